@@ -1,0 +1,48 @@
+// Package catalog lists the worlds.
+package catalog
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/snag/snag/internal/props/planworld"
+	"github.com/snag/snag/internal/props/schema"
+	"github.com/snag/snag/internal/props/world"
+	"github.com/snag/snag/props/scenario"
+	"github.com/snag/snag/props/target"
+)
+
+// Worlds holds every world, the default first.
+var Worlds = []*world.World{
+	planworld.World,
+}
+
+// Names lists the worlds' names.
+func Names() []string {
+	names := make([]string, len(Worlds))
+	for i, w := range Worlds {
+		names[i] = w.Name
+	}
+	return names
+}
+
+// World finds a world by name.
+func World(name string) (*world.World, error) {
+	for _, w := range Worlds {
+		if strings.EqualFold(w.Name, name) {
+			return w, nil
+		}
+	}
+	return nil, fmt.Errorf("unknown world %q; expected %s", name, schema.Either(Names()))
+}
+
+// Reference returns the reference implementation of every world.
+func Reference() target.Target {
+	return target.New(world.Everything("reference", Names()...), func(setup scenario.Setup) (target.Player, error) {
+		w, err := World(setup.World())
+		if err != nil {
+			return nil, err
+		}
+		return w.Reference(setup)
+	})
+}

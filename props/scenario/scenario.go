@@ -1,0 +1,143 @@
+// Package scenario holds the one value that generators, targets, rules and
+// regressions share, and reads and writes its file.
+//
+// Times are milliseconds and memory is MB. The JSON form of a Setup or a Step
+// is its request in the protocol. docs/scenarios.md describes the file.
+package scenario
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/snag/snag/internal/props/schema"
+)
+
+// A Scenario is a starting point and the steps played from it.
+type Scenario struct {
+	// Comment is the text at the head of the file, without its # marks.
+	Comment string
+	Setup
+	Steps []Step `json:"steps" snag:"keep"`
+}
+
+// A Setup is where a scenario starts. Exactly one field is set, and its key names the world.
+type Setup struct {
+	Plan *Plan `json:"plan,omitempty"`
+}
+
+// A Step is one request. Exactly one of its pointers is set, and that one's key is its kind.
+//
+// The world tag lists the worlds that have the step. A target is sent a step
+// tagged optin only if it asks for that kind by name.
+type Step struct {
+	Add         *Reservation `json:"add,omitempty" world:"plan"`
+	Update      *Reservation `json:"update,omitempty" world:"plan"`
+	Delete      *Ref         `json:"delete,omitempty" world:"plan"`
+	Load        *Instant     `json:"load,omitempty" world:"plan"`
+	SetCapacity *Resource    `json:"set_capacity,omitempty" world:"plan" optin:"true"`
+
+	// Want is what the answer must be. Targets do not see it.
+	Want Want `json:"-" snag:"key=want,optional"`
+	// Line is where the step stands in its file, or 0.
+	Line int `json:"-" snag:"line"`
+}
+
+// A Want states parts of an answer. What it leaves out may be anything.
+type Want struct {
+	Verdict Verdict `json:"verdict,omitempty" snag:"oneof=accepted|rejected|invalid,optional,short"`
+	Memory  *int64  `json:"memory,omitempty" snag:"memory"`
+	Vcores  *int64  `json:"vcores,omitempty" snag:"vcores"`
+}
+
+// A Verdict is the answer to a request for a change.
+type Verdict string
+
+// The verdicts.
+const (
+	Accepted Verdict = "accepted" // the change was made
+	Rejected Verdict = "rejected" // it would break a limit
+	Invalid  Verdict = "invalid"  // the request makes no sense, whatever the limits
+)
+
+// A Resource is an amount of memory, in MB, and of vcores.
+type Resource struct {
+	Memory int64 `json:"memory" snag:"memory"`
+	Vcores int64 `json:"vcores" snag:"vcores"`
+}
+
+// World returns the key of the field that is set, such as "plan".
+func (s Setup) World() string {
+	if set := worlds.setIn(reflect.ValueOf(&s).Elem()); set != nil {
+		return set.key
+	}
+	return ""
+}
+
+// Kind returns the key of the request, such as "add".
+func (s Step) Kind() string {
+	if set := kinds.setIn(reflect.ValueOf(&s).Elem()); set != nil {
+		return set.key
+	}
+	return ""
+}
+
+// Clone returns a copy that shares no memory with the scenario.
+func (s Scenario) Clone() Scenario { return schema.Clone(s) }
+
+// A choice is one of the pointers of a Setup or a Step.
+type choice struct {
+	key    string
+	index  int
+	worlds []string
+}
+
+type choices []choice
+
+var (
+	worlds = choicesOf(reflect.TypeFor[Setup]())
+	kinds  = choicesOf(reflect.TypeFor[Step]())
+)
+
+func choicesOf(t reflect.Type) (all choices) {
+	for field := range t.Fields() {
+		if field.Type.Kind() == reflect.Pointer {
+			key, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+			all = append(all, choice{key, field.Index[0], strings.Split(field.Tag.Get("world"), ",")})
+		}
+	}
+	return all
+}
+
+func (all choices) setIn(v reflect.Value) *choice {
+	for i := range all {
+		if !v.Field(all[i].index).IsNil() {
+			return &all[i]
+		}
+	}
+	return nil
+}
+
+// checkOne requires exactly one pointer to be set, and that one to exist in the world, if one is named.
+func (all choices) checkOne(v reflect.Value, world string) error {
+	var set, allowed []string
+	for _, c := range all {
+		if !v.Field(c.index).IsNil() {
+			set = append(set, c.key)
+		}
+		if world == "" || slices.Contains(c.worlds, world) {
+			allowed = append(allowed, c.key)
+		}
+	}
+	switch {
+	case len(set) == 0:
+		return errors.New("expected " + schema.Either(allowed) + ", and none is here")
+	case len(set) > 1:
+		return fmt.Errorf("%s and %s are both here; expected only one", set[0], set[1])
+	case !slices.Contains(allowed, set[0]):
+		return fmt.Errorf("the %s world has no %q; expected %s", world, set[0], schema.Either(allowed))
+	}
+	return nil
+}

@@ -1,0 +1,91 @@
+// Package target describes what Snag checks: anything that answers the steps of a scenario.
+//
+// FromPlan makes a target of a reservation plan written in Go, and New of anything else.
+package target
+
+import (
+	"context"
+	"errors"
+
+	"github.com/snag/snag/props/scenario"
+)
+
+// A Target is an implementation under test.
+type Target struct {
+	Capabilities
+	// Open returns a session for one goroutine. Several are open at once.
+	Open func(context.Context) (Session, error)
+}
+
+// A Session plays one scenario after another.
+//
+// A *Failure from Start or Do is a finding, and so is a panic; the session
+// must then be able to Start again. An error wrapping errors.ErrUnsupported
+// skips the scenario. Any other error means that the target is unusable.
+type Session interface {
+	// Start forgets everything and begins a scenario.
+	Start(scenario.Setup) error
+	Player
+	Close() error
+}
+
+// A Player answers the steps of one scenario. It must not change what a step points to.
+type Player interface {
+	Do(scenario.Step) (Reply, error)
+}
+
+// A Reply is the answer to a step. Its JSON form is the reply in the protocol.
+type Reply struct {
+	// Verdict answers a request for a change.
+	Verdict scenario.Verdict `json:"verdict,omitempty"`
+	// Reason is free text. It is shown, and never compared.
+	Reason string `json:"reason,omitempty"`
+	// Resource answers a load step.
+	*scenario.Resource
+}
+
+// A Failure is a step that got no proper answer.
+type Failure struct {
+	Kind FailureKind
+	// Detail says what was seen, such as the target's last words on stderr.
+	Detail string
+}
+
+// A FailureKind says why there was no answer.
+type FailureKind string
+
+// The kinds of failure.
+const (
+	Hang      FailureKind = "hang"            // no reply in time
+	Crash     FailureKind = "crash"           // an exit or a panic
+	Malformed FailureKind = "malformed-reply" // a reply that does not answer the request
+	Errored   FailureKind = "error"           // the target itself reported an error
+)
+
+func (f *Failure) Error() string { return string(f.Kind) + ": " + f.Detail }
+
+// New returns a target that runs in this process, calling start for each scenario.
+func New(capabilities Capabilities, start func(scenario.Setup) (Player, error)) Target {
+	return Target{capabilities, func(context.Context) (Session, error) { return &local{start: start}, nil }}
+}
+
+type local struct {
+	start  func(scenario.Setup) (Player, error)
+	player Player
+}
+
+func (l *local) Start(setup scenario.Setup) (err error) {
+	if l.player, err = l.start(setup); err != nil {
+		l.player = nil
+	}
+	return err
+}
+
+func (l *local) Do(step scenario.Step) (Reply, error) {
+	if l.player == nil {
+		return Reply{}, errors.New("no scenario has been started")
+	}
+	return l.player.Do(step)
+}
+
+func (l *local) Close() error { return nil }
