@@ -1,0 +1,80 @@
+// Package changed says which packages' tests a change since a git ref can affect.
+// Where it cannot tell, it includes the package.
+package changed
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"strings"
+)
+
+// A Query names the change, and the packages as `go test` would be given them.
+type Query struct {
+	Dir        string // "" is the working directory
+	Ref        string
+	BuildFlags []string // such as -tags
+	Patterns   []string
+}
+
+// Affected maps the import path of each affected package among the patterns to
+// one changed file that affects it, named from the repository's root.
+//
+// The change is all that the working tree, untracked files included, has gained
+// since its history parted from the ref's.
+func Affected(ctx context.Context, q Query) (map[string]string, error) {
+	root, files, err := changedFiles(ctx, q.Dir, q.Ref)
+	if err != nil {
+		return nil, fmt.Errorf("-changed %s: %w", q.Ref, err)
+	}
+	graph, err := loadGraph(ctx, q)
+	if err != nil {
+		return nil, err
+	}
+	for _, file := range files {
+		graph.touch(filepath.Join(root, filepath.FromSlash(file)), file)
+	}
+	return graph.affected(), nil
+}
+
+func changedFiles(ctx context.Context, dir, ref string) (root string, files []string, err error) {
+	if root, err = run(ctx, dir, "git", "rev-parse", "--show-toplevel"); err != nil {
+		return "", nil, err
+	}
+	base, err := run(ctx, root, "git", "rev-parse", "--verify", "--quiet", "--end-of-options", ref+"^{commit}")
+	if err != nil {
+		return "", nil, errors.New("git knows no such commit; a CI checkout may need `git fetch` or a greater depth")
+	}
+	// A shallow clone may lack the fork point. The ref itself then gives the change and more.
+	if fork, err := run(ctx, root, "git", "merge-base", base, "HEAD"); err == nil {
+		base = fork
+	}
+	tracked, err := run(ctx, root, "git", "diff", "--name-only", "--no-renames", "--ignore-submodules=none", "-z", base, "--")
+	if err != nil {
+		return "", nil, err
+	}
+	untracked, err := run(ctx, root, "git", "ls-files", "--others", "--exclude-standard", "-z")
+	return resolve(root), strings.FieldsFunc(tracked+untracked, func(r rune) bool { return r == 0 }), err
+}
+
+func run(ctx context.Context, dir, program string, args ...string) (string, error) {
+	var stderr bytes.Buffer
+	cmd := exec.CommandContext(ctx, program, args...)
+	cmd.Dir, cmd.Stderr = dir, &stderr
+	out, err := cmd.Output()
+	if err != nil {
+		return "", fmt.Errorf("%s %s: %w\n%s", program, args[0], err, bytes.TrimSpace(stderr.Bytes()))
+	}
+	return strings.TrimRight(string(out), "\r\n"), nil
+}
+
+// resolve follows links, since git does and the go command does not.
+func resolve(path string) string {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	return path
+}
