@@ -1,0 +1,68 @@
+package plan
+
+import (
+	"errors"
+	"math"
+
+	"github.com/snag/snag/core/timeline"
+)
+
+// Reservation is resources held by a user.
+type Reservation struct {
+	ID   int64
+	User string
+	// Intervals add where they overlap. With a Period they are folded onto it,
+	// laps adding, and repeat in both directions from time 0. A plan returns
+	// them folded, sorted and disjoint.
+	Intervals []timeline.Interval
+	Period    int64
+	// Start and End serve listing and archiving, never a verdict. If both are
+	// 0 they become the hull of the intervals.
+	Start, End int64
+	// AcceptedAt is the plan's clock when it last accepted the reservation.
+	AcceptedAt int64
+	// Definition is what an agent was asked to place, if it was.
+	Definition *Definition
+}
+
+// entry is a reservation as the plan keeps it.
+type entry struct {
+	id         int64
+	user       string
+	held       timeline.Timeline
+	start, end int64
+	acceptedAt int64
+	definition *Definition
+}
+
+func newEntry(r *Reservation, maxPeriod int64) (*entry, error) {
+	switch {
+	case r.User == "":
+		return nil, invalid("reservation %d has no user", r.ID)
+	case len(r.Intervals) == 0:
+		return nil, invalid("reservation %d has no intervals", r.ID)
+	case r.Start < 0 || r.End < 0:
+		return nil, invalid("reservation %d has a negative start or end: [%d, %d)", r.ID, r.Start, r.End)
+	case r.Period > 0 && maxPeriod%r.Period != 0:
+		return nil, invalid("period %d ms does not divide the maximum period, %d ms", r.Period, maxPeriod)
+	}
+	held, err := timeline.Fold(r.Period, r.Intervals...)
+	if err != nil {
+		if errors.Is(err, timeline.ErrOverflow) {
+			return nil, rejected(err)
+		}
+		return nil, &verdictError{ErrInvalid, err}
+	}
+	e := &entry{r.ID, r.User, held, r.Start, r.End, r.AcceptedAt, r.Definition.clone()}
+	if e.start == 0 && e.end == 0 {
+		e.start = math.MaxInt64
+		for _, in := range r.Intervals {
+			e.start, e.end = min(e.start, in.From), max(e.end, in.To)
+		}
+	}
+	return e, nil
+}
+
+func (e *entry) reservation() Reservation {
+	return Reservation{e.id, e.user, e.held.Intervals(), e.held.Period(), e.start, e.end, e.acceptedAt, e.definition.clone()}
+}
