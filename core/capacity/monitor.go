@@ -1,0 +1,85 @@
+package capacity
+
+import (
+	"github.com/snag/snag/core/cluster"
+	"github.com/snag/snag/core/preempt"
+	"github.com/snag/snag/core/resource"
+	"github.com/snag/snag/internal/sched/ledger"
+	"github.com/snag/snag/internal/sched/scale"
+)
+
+// Monitor implements cluster.Scheduler. It runs one round of preemption.
+func (s *Scheduler) Monitor() cluster.Preemption {
+	if s.policy == nil {
+		return cluster.Preemption{}
+	}
+	byID := map[int64]*container{}
+	root := s.snapshot(s.books.Queues[0], byID)
+	result := s.policy.Round(s.books.Now, s.books.Total, &root)
+	done := cluster.Preemption{Killed: result.Killed, Runaway: result.Runaway}
+	for _, id := range result.Warned {
+		if c := byID[id]; c.Host.Reservation == c {
+			s.books.Unreserve(c.Host)
+		} else {
+			done.Warned = append(done.Warned, id)
+		}
+	}
+	for _, id := range result.Killed {
+		s.books.Kill(byID[id])
+	}
+	return done
+}
+
+func (s *Scheduler) snapshot(q *queue, byID map[int64]*container) preempt.Queue {
+	snap := preempt.Queue{
+		Name: q.Name, Guaranteed: q.Own.guaranteed, Max: q.Own.max, Used: q.Held(),
+		Protected: q.Own.Protected, AMLimit: q.Own.AMLimit,
+	}
+	for _, child := range q.Children {
+		snap.Children = append(snap.Children, s.snapshot(child, byID))
+	}
+	if len(q.Apps) == 0 {
+		return snap
+	}
+	var net resource.Vector
+	snap.Pending, net = s.pendingWithinUserLimits(q)
+	snap.Reserved = snap.Pending.Sub(net)
+	if s.config.Calculator.Fits(snap.Used, snap.Guaranteed) {
+		return snap // it can lose nothing, so its containers need no copying
+	}
+	for _, a := range appsInOrder(q, false) {
+		containers := make([]preempt.Container, 0, len(a.Reservations)+len(a.Containers))
+		for _, list := range [][]*container{a.Reservations, a.Containers} {
+			for _, c := range list {
+				byID[c.ID] = c
+				containers = append(containers, preempt.Container{
+					ID: c.ID, Priority: c.Priority, Size: c.Size, Master: c.Master, Reserved: c.Host.Reservation == c,
+				})
+			}
+		}
+		snap.Apps = append(snap.Apps, containers)
+	}
+	return snap
+}
+
+// pendingWithinUserLimits returns the demand that the leaf's users have room
+// for, and the same without what is already reserved.
+func (s *Scheduler) pendingWithinUserLimits(leaf *queue) (gross, net resource.Vector) {
+	if leaf.Pending.IsZero() {
+		return gross, net
+	}
+	limit := s.userLimit(leaf)
+	type demand struct{ gross, net resource.Vector }
+	byUser := map[*ledger.Account]demand{}
+	for _, a := range leaf.Apps {
+		if a.Active {
+			d := byUser[a.Owner]
+			byUser[a.Owner] = demand{d.gross.Add(a.Pending), d.net.Add(scale.Positive(a.Pending.Sub(a.Reserved)))}
+		}
+	}
+	for user, d := range byUser {
+		room := scale.Positive(limit.Sub(user.Held()))
+		gross, net = gross.Add(d.gross.Min(room)), net.Add(d.net.Min(room))
+	}
+	return gross, net
+}

@@ -1,0 +1,146 @@
+package fair
+
+import (
+	"math"
+	"slices"
+
+	"github.com/snag/snag/core/cluster"
+	"github.com/snag/snag/core/resource"
+	"github.com/snag/snag/internal/sched/ledger"
+	"github.com/snag/snag/internal/sched/scale"
+)
+
+// Heartbeat implements cluster.Scheduler. It serves the apps for which the node
+// was preempted, then its reservation, or else descends the queue tree.
+func (s *Scheduler) Heartbeat(id int64) cluster.Beat {
+	n := s.books.Node(id)
+	if n == nil {
+		return cluster.Beat{}
+	}
+	s.serveClaims(n)
+	if c := n.Reservation; c != nil {
+		if s.allowed(c.Holder, c.Request) {
+			if c.Size.Fits(s.available(n)) {
+				s.books.Unreserve(n)
+				s.books.Allocate(c.Holder, c.Request, n)
+			}
+			return cluster.Beat{}
+		}
+		s.books.Unreserve(n)
+	}
+	// Each turn takes some of the node, which bounds the loop.
+	before := n.Free()
+	for placed := int64(1); s.descend(s.books.Queues[0], n, s.available(n)) && n.Reservation == nil; placed++ {
+		if !s.assignsMore(placed, before.Sub(n.Free()), before) {
+			break
+		}
+	}
+	return cluster.Beat{}
+}
+
+func (s *Scheduler) assignsMore(placed int64, amount, free resource.Vector) bool {
+	switch {
+	case !s.config.AssignMultiple:
+		return false
+	case s.config.DynamicAssign:
+		return amount.Times(2).Fits(free)
+	}
+	return s.config.MaxAssign <= 0 || placed < s.config.MaxAssign
+}
+
+// descend places a container or a reservation for the first app that can use the node.
+func (s *Scheduler) descend(q *queue, n *node, room resource.Vector) bool {
+	waiting := q.Own.children[:0]
+	for _, child := range q.Children {
+		if child.Own.running > 0 && !child.Pending.IsZero() {
+			child.Own.entry.Used, child.Own.entry.Demand = child.Used, child.Used.Add(child.Pending)
+			waiting = append(waiting, child)
+		}
+	}
+	q.Own.children = waiting
+	order := func(a, b *queue) int { return s.with.Order(policyOf(q), s.books.Total, &a.Own.entry, &b.Own.entry) }
+	if len(waiting) > 0 {
+		// The first child usually takes the node, which saves sorting the rest.
+		first := slices.MinFunc(waiting, order)
+		if s.descend(first, n, room) {
+			return true
+		}
+		slices.SortFunc(waiting, order)
+		return slices.ContainsFunc(waiting, func(child *queue) bool { return child != first && s.descend(child, n, room) })
+	}
+	return slices.ContainsFunc(s.waitingApps(q), func(a *app) bool { return s.place(a, n, room) })
+}
+
+// waitingApps returns a leaf's running apps that want more, in order, in a buffer.
+func (s *Scheduler) waitingApps(leaf *queue) []*app {
+	apps := leaf.Own.apps[:0]
+	for _, a := range leaf.Apps {
+		if a.Active && !a.Pending.IsZero() {
+			a.Own.entry.Used, a.Own.entry.Demand = a.Used, a.Used.Add(a.Pending)
+			apps = append(apps, a)
+		}
+	}
+	slices.SortFunc(apps, func(a, b *app) int { return s.with.Order(policyOf(leaf), s.books.Total, &a.Own.entry, &b.Own.entry) })
+	leaf.Own.apps = apps
+	return apps
+}
+
+func (s *Scheduler) place(a *app, n *node, room resource.Vector) bool {
+	for _, r := range a.Requests {
+		switch {
+		case !r.Size.Fits(n.Capacity) || !s.allowed(a, r):
+		case r.Size.Fits(room):
+			s.books.Allocate(a, r, n)
+			return true
+		case s.mayReserve(a, r):
+			s.books.Reserve(a, r, n)
+			return true
+		}
+	}
+	return false
+}
+
+// allowed reports whether a request is wanted and within its queues' limits.
+func (s *Scheduler) allowed(a *app, r *ledger.Request) bool {
+	if r.Count == 0 {
+		return false
+	}
+	for q := a.Leaf; q != nil; q = q.Parent {
+		if !q.Used.Add(r.Size).Fits(q.Own.entry.Max) {
+			return false
+		}
+	}
+	return s.withinAMShare(a, resource.Vector{})
+}
+
+// withinAMShare reports whether the app's AM runs or may start, once this much
+// more of the cluster is free.
+func (s *Scheduler) withinAMShare(a *app, freed resource.Vector) bool {
+	leaf := a.Leaf
+	if !a.AwaitsMaster() || leaf.Own.AMShare < 0 {
+		return true
+	}
+	// Where the leaf has no share of a resource, what is free stands in.
+	base := leaf.Own.entry.Share
+	free := s.books.Total.Sub(s.books.Queues[0].Used).Add(freed).Min(leaf.Own.entry.Max)
+	if base.Memory == 0 {
+		base.Memory = free.Memory
+	}
+	if base.Vcores == 0 {
+		base.Vcores = free.Vcores
+	}
+	masters := a.Master
+	for _, other := range leaf.Apps {
+		if !other.AwaitsMaster() {
+			masters = masters.Add(other.Master)
+		}
+	}
+	return masters.Fits(scale.Up(base, leaf.Own.AMShare))
+}
+
+func (s *Scheduler) mayReserve(a *app, r *ledger.Request) bool {
+	policy, total := policyOf(a.Leaf), s.books.Total
+	starved := policy.Below(total, a.Used, a.Own.entry.Share) || !a.Own.minOwed.IsZero()
+	most := math.Ceil(float64(len(s.books.Nodes)) * s.config.ReservableNodes / 100)
+	return s.with.MayReserve(starved) && !policy.Below(total, r.Size, s.config.Increment.Times(2)) && float64(len(a.Reservations)) < most
+}

@@ -1,0 +1,303 @@
+// Package ledger keeps the books of a cluster for either scheduler: who holds
+// what, where, and who wants more. Q and A are what the scheduler itself keeps
+// for each queue and app.
+package ledger
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/snag/snag/core/cluster"
+	"github.com/snag/snag/core/resource"
+	"github.com/snag/snag/internal/sched/scale"
+)
+
+// Account totals an app, a user in a leaf, or a queue. Used leaves out Reserved.
+type Account struct{ Used, Reserved, Pending resource.Vector }
+
+// Held is what is used or reserved.
+func (a *Account) Held() resource.Vector { return a.Used.Add(a.Reserved) }
+
+func (a *Account) add(d Account) {
+	a.Used, a.Reserved, a.Pending = a.Used.Add(d.Used), a.Reserved.Add(d.Reserved), a.Pending.Add(d.Pending)
+}
+
+// Queue is a node of the queue tree.
+type Queue[Q, A any] struct {
+	Account
+	Own      Q
+	Name     string
+	Parent   *Queue[Q, A]
+	Children []*Queue[Q, A]
+	Apps     []*App[Q, A] // oldest first
+	users    map[string]*Account
+}
+
+// App is a live application.
+type App[Q, A any] struct {
+	Account
+	cluster.App
+	Own          A
+	Leaf         *Queue[Q, A]
+	Owner        *Account // its user's, in its leaf
+	Age          int64    // lower is older
+	Active       bool
+	Ended        bool
+	Requests     []*Request         // by priority
+	Containers   []*Container[Q, A] // oldest first
+	Reservations []*Container[Q, A]
+	held         []cluster.Ask // made before the AM ran
+}
+
+// Request is an app's demand at one priority.
+type Request struct {
+	cluster.Ask
+	Reserved int64 // nodes reserved for it
+	Retries  int64 // times that those have been found still too full
+}
+
+// Container is running or reserved.
+type Container[Q, A any] struct {
+	cluster.Container
+	Holder  *App[Q, A]
+	Host    *Node[Q, A]
+	Request *Request
+	Gone    bool
+	Marked  bool // warned by the fair scheduler
+}
+
+// Node is a machine.
+type Node[Q, A any] struct {
+	cluster.NodeState
+	Containers  []*Container[Q, A] // oldest first
+	Reservation *Container[Q, A]
+}
+
+// Free is what no running container uses.
+func (n *Node[Q, A]) Free() resource.Vector { return n.Capacity.Sub(n.Used) }
+
+// Sizes says how requests are rounded: up to Min, then to a Step, within Max.
+type Sizes struct{ Min, Step, Max resource.Vector }
+
+// Validate refuses sizes that nothing could be rounded to.
+func (s Sizes) Validate() error {
+	one := resource.Vector{Memory: 1, Vcores: 1}
+	switch {
+	case !one.Fits(s.Min) || !one.Fits(s.Step):
+		return fmt.Errorf("the minimum allocation (%v) and its step (%v) must be at least %v", s.Min, s.Step, one)
+	case !s.Min.Fits(s.Max):
+		return fmt.Errorf("the minimum allocation (%v) is above the maximum (%v)", s.Min, s.Max)
+	}
+	return CheckAmount("the maximum allocation or its step", s.Max.Max(s.Step))
+}
+
+// Round returns the size of the container that a request of this size gets.
+func (s Sizes) Round(size resource.Vector) resource.Vector {
+	return scale.CeilTo(size.Max(s.Min), s.Step).Min(s.Max)
+}
+
+// CheckAmount refuses an amount that is negative or past cluster.MaxAmount.
+func CheckAmount(what string, v resource.Vector) error {
+	if v.HasNegative() || max(v.Memory, v.Vcores) > cluster.MaxAmount {
+		return fmt.Errorf("%s is %v; amounts run from 0 to %d", what, v, int64(cluster.MaxAmount))
+	}
+	return nil
+}
+
+// Ledger is the books. It implements cluster.Events.
+type Ledger[Q, A any] struct {
+	Now    int64
+	Total  resource.Vector
+	Queues []*Queue[Q, A] // root first, parents before children
+	Nodes  []*Node[Q, A]
+	Apps   []*App[Q, A]
+	// Resized is called after a node joins or leaves.
+	Resized func()
+	// AppsChanged is called after an app enters or leaves a leaf.
+	AppsChanged func(leaf *Queue[Q, A], app *App[Q, A])
+
+	sizes  Sizes
+	queues map[string]*Queue[Q, A]
+	nodes  map[int64]*Node[Q, A]
+	apps   map[int64]*App[Q, A]
+	serial int64
+}
+
+// MaxDepth is how deep queues may nest.
+const MaxDepth = 64
+
+// Parents returns the index of each queue's parent, and −1 for root. The names
+// must be paths, root first and parents before their children.
+func Parents(names []string) ([]int, error) {
+	if len(names) < 2 || names[0] != "root" {
+		return nil, fmt.Errorf("the queues must be root and then at least one more, not %q", names)
+	}
+	parents, index := make([]int, len(names)), make(map[string]int, len(names))
+	parents[0], index["root"] = -1, 0
+	for i := 1; i < len(names); i++ {
+		name := names[i]
+		if _, twice := index[name]; twice {
+			return nil, fmt.Errorf("queue %s is listed twice", name)
+		}
+		dot := strings.LastIndexByte(name, '.')
+		parent, ok := index[name[:max(dot, 0)]]
+		if !ok || dot == len(name)-1 {
+			return nil, fmt.Errorf("queue %q has no parent before it; names are paths such as root.a", name)
+		}
+		if strings.Count(name, ".") > MaxDepth {
+			return nil, fmt.Errorf("queue %s is nested past the limit of %d", name, MaxDepth)
+		}
+		parents[i], index[name] = parent, i
+	}
+	return parents, nil
+}
+
+// New returns an empty cluster. The caller sets Resized and AppsChanged.
+func New[Q, A any](names []string, sizes Sizes) (*Ledger[Q, A], error) {
+	if err := sizes.Validate(); err != nil {
+		return nil, err
+	}
+	parents, err := Parents(names)
+	if err != nil {
+		return nil, err
+	}
+	l := &Ledger[Q, A]{
+		sizes: sizes, queues: map[string]*Queue[Q, A]{}, nodes: map[int64]*Node[Q, A]{}, apps: map[int64]*App[Q, A]{},
+	}
+	for i, name := range names {
+		q := &Queue[Q, A]{Name: name}
+		if i > 0 {
+			q.Parent = l.Queues[parents[i]]
+			q.Parent.Children = append(q.Parent.Children, q)
+		}
+		l.Queues, l.queues[name] = append(l.Queues, q), q
+	}
+	return l, nil
+}
+
+// Node returns the node with this id, or nil.
+func (l *Ledger[Q, A]) Node(id int64) *Node[Q, A] { return l.nodes[id] }
+
+// App returns the live app with this id, or nil.
+func (l *Ledger[Q, A]) App(id int64) *App[Q, A] { return l.apps[id] }
+
+// Request returns the app's request at a priority, or nil.
+func (a *App[Q, A]) Request(priority int64) *Request {
+	for _, r := range a.Requests {
+		if r.Priority == priority {
+			return r
+		}
+	}
+	return nil
+}
+
+// AwaitsMaster reports whether the app's AM has yet to be placed.
+func (a *App[Q, A]) AwaitsMaster() bool { return !a.Master.IsZero() && a.Requests[0].Count > 0 }
+
+func (a *App[Q, A]) book(d Account) {
+	a.add(d)
+	a.Owner.add(d)
+	for q := a.Leaf; q != nil; q = q.Parent {
+		q.add(d)
+	}
+}
+
+func (l *Ledger[Q, A]) container(a *App[Q, A], r *Request, n *Node[Q, A]) *Container[Q, A] {
+	l.serial++
+	return &Container[Q, A]{
+		Container: cluster.Container{ID: l.serial, App: a.ID, Node: n.ID, Priority: r.Priority, Size: r.Size, Master: r.Priority == 0},
+		Holder:    a, Host: n, Request: r,
+	}
+}
+
+// Allocate starts one container of a request on a node.
+func (l *Ledger[Q, A]) Allocate(a *App[Q, A], r *Request, n *Node[Q, A]) {
+	c := l.container(a, r, n)
+	a.Containers, n.Containers = append(a.Containers, c), append(n.Containers, c)
+	n.Used = n.Used.Add(r.Size)
+	r.Count--
+	r.Retries = 0
+	a.book(Account{Used: r.Size, Pending: r.Size.Times(-1)})
+	if c.Master {
+		for _, ask := range a.held {
+			a.want(ask)
+		}
+		a.held = nil
+	}
+}
+
+// Reserve holds a node, which must not be reserved, for a request.
+func (l *Ledger[Q, A]) Reserve(a *App[Q, A], r *Request, n *Node[Q, A]) {
+	n.Reservation = l.container(a, r, n)
+	a.Reservations = append(a.Reservations, n.Reservation)
+	r.Reserved++
+	a.book(Account{Reserved: r.Size})
+}
+
+// Unreserve drops a node's reservation.
+func (l *Ledger[Q, A]) Unreserve(n *Node[Q, A]) {
+	c := n.Reservation
+	n.Reservation, c.Gone = nil, true
+	c.Holder.Reservations = without(c.Holder.Reservations, c)
+	c.Request.Reserved--
+	c.Holder.book(Account{Reserved: c.Size.Times(-1)})
+}
+
+// Kill ends a container that still runs, and with an AM its whole app.
+func (l *Ledger[Q, A]) Kill(c *Container[Q, A]) {
+	switch {
+	case c.Gone:
+	case c.Master:
+		l.Stop(c.App)
+	default:
+		c.Holder.Containers = without(c.Holder.Containers, c)
+		c.vacate()
+	}
+}
+
+// vacate frees a container that the caller takes off its app's list.
+func (c *Container[Q, A]) vacate() {
+	c.Gone = true
+	c.Host.Containers = without(c.Host.Containers, c)
+	c.Host.Used = c.Host.Used.Sub(c.Size)
+	c.Holder.book(Account{Used: c.Size.Times(-1)})
+}
+
+func without[T comparable](list []T, item T) []T {
+	i := slices.Index(list, item)
+	return slices.Delete(list, i, i+1)
+}
+
+// State copies the books. The scheduler adds what only it knows.
+func (l *Ledger[Q, A]) State() cluster.State {
+	s := cluster.State{
+		Nodes:  make([]cluster.NodeState, len(l.Nodes)),
+		Queues: make([]cluster.QueueState, len(l.Queues)),
+		Apps:   make([]cluster.AppState, len(l.Apps)),
+	}
+	running := 0
+	for i, n := range l.Nodes {
+		s.Nodes[i] = n.NodeState
+		running += len(n.Containers)
+		if n.Reservation != nil {
+			s.Reservations = append(s.Reservations, n.Reservation.Container)
+		}
+	}
+	for i, q := range l.Queues {
+		s.Queues[i] = cluster.QueueState{Name: q.Name, Used: q.Used, Pending: q.Pending}
+	}
+	s.Containers = make([]cluster.Container, 0, running)
+	for i, a := range l.Apps {
+		s.Apps[i] = cluster.AppState{ID: a.ID, Active: a.Active, Used: a.Used}
+		for _, r := range a.Requests {
+			if r.Count > 0 {
+				s.Apps[i].Asks = append(s.Apps[i].Asks, r.Ask)
+			}
+		}
+		for _, c := range a.Containers {
+			s.Containers = append(s.Containers, c.Container)
+		}
+	}
+	return s
+}
