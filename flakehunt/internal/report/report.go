@@ -1,0 +1,181 @@
+// Package report is the result of a hunt, as -json stores it. Every other
+// report is drawn from this value. Fields may be added, never changed.
+package report
+
+import "github.com/snag/snag/internal/cli"
+
+// Version is the format that this program writes, and the newest that it reads.
+const Version = 1
+
+// Report is everything that one hunt, or a merge of shards, found.
+type Report struct {
+	Version int    `json:"version"`
+	Seed    string `json:"seed"`
+	Tool    string `json:"tool,omitempty"`
+	Go      string `json:"go,omitempty"`
+	// Date, Count, Vary and Flags decide, with Seed, each run's conditions. Shards must agree on them.
+	Date  string    `json:"date,omitempty"`
+	Count int       `json:"count"`
+	Vary  []string  `json:"vary"`
+	Flags []string  `json:"flags,omitempty"`
+	Shard cli.Shard `json:"shard,omitzero"`
+
+	Interrupted bool    `json:"interrupted,omitempty"`
+	Seconds     float64 `json:"seconds"`
+	// Logs is the directory that holds the failing runs' output.
+	Logs string `json:"logs,omitempty"`
+
+	Packages []Package `json:"packages"`
+	Tests    []Test    `json:"tests"`
+	Findings []Finding `json:"findings"`
+	Notes    []Note    `json:"notes"`
+	// Gone lists the baseline's findings whose tests ran here without that failure.
+	Gone []Finding `json:"gone,omitempty"`
+}
+
+// PackageStatus says how a package's hunt ended.
+type PackageStatus string
+
+// The statuses of a package.
+const (
+	OK          PackageStatus = "ok"
+	HasFindings PackageStatus = "findings"
+	BuildFailed PackageStatus = "build-failed"
+	NoTests     PackageStatus = "no-tests"
+	NotRun      PackageStatus = "not-run" // the hunt ended before a run finished
+)
+
+// Package is one package's share of the hunt.
+type Package struct {
+	Package string        `json:"package"`
+	Status  PackageStatus `json:"status"`
+	Runs    int           `json:"runs"`
+	// Output is the compiler's or vet's, when the build failed.
+	Output string `json:"output,omitempty"`
+	// Conditions has one entry for each finished run, by rising index.
+	Conditions []Run `json:"conditions,omitempty"`
+}
+
+// Run names one run's conditions as -with spells them; a plain run has none.
+type Run struct {
+	Index int    `json:"run"`
+	With  string `json:"with,omitempty"`
+}
+
+// Verdict sums up one test's runs.
+type Verdict string
+
+// The verdicts on a test.
+const (
+	Stable  Verdict = "stable"
+	Flaky   Verdict = "flaky"
+	Failing Verdict = "failing"
+	Skipped Verdict = "skipped"
+	Unknown Verdict = "unknown"
+)
+
+// Test counts one test's outcomes, one for each run of its package.
+type Test struct {
+	Package string `json:"package"`
+	Test    string `json:"test"`
+	Passed  int    `json:"passed"`
+	Failed  int    `json:"failed"`
+	Skipped int    `json:"skipped"`
+	// SubtestFailed counts runs in which only a subtest failed.
+	SubtestFailed int `json:"subtest_failed,omitempty"`
+	// Interrupted counts runs in which another test's crash, hang or race cut it short.
+	Interrupted int `json:"interrupted,omitempty"`
+	// Unreached counts runs in which it never started.
+	Unreached int `json:"unreached,omitempty"`
+	// Induced counts failures that the hunt itself caused.
+	Induced int     `json:"induced,omitempty"`
+	Verdict Verdict `json:"verdict"`
+}
+
+// Symptom is how a failure showed.
+type Symptom string
+
+// The symptoms.
+const (
+	Failure  Symptom = "failure"
+	Panic    Symptom = "panic"
+	Exit     Symptom = "exit"
+	Deadlock Symptom = "deadlock"
+	Livelock Symptom = "livelock"
+	Timeout  Symptom = "timeout"
+	Race     Symptom = "race"
+)
+
+// Finding is one way in which one test fails.
+type Finding struct {
+	ID      string `json:"id"`
+	Package string `json:"package"`
+	Test    string `json:"test"`
+	// Spec is the Ginkgo spec within Test.
+	Spec    string  `json:"spec,omitempty"`
+	Symptom Symptom `json:"symptom"`
+	// Runs counts the runs in which the test passed or failed; the Plain ones are among them.
+	Failed      int `json:"failed"`
+	Runs        int `json:"runs"`
+	PlainFailed int `json:"plain_failed"`
+	PlainRuns   int `json:"plain_runs"`
+	// FailedRuns are indexes into the package's runs.
+	FailedRuns []int `json:"failed_runs,omitempty"`
+
+	Cause Cause `json:"cause"`
+	// Detail is what the experiments showed, such as the failing window.
+	Detail string `json:"detail,omitempty"`
+	// MarginMicros is the least lateness that fails a Schedule finding.
+	MarginMicros int64 `json:"margin_us,omitempty"`
+	// At is "file:line", relative to the module root.
+	At string `json:"at"`
+	// Module is the module root relative to the hunt's directory, if they differ.
+	Module   string   `json:"module,omitempty"`
+	Excerpt  Excerpt  `json:"excerpt,omitzero"`
+	Related  []Place  `json:"related,omitempty"`
+	Partners []string `json:"partners"`
+
+	// Says is the failure's message on one line; Outputs are a few failing runs' words in full.
+	Says    string   `json:"says,omitempty"`
+	Outputs []Output `json:"outputs,omitempty"`
+	Replay  Replay   `json:"replay"`
+
+	// Known is set when -baseline holds this finding.
+	Known bool `json:"known,omitempty"`
+	// Logged says, with -from, whether this is the failure in the log.
+	Logged *bool `json:"logged,omitempty"`
+}
+
+// Excerpt is the source around a finding's line.
+type Excerpt struct {
+	FirstLine int      `json:"first_line"`
+	Lines     []string `json:"lines"`
+}
+
+// Place is a further line that takes part in a failure.
+type Place struct {
+	At   string `json:"at"`
+	Role string `json:"role"`
+}
+
+// Output is what a failing test printed, and in how many runs it said the same.
+type Output struct {
+	Text  string `json:"text"`
+	Count int    `json:"count"`
+}
+
+// Replay is a command that repeats a failure, with the rate at which it did.
+type Replay struct {
+	Command    string `json:"command"`
+	Reproduced int    `json:"reproduced"`
+	Tried      int    `json:"tried"`
+	// Control is the nearest set of conditions under which the test passed.
+	Control string `json:"control,omitempty"`
+}
+
+// Note is something worth knowing that is not a finding.
+type Note struct {
+	Package string `json:"package"`
+	Test    string `json:"test"`
+	Text    string `json:"text"`
+}
