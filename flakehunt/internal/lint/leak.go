@@ -1,0 +1,168 @@
+package lint
+
+import (
+	"go/ast"
+	"go/constant"
+	"go/types"
+	"slices"
+)
+
+var environment = newCheck("env", `a test changes the environment or working directory and does not restore it
+
+Later tests, and the same test under -count=2, then start from another state.`, checkEnvironment)
+
+var global = newCheck("global", `a test changes a package-level variable and does not restore it
+
+Later tests then depend on the order that they run in. Variables declared in
+test files are left alone: those are mostly meant to be shared.`, checkGlobals)
+
+func checkEnvironment(s source) {
+	helpers := s.declarations()
+	for _, test := range s.tests() {
+		if s.endsProcess(test) {
+			continue
+		}
+		changes := map[string][]*ast.CallExpr{} // by variable; "" is the directory
+		for call := range all[*ast.CallExpr](test) {
+			switch s.callee(call) {
+			case "os.Setenv", "os.Unsetenv", "(*testing.T).Setenv", "(*testing.common).Setenv":
+				changes[s.format(call.Args[0])] = append(changes[s.format(call.Args[0])], call)
+			case "os.Chdir", "(*testing.T).Chdir", "(*testing.common).Chdir":
+				changes[""] = append(changes[""], call)
+			}
+		}
+		mayRestore := s.mayRestore(test, helpers, func(n ast.Node) bool {
+			return s.calls(n, "os.Setenv", "os.Unsetenv", "os.Clearenv", "os.Chdir")
+		})
+		for call := range all[*ast.CallExpr](test) {
+			switch name := s.callee(call); {
+			case mayRestore:
+			case name == "os.Chdir" && len(changes[""]) == 1:
+				s.warn(call, "the working directory stays changed after this test; use t.Chdir")
+			case name == "os.Setenv" && s.text(call.Args[0]) != "" && !s.isEmpty(call.Args[1]) &&
+				len(changes[s.format(call.Args[0])]) == 1 && !s.clearsAfter(test, call):
+				s.warn(call, "%s stays set after this test; use t.Setenv", s.text(call.Args[0]))
+			}
+		}
+	}
+}
+
+// clearsAfter reports a later call that may undo set without naming its variable.
+func (s source) clearsAfter(test *ast.FuncDecl, set *ast.CallExpr) bool {
+	return has(test, func(call *ast.CallExpr) bool {
+		name := s.callee(call)
+		return call.Pos() > set.Pos() &&
+			(name == "os.Clearenv" || (name == "os.Unsetenv" || name == "os.Setenv") && s.text(call.Args[0]) == "")
+	})
+}
+
+func checkGlobals(s source) {
+	helpers := s.declarations()
+	for _, test := range s.tests() {
+		if s.endsProcess(test) {
+			continue
+		}
+		for target, value := range assigned(test) {
+			v := s.variable(target)
+			if v == nil || v.Pkg() == nil || v.Parent() != v.Pkg().Scope() || s.inTestFile(v.Pos()) || s.isInitial(v, value) {
+				continue
+			}
+			if s.assignments(test, v) == 1 && !s.usedBefore(test, v, target) &&
+				!s.mayRestore(test, helpers, func(n ast.Node) bool { return s.assignments(n, v) > 0 }) {
+				s.warn(target, "%s stays changed after this test; save it first and restore it with t.Cleanup", types.ExprString(target))
+			}
+		}
+	}
+}
+
+func (s source) assignments(root ast.Node, v *types.Var) (n int) {
+	for target := range assigned(root) {
+		if s.variable(target) == v {
+			n++
+		}
+	}
+	return n
+}
+
+// usedBefore reports whether the test may have saved v, or its address, before assigning it.
+func (s source) usedBefore(test *ast.FuncDecl, v *types.Var, target ast.Expr) bool {
+	return has(test, func(name *ast.Ident) bool { return s.TypesInfo.Uses[name] == v && name.Pos() < target.Pos() })
+}
+
+// isInitial reports a value that resets v rather than changes it.
+func (s source) isInitial(v *types.Var, value ast.Expr) bool {
+	for _, file := range s.Files {
+		if !contains(file, v.Pos()) {
+			continue
+		}
+		for target, initial := range assigned(file) {
+			if target.Pos() == v.Pos() {
+				return s.format(initial) == s.format(value)
+			}
+		}
+	}
+	return s.isEmpty(value)
+}
+
+// isEmpty reports nil, a zero constant, and a literal or make with no elements.
+func (s source) isEmpty(e ast.Expr) bool {
+	if literal, ok := e.(*ast.CompositeLit); ok {
+		return len(literal.Elts) == 0
+	}
+	known := s.TypesInfo.Types[e]
+	if known.Value == nil || known.Value.Kind() == constant.Unknown {
+		return known.IsNil() || s.isCall(e, "make")
+	}
+	return slices.Contains([]string{`""`, "0", "false"}, known.Value.String())
+}
+
+// endsProcess reports a test that acts as a child process, where nothing comes after it.
+func (s source) endsProcess(test *ast.FuncDecl) bool {
+	return s.calls(test, "os.Exit", "os/exec.Command", "os/exec.CommandContext") && s.calls(test, "os.Getenv")
+}
+
+func (s source) declarations() map[types.Object]*ast.FuncDecl {
+	declarations := map[types.Object]*ast.FuncDecl{}
+	for f := range s.functions() {
+		declarations[s.TypesInfo.Defs[f.Name]] = f
+	}
+	return declarations
+}
+
+// mayRestore reports whether the test defers something that might undo a change, or uses
+// a function of its package that touches the same state, directly or through others.
+func (s source) mayRestore(test *ast.FuncDecl, helpers map[types.Object]*ast.FuncDecl, touches func(ast.Node) bool) bool {
+	seen := map[*ast.FuncDecl]bool{test: true}
+	var viaHelper func(ast.Node) bool
+	viaHelper = func(root ast.Node) bool {
+		return has(root, func(name *ast.Ident) bool {
+			helper := helpers[s.TypesInfo.Uses[name]]
+			if helper == nil || seen[helper] {
+				return false
+			}
+			seen[helper] = true
+			return touches(helper) || viaHelper(helper)
+		})
+	}
+	return viaHelper(test) || has(test, func(n ast.Node) bool {
+		var later ast.Expr
+		switch n := n.(type) {
+		case *ast.DeferStmt:
+			if later = n.Call.Fun; touches(n) {
+				return true
+			}
+		case *ast.CallExpr:
+			if lastName(n) == "Cleanup" && len(n.Args) == 1 {
+				later = n.Args[0]
+			}
+		}
+		return later != nil && (touches(later) || s.isOpaque(later))
+	})
+}
+
+// isOpaque reports a function value of unknown effect: the result of a call, as in defer save()(), or a variable.
+func (s source) isOpaque(function ast.Expr) bool {
+	_, isResult := function.(*ast.CallExpr)
+	v := s.variable(function)
+	return isResult || v != nil && v.Type().String() != "context.CancelFunc"
+}

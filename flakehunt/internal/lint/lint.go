@@ -1,0 +1,75 @@
+// Package lint finds code in tests that tends to flake, without running it.
+// Each check stays silent when in doubt.
+package lint
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"go/token"
+	"slices"
+	"strings"
+
+	"golang.org/x/tools/go/analysis"
+	"golang.org/x/tools/go/analysis/checker"
+	"golang.org/x/tools/go/analysis/unitchecker"
+	"golang.org/x/tools/go/packages"
+)
+
+// Checks returns every check. The first line of each one's Doc says what it finds.
+func Checks() []*analysis.Analyzer {
+	return []*analysis.Analyzer{environment, global, mapOrder, port, sleep}
+}
+
+// CalledByVet reports whether args are those that `go vet -vettool` passes.
+func CalledByVet(args []string) bool {
+	return len(args) == 1 && (args[0] == "-V=full" || args[0] == "-flags") ||
+		len(args) > 0 && strings.HasSuffix(args[len(args)-1], "vet.cfg")
+}
+
+// ServeVet answers `go vet` and exits.
+func ServeVet() { unitchecker.Main(Checks()...) }
+
+// A Warning is one place that a check objects to.
+type Warning struct {
+	token.Position
+	Check, Message string
+}
+
+// Run applies checks to the packages that patterns match, and their tests.
+// If some do not compile, it returns the others' warnings with the error.
+func Run(ctx context.Context, checks []*analysis.Analyzer, buildFlags, patterns []string) ([]Warning, error) {
+	config := &packages.Config{Context: ctx, Mode: packages.LoadAllSyntax | packages.NeedModule, Tests: true, BuildFlags: buildFlags}
+	loaded, err := packages.Load(config, patterns...)
+	if err != nil {
+		return nil, err
+	}
+	if len(loaded) == 0 {
+		return nil, fmt.Errorf("no packages match %s", strings.Join(patterns, " "))
+	}
+	var sound []*packages.Package
+	var broken []error
+	for _, p := range loaded {
+		if len(p.Errors) == 0 {
+			sound = append(sound, p)
+		} else if first := p.Errors[0]; !slices.Contains(broken, error(first)) {
+			broken = append(broken, first)
+		}
+	}
+	graph, err := checker.Analyze(checks, sound, nil)
+	if err != nil {
+		return nil, err
+	}
+	var warnings []Warning
+	for _, action := range graph.Roots {
+		broken = append(broken, action.Err)
+		for _, d := range action.Diagnostics {
+			warnings = append(warnings, Warning{action.Package.Fset.Position(d.Pos), action.Analyzer.Name, d.Message})
+		}
+	}
+	slices.SortFunc(warnings, func(a, b Warning) int {
+		return cmp.Or(cmp.Compare(a.Filename, b.Filename), cmp.Compare(a.Offset, b.Offset), cmp.Compare(a.Check, b.Check))
+	})
+	return slices.Compact(warnings), errors.Join(broken...)
+}

@@ -1,0 +1,151 @@
+// Package merge joins the reports of one hunt's shards, and compares a report with an earlier one.
+package merge
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/snag/snag/flakehunt/internal/report"
+	"github.com/snag/snag/internal/cli"
+)
+
+// A Shard is one machine's report, and the file that it came from.
+type Shard struct {
+	File string
+	*report.Report
+}
+
+type testKey struct{ pkg, test string }
+
+// Shards returns the report that one machine would have given, or an error
+// that names each missing, doubled or mismatched shard.
+func Shards(shards []Shard) (*report.Report, error) {
+	if err := validate(shards); err != nil {
+		return nil, err
+	}
+	shards = slices.SortedFunc(slices.Values(shards), func(a, b Shard) int { return cmp.Compare(a.Shard.Index, b.Shard.Index) })
+	whole := *shards[0].Report
+	whole.Shard, whole.Logs, whole.Notes, whole.Gone = cli.Shard{}, "", nil, nil
+	for _, s := range shards {
+		whole.Interrupted = whole.Interrupted || s.Interrupted
+		whole.Seconds = max(whole.Seconds, s.Seconds)
+		whole.Notes = append(whole.Notes, s.Notes...)
+	}
+	whole.Packages = join(shards, func(s Shard) []report.Package { return s.Packages },
+		func(p report.Package) string { return p.Package }, addPackage)
+	whole.Tests = join(shards, func(s Shard) []report.Test { return s.Tests },
+		func(t report.Test) testKey { return testKey{t.Package, t.Test} }, addTest)
+	whole.Findings = join(shards, func(s Shard) []report.Finding { return s.Findings },
+		func(f report.Finding) string { return f.ID }, addFinding)
+	for _, s := range shards {
+		countCleanRuns(whole.Findings, s.Report)
+	}
+	whole.Settle()
+	return &whole, nil
+}
+
+// join adds up the items of all shards that share a key.
+func join[T any, K comparable](shards []Shard, items func(Shard) []T, key func(T) K, add func(T, T) T) []T {
+	var joined []T
+	index := map[K]int{}
+	for _, s := range shards {
+		for _, item := range items(s) {
+			if i, seen := index[key(item)]; seen {
+				joined[i] = add(joined[i], item)
+			} else {
+				index[key(item)] = len(joined)
+				joined = append(joined, item)
+			}
+		}
+	}
+	return joined
+}
+
+func addPackage(a, b report.Package) report.Package {
+	rising := []report.PackageStatus{report.NotRun, report.NoTests, report.OK, report.HasFindings, report.BuildFailed}
+	if slices.Index(rising, b.Status) > slices.Index(rising, a.Status) {
+		a.Status = b.Status
+	}
+	a.Runs += b.Runs
+	a.Output = cmp.Or(a.Output, b.Output)
+	a.Conditions = slices.Concat(a.Conditions, b.Conditions)
+	slices.SortFunc(a.Conditions, func(x, y report.Run) int { return cmp.Compare(x.Index, y.Index) })
+	return a
+}
+
+func addTest(a, b report.Test) report.Test {
+	a.Passed += b.Passed
+	a.Failed += b.Failed
+	a.Skipped += b.Skipped
+	a.SubtestFailed += b.SubtestFailed
+	a.Interrupted += b.Interrupted
+	a.Unreached += b.Unreached
+	a.Induced += b.Induced
+	return a
+}
+
+// addFinding keeps the better diagnosis whole, since its parts come from one experiment.
+func addFinding(a, b report.Finding) report.Finding {
+	if slices.Compare(merit(b), merit(a)) > 0 {
+		a, b = b, a
+	}
+	a.Failed += b.Failed
+	a.Runs += b.Runs
+	a.PlainFailed += b.PlainFailed
+	a.PlainRuns += b.PlainRuns
+	a.FailedRuns = slices.Sorted(slices.Values(slices.Concat(a.FailedRuns, b.FailedRuns)))
+	a.Outputs = slices.Clone(a.Outputs)
+	for _, output := range b.Outputs {
+		if i := slices.IndexFunc(a.Outputs, func(o report.Output) bool { return o.Text == output.Text }); i >= 0 {
+			a.Outputs[i].Count += output.Count
+		} else {
+			a.Outputs = append(a.Outputs, output)
+		}
+	}
+	slices.SortStableFunc(a.Outputs, func(x, y report.Output) int { return cmp.Compare(y.Count, x.Count) })
+	return a
+}
+
+func merit(f report.Finding) []int {
+	explained := 0
+	if f.Cause != report.UnknownCause {
+		explained = 1
+	}
+	return []int{explained, min(len(f.At), 1), 1000 * f.Replay.Reproduced / max(f.Replay.Tried, 1)}
+}
+
+// countCleanRuns adds a shard's runs to the findings that it never saw.
+func countCleanRuns(findings []report.Finding, shard *report.Report) {
+	seen := map[string]bool{}
+	for _, f := range shard.Findings {
+		seen[f.ID] = true
+	}
+	plain := map[string]int{}
+	for _, p := range shard.Packages {
+		for _, run := range p.Conditions {
+			if run.With == "" {
+				plain[p.Package]++
+			}
+		}
+	}
+	runs := judgedRuns(shard)
+	for i := range findings {
+		if f := &findings[i]; !seen[f.ID] {
+			n := runs[testKey{f.Package, f.Test}]
+			f.Runs += n
+			f.PlainRuns += min(n, plain[f.Package])
+		}
+	}
+}
+
+// judgedRuns counts the runs in which each test passed or failed, and each package's under the test "".
+func judgedRuns(r *report.Report) map[testKey]int {
+	runs := map[testKey]int{}
+	for _, p := range r.Packages {
+		runs[testKey{p.Package, ""}] = p.Runs
+	}
+	for _, t := range r.Tests {
+		runs[testKey{t.Package, t.Test}] = t.Passed + t.Failed + t.SubtestFailed
+	}
+	return runs
+}

@@ -1,0 +1,114 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/snag/snag/flakehunt/internal/conditions"
+	"github.com/snag/snag/flakehunt/internal/report"
+)
+
+// A run is a report's run with its conditions parsed.
+type run struct {
+	index int
+	conditions.Conditions
+	sources conditions.Sources
+}
+
+func runsOf(p report.Package) []run {
+	var runs []run
+	for _, r := range p.Conditions {
+		// A newer flakehunt may have written conditions that this one cannot draw.
+		if c, err := conditions.Parse(r.With); err == nil {
+			runs = append(runs, run{r.Index, c, c.Sources()})
+		}
+	}
+	return runs
+}
+
+// A strip shows one finding's failures among the runs that had each condition.
+type strip struct {
+	Rows  []stripRow
+	Width int // the most runs in a row
+	// SVG paths with a tick for each minute of the day at which a run's clock started.
+	FailedAt, PassedAt string
+}
+
+type stripRow struct {
+	Label        string
+	Failed, Runs int
+}
+
+// maxValues bounds the rows for single zones or CPU counts.
+const maxValues = 8
+
+func drawStrip(f report.Finding, runs []run) *strip {
+	if len(runs) == 0 {
+		return nil
+	}
+	failed := map[int]bool{}
+	for _, index := range f.FailedRuns {
+		failed[index] = true
+	}
+	bySource, byValue := map[string]stripRow{}, map[string]stripRow{}
+	ticks := map[bool]map[int]bool{false: {}, true: {}}
+	for _, r := range runs {
+		if len(r.sources) == 0 {
+			count(bySource, "plain", failed[r.index])
+		}
+		for _, label := range r.labels(f.Cause) {
+			count(bySource, label, failed[r.index])
+		}
+		switch clock := r.Clock.UTC(); {
+		case f.Cause == report.Timezone && r.Zone != "":
+			count(byValue, r.Zone, failed[r.index])
+		case f.Cause == report.CPUCount && r.CPU != 0:
+			count(byValue, "cpu="+strconv.Itoa(r.CPU), failed[r.index])
+		case f.Cause == report.Clock && !clock.IsZero():
+			ticks[failed[r.index]][clock.Hour()*60+clock.Minute()] = true
+		}
+	}
+	s := &strip{FailedAt: tickPath(ticks[true], 0), PassedAt: tickPath(ticks[false], 1)}
+	s.Rows = append(worstFirst(bySource), worstFirst(byValue)[:min(len(byValue), maxValues)]...)
+	for _, row := range s.Rows {
+		s.Width = max(s.Width, row.Runs)
+	}
+	return s
+}
+
+// labels names the run's sources. The three seeds mostly come together, so they share a row unless one is the cause.
+func (r run) labels(cause report.Cause) []string {
+	seeds := conditions.Sources{conditions.Rand, conditions.Map, conditions.Select}
+	if cause == report.Random || cause == report.MapOrder || cause == report.SelectOrder || !slices.ContainsFunc(r.sources, seeds.Has) {
+		return r.sources.Strings()
+	}
+	return append(r.sources.Without(seeds...).Strings(), "seeded")
+}
+
+func count(rows map[string]stripRow, label string, failed bool) {
+	row := rows[label]
+	row.Label = label
+	row.Runs++
+	if failed {
+		row.Failed++
+	}
+	rows[label] = row
+}
+
+func worstFirst(rows map[string]stripRow) []stripRow {
+	return slices.SortedFunc(maps.Values(rows), func(a, b stripRow) int {
+		return cmp.Or(cmp.Compare(b.Failed*a.Runs, a.Failed*b.Runs), cmp.Compare(a.Label, b.Label))
+	})
+}
+
+func tickPath(minutes map[int]bool, lane int) string {
+	var path strings.Builder
+	for _, minute := range slices.Sorted(maps.Keys(minutes)) {
+		fmt.Fprintf(&path, "M%d %dv.85", minute, lane)
+	}
+	return path.String()
+}
