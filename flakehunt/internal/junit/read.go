@@ -35,6 +35,9 @@ type Result struct {
 	Output        string // its stack trace, and what the test printed
 }
 
+// ErrOtherXML marks a well-formed document of another kind.
+var ErrOtherXML = errors.New("not JUnit XML")
+
 // Read returns one result for each test of a report, in the report's order.
 func Read(r io.Reader) ([]Result, error) {
 	var root struct {
@@ -49,7 +52,7 @@ func Read(r io.Reader) ([]Result, error) {
 	case err != nil:
 		return nil, fmt.Errorf("not JUnit XML: %w", err)
 	case root.XMLName.Local != "testsuites" && root.XMLName.Local != "testsuite":
-		return nil, fmt.Errorf("not JUnit XML: it starts with <%s>, want <testsuites> or <testsuite>", root.XMLName.Local)
+		return nil, fmt.Errorf("%w: it starts with <%s>, want <testsuites> or <testsuite>", ErrOtherXML, root.XMLName.Local)
 	}
 	return root.results(false), nil
 }

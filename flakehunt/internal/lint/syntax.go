@@ -94,7 +94,8 @@ func (s source) functions() iter.Seq[*ast.FuncDecl] {
 // testCode lists the functions of test files, except examples and benchmarks, which a hunt may never run.
 func (s source) testCode() []*ast.FuncDecl {
 	return slices.DeleteFunc(slices.Collect(s.functions()), func(f *ast.FuncDecl) bool {
-		return !s.inTestFile(f.Pos()) || strings.HasPrefix(f.Name.Name, "Example") || strings.HasPrefix(f.Name.Name, "Benchmark")
+		return !s.inTestFile(f.Pos()) || strings.HasPrefix(f.Name.Name, "Example") ||
+			slices.ContainsFunc(f.Type.Params.List, func(p *ast.Field) bool { return types.ExprString(p.Type) == "*testing.B" })
 	})
 }
 
