@@ -8,8 +8,11 @@ import (
 	"github.com/snag/snag/core/resource"
 )
 
-// MaxGangs is the most gangs that one definition may ask for.
-const MaxGangs = 100_000
+// The limits on one definition, which bound an agent's work.
+const (
+	MaxStages = 1000
+	MaxGangs  = 100_000 // over all its stages
+)
 
 // Definition says what a job needs, and leaves it to an [Agent] to say when.
 type Definition struct {
@@ -49,6 +52,9 @@ func (i Interpreter) String() string {
 	return [...]string{"all", "any", "order", "order-no-gap"}[i]
 }
 
+// Ordered reports whether the stages run one after another.
+func (i Interpreter) Ordered() bool { return i == Order || i == OrderNoGap }
+
 func (d *Definition) clone() *Definition {
 	if d == nil {
 		return nil
@@ -68,6 +74,8 @@ func (d *Definition) validate(config *Config, now int64) error {
 	switch length := d.Deadline - d.Arrival; {
 	case len(d.Stages) == 0:
 		return invalid("the definition has no stages")
+	case len(d.Stages) > MaxStages:
+		return pastLimit(fmt.Errorf("the definition has %d stages; the limit is %d", len(d.Stages), MaxStages))
 	case d.Interpreter > OrderNoGap:
 		return invalid("unknown %v", d.Interpreter)
 	case d.Arrival < 0 || d.Arrival >= d.Deadline:
@@ -89,7 +97,7 @@ func (d *Definition) validate(config *Config, now int64) error {
 		if d.Interpreter != Any && s.Duration > left {
 			return invalid("stage %d lasts %d ms, but only %d ms are left before the deadline", i+1, s.Duration, left)
 		}
-		if d.Interpreter == Order || d.Interpreter == OrderNoGap {
+		if d.Interpreter.Ordered() {
 			left -= s.Duration
 		}
 		if gangs += min(s.Containers/s.Gang, math.MaxInt32); gangs > MaxGangs {

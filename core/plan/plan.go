@@ -61,7 +61,8 @@ type Plan struct {
 	total   timeline.Load
 	users   map[string]*account
 	census  census
-	index   *index // built on first use
+	// A plan that only admits needs neither index, so each is built on first use.
+	bySpan, byHolding *index
 }
 
 // account is what one user holds.
@@ -202,7 +203,8 @@ func (p *Plan) insert(e *entry, owner *account) {
 	owner.load.Add(e.held)
 	p.total.Add(e.held)
 	p.entries[e.id] = e
-	p.index.insert(e)
+	p.bySpan.insert(e)
+	p.byHolding.insert(e)
 }
 
 func (p *Plan) remove(e *entry) {
@@ -215,7 +217,8 @@ func (p *Plan) remove(e *entry) {
 	p.total.Remove(e.held)
 	delete(p.entries, e.id)
 	p.census.leave(e)
-	p.index.remove(e)
+	p.bySpan.remove(e)
+	p.byHolding.remove(e)
 }
 
 // reinstate undoes remove.

@@ -33,14 +33,21 @@ func (p *Plan) HeldAt(id, instant int64) resource.Vector {
 // All returns every reservation, newest first: by time of acceptance, then by id.
 func (p *Plan) All() []Reservation { return newestFirst(slices.Collect(maps.Values(p.entries))) }
 
-// List returns, newest first, the periodic reservations and the one-offs that
-// start at or before last and end after first. An empty user means any.
+// List returns, newest first, the reservations that start at or before last
+// and end after first, in any of their occurrences. An empty user means any.
 func (p *Plan) List(user string, first, last int64) ([]Reservation, error) {
 	if last < first {
 		return nil, invalid("the range ends at %d, before it starts at %d", last, first)
 	}
-	found := p.indexed().overlapping(first, last)
-	return newestFirst(slices.DeleteFunc(found, func(e *entry) bool { return user != "" && e.user != user })), nil
+	found := p.spans().overlapping(first, last)
+	return newestFirst(slices.DeleteFunc(found, func(e *entry) bool { return user != "" && e.user != user || !e.spans(first, last) })), nil
+}
+
+// Holders returns, newest first, the reservations that hold something at an
+// instant, whatever their start and end.
+func (p *Plan) Holders(instant int64) []Reservation {
+	found := p.holdings().overlapping(instant, instant)
+	return newestFirst(slices.DeleteFunc(found, func(e *entry) bool { return e.held.At(instant).IsZero() }))
 }
 
 func newestFirst(entries []*entry) []Reservation {
@@ -77,7 +84,7 @@ func (p *Plan) Archive(now int64) []int64 {
 		return nil
 	}
 	var ids []int64
-	for _, e := range p.indexed().endedBy(now - retention) {
+	for _, e := range p.spans().endedBy(now - retention) {
 		p.remove(e)
 		ids = append(ids, e.id)
 	}
@@ -117,7 +124,7 @@ func (p *Plan) UserCount(user string, from, to int64) []Count {
 		return nil
 	}
 	changes := map[int64]int{from: 0}
-	for _, e := range p.indexed().overlapping(from, to-1) {
+	for _, e := range p.spans().overlapping(from, to-1) {
 		switch {
 		case e.user != user:
 		case e.held.Period() > 0:

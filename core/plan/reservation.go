@@ -21,6 +21,8 @@ type Reservation struct {
 	Start, End int64
 	// AcceptedAt is the plan's clock when it last accepted the reservation.
 	AcceptedAt int64
+	// Gang marks a reservation whose queue may not grow past what it holds.
+	Gang bool
 	// Definition is what an agent was asked to place, if it was.
 	Definition *Definition
 }
@@ -32,6 +34,7 @@ type entry struct {
 	held       timeline.Timeline
 	start, end int64
 	acceptedAt int64
+	gang       bool
 	definition *Definition
 }
 
@@ -53,7 +56,7 @@ func newEntry(r *Reservation, maxPeriod int64) (*entry, error) {
 		}
 		return nil, &verdictError{ErrInvalid, err}
 	}
-	e := &entry{r.ID, r.User, held, r.Start, r.End, r.AcceptedAt, r.Definition.clone()}
+	e := &entry{r.ID, r.User, held, r.Start, r.End, r.AcceptedAt, r.Gang, r.Definition.clone()}
 	if e.start == 0 && e.end == 0 {
 		e.start = math.MaxInt64
 		for _, in := range r.Intervals {
@@ -64,5 +67,22 @@ func newEntry(r *Reservation, maxPeriod int64) (*entry, error) {
 }
 
 func (e *entry) reservation() Reservation {
-	return Reservation{e.id, e.user, e.held.Intervals(), e.held.Period(), e.start, e.end, e.acceptedAt, e.definition.clone()}
+	return Reservation{e.id, e.user, e.held.Intervals(), e.held.Period(), e.start, e.end, e.acceptedAt, e.gang, e.definition.clone()}
+}
+
+// spans reports whether an occurrence of [start, end) overlaps [first, last].
+func (e *entry) spans(first, last int64) bool {
+	period := e.held.Period()
+	if period == 0 {
+		return e.start <= last && e.end > first
+	}
+	sinceStart := phase(phase(first, period)-e.start%period, period)
+	return sinceStart < e.end-e.start || e.start < e.end && uint64(period-sinceStart) <= uint64(last-first)
+}
+
+func phase(t, period int64) int64 {
+	if t %= period; t < 0 {
+		return t + period
+	}
+	return t
 }

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/snag/snag/core/timeline"
 )
@@ -27,6 +28,7 @@ func (r Request) Propose(intervals []timeline.Interval) error {
 	d := &r.Definition
 	return r.Plan.Add(Reservation{
 		ID: r.ID, User: r.User, Intervals: intervals, Period: d.Period, Start: d.Arrival, End: d.Deadline, Definition: d,
+		Gang: slices.ContainsFunc(d.Stages, func(s Stage) bool { return s.Gang > 1 }),
 	})
 }
 

@@ -43,6 +43,9 @@ func (a Area) Compare(kind resource.Kind, b Area) int {
 	return cmp.Or(cmp.Compare(x.high, y.high), cmp.Compare(x.low, y.low))
 }
 
+// Add returns a + b. The sum of two areas under int64 amounts cannot overflow.
+func (a Area) Add(b Area) Area { return a.add(b) }
+
 // add and sub wrap, so a difference of running totals is exact even when the
 // totals are not.
 func (a Area) add(b Area) Area { return Area{a.memory.add(b.memory), a.vcores.add(b.vcores)} }

@@ -34,6 +34,18 @@ func (l *Load) Exceeds(request Timeline, limit resource.Vector) (Excess, bool) {
 	return s.excess, found
 }
 
+// FirstAbove returns the first instant in [from, to) at which the load does not fit limit.
+func (l *Load) FirstAbove(limit resource.Vector, from, to int64) (int64, bool) {
+	// The search looks where a request holds something, so ask for one more of a limit one higher.
+	one := resource.Vector{Memory: 1}
+	if from >= to {
+		return 0, false
+	}
+	s := instantSearch{load: l, request: oneOff(appendInterval(nil, from, to, one)).layer(), limit: widen(limit).add(one)}
+	found := s.search(from, distance(from, to))
+	return s.excess.From, found
+}
+
 type instantSearch struct {
 	load    *Load
 	request *layer
