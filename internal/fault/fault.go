@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/snag/snag/internal/fault/planfault"
 	"github.com/snag/snag/internal/props/world"
 	"github.com/snag/snag/props/target"
 )
@@ -14,7 +15,7 @@ import (
 // All returns every fault, world by world.
 func All() []world.Fault {
 	return slices.Concat(
-		[]world.Fault{},
+		planfault.All(),
 	)
 }
 
