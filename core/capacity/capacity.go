@@ -114,7 +114,7 @@ func New(config Config, options ...func(*seam.Capacity)) (*Scheduler, error) {
 	}
 	for _, q := range books.Queues {
 		if err := validate(q); err != nil {
-			return nil, fmt.Errorf("queue %s %w", q.Name, err)
+			return nil, &ledger.QueueError{Queue: q.Name, Err: err}
 		}
 	}
 	books.Resized = s.resize
@@ -129,7 +129,7 @@ func validate(q *queue) error {
 	c := q.Own
 	for _, percent := range []float64{c.Capacity, c.Max, c.UserLimit, c.AMLimit} {
 		if !(percent >= 0 && percent <= 100) {
-			return fmt.Errorf("has a setting of %g%%; percentages run from 0 to 100", percent)
+			return fmt.Errorf("it has a setting of %g%%; percentages run from 0 to 100", percent)
 		}
 	}
 	sum := 0.0
@@ -138,13 +138,13 @@ func validate(q *queue) error {
 	}
 	switch {
 	case q.Parent == nil && (c.Capacity != 100 || c.Max != 100):
-		return fmt.Errorf("must have a capacity and maximum of 100%%, not %g%% and %g%%", c.Capacity, c.Max)
+		return fmt.Errorf("it must have a capacity and maximum of 100%%, not %g%% and %g%%", c.Capacity, c.Max)
 	case c.maxPercent < c.capacityPercent-1e-9:
-		return fmt.Errorf("has a maximum below its guarantee in memory and vcores: %.6g%% < %.6g%% of the cluster", c.maxPercent, c.capacityPercent)
+		return fmt.Errorf("it has a maximum below its guarantee in memory and vcores: %.6g%% < %.6g%% of the cluster", c.maxPercent, c.capacityPercent)
 	case !(c.UserLimitFactor >= 0 && c.UserLimitFactor <= 1e6) && c.UserLimitFactor != -1:
-		return fmt.Errorf("has a user limit factor of %g; it runs from 0 to a million, or is -1", c.UserLimitFactor)
+		return fmt.Errorf("it has a user limit factor of %g; it runs from 0 to a million, or is -1", c.UserLimitFactor)
 	case len(q.Children) > 0 && math.Abs(sum-100) > tolerance && (sum > 0 || c.Capacity > 0):
-		return fmt.Errorf("has children whose capacities total %.6g%%, not 100%%", sum)
+		return fmt.Errorf("it has children whose capacities total %.6g%%, not 100%%", sum)
 	}
 	return nil
 }

@@ -140,7 +140,7 @@ func New(config Config, options ...func(*seam.Fair)) (*Scheduler, error) {
 			q.Own.entry.Max = *c.Max
 		}
 		if err := validate(q); err != nil {
-			return nil, fmt.Errorf("queue %s: %w", q.Name, err)
+			return nil, &ledger.QueueError{Queue: q.Name, Err: err}
 		}
 	}
 	s := &Scheduler{Events: books, books: books, config: config, claims: map[*node][]*claim{}, with: seam.Fair{

@@ -155,7 +155,8 @@ func (r *round) share(total, pool resource.Vector, queues []*queue, evenly bool)
 	for _, q := range queues {
 		q.ideal = q.used
 		if r.above(total, q.used, q.guaranteed) {
-			q.ideal = q.guaranteed.Min(q.used).Add(q.untouchable)
+			// An excess that ranks above zero can still be negative in one resource.
+			q.ideal = q.guaranteed.Add(scale.Positive(q.untouchable)).Min(q.used)
 		}
 		pool = pool.Sub(q.ideal)
 		if r.above(total, q.used.Add(q.pending), q.ideal) {

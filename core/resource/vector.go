@@ -10,8 +10,8 @@ import (
 // Vector is an amount of memory, in MB, and of virtual cores. Differences may
 // be negative. Its arithmetic wraps as int64 does.
 type Vector struct {
-	Memory int64
-	Vcores int64
+	Memory int64 `json:"memory"`
+	Vcores int64 `json:"vcores"`
 }
 
 // Add returns v + w.

@@ -32,7 +32,7 @@ func (f *file) Validate() error {
 			return &schema.FieldError{Key: "steps", Item: i, Err: err}
 		}
 	}
-	return nil
+	return f.checkCluster()
 }
 
 // Check returns the error that Parse would give for the scenario's file, without the line.

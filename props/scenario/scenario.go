@@ -25,7 +25,9 @@ type Scenario struct {
 
 // A Setup is where a scenario starts. Exactly one field is set, and its key names the world.
 type Setup struct {
-	Plan *Plan `json:"plan,omitempty"`
+	Plan     *Plan     `json:"plan,omitempty"`
+	Capacity *Capacity `json:"capacity,omitempty"`
+	Fair     *Fair     `json:"fair,omitempty"`
 }
 
 // A Step is one request. Exactly one of its pointers is set, and that one's key is its kind.
@@ -39,6 +41,18 @@ type Step struct {
 	Load        *Instant     `json:"load,omitempty" world:"plan"`
 	SetCapacity *Resource    `json:"set_capacity,omitempty" world:"plan" optin:"true"`
 
+	Join      *Node     `json:"join,omitempty" world:"capacity,fair"`
+	Leave     *NodeRef  `json:"leave,omitempty" world:"capacity,fair"`
+	Submit    *App      `json:"submit,omitempty" world:"capacity,fair"`
+	Ask       *Ask      `json:"ask,omitempty" world:"capacity,fair"`
+	Heartbeat *NodeRef  `json:"heartbeat,omitempty" world:"capacity,fair"`
+	Finish    *Finish   `json:"finish,omitempty" world:"capacity,fair"`
+	Stop      *AppRef   `json:"stop,omitempty" world:"capacity,fair"`
+	Advance   *Advance  `json:"advance,omitempty" world:"capacity,fair"`
+	Monitor   *struct{} `json:"monitor,omitempty" world:"capacity,fair"`
+	Round     *Round    `json:"round,omitempty" world:"capacity"`
+	Order     *Order    `json:"order,omitempty" world:"capacity,fair"`
+
 	// Want is what the answer must be. Targets do not see it.
 	Want Want `json:"-" snag:"key=want,optional"`
 	// Line is where the step stands in its file, or 0.
@@ -50,6 +64,13 @@ type Want struct {
 	Verdict Verdict `json:"verdict,omitempty" snag:"oneof=accepted|rejected|invalid,optional,short"`
 	Memory  *int64  `json:"memory,omitempty" snag:"memory"`
 	Vcores  *int64  `json:"vcores,omitempty" snag:"vcores"`
+
+	// Running and Reserved count a cluster's containers after a heartbeat.
+	Running  *int64 `json:"running,omitempty"`
+	Reserved *int64 `json:"reserved,omitempty"`
+	// Warned and Killed count those that a monitor or round step preempts.
+	Warned *int64 `json:"warned,omitempty"`
+	Killed *int64 `json:"killed,omitempty"`
 }
 
 // A Verdict is the answer to a request for a change.

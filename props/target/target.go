@@ -5,6 +5,7 @@ package target
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 
 	"github.com/snag/snag/props/scenario"
@@ -40,8 +41,29 @@ type Reply struct {
 	Verdict scenario.Verdict `json:"verdict,omitempty"`
 	// Reason is free text. It is shown, and never compared.
 	Reason string `json:"reason,omitempty"`
+	// Why may stand in for Reason. Its text is only built when it is shown, which keeps a search fast.
+	Why error `json:"-"`
 	// Resource answers a load step.
 	*scenario.Resource
+	// Cluster answers a step of the capacity or fair world, other than order.
+	*Cluster
+	// Order answers an order step: the sign of comparing entry i with entry j.
+	Order [][]int `json:"order,omitempty"`
+}
+
+// Explain returns Reason, or else the text of Why.
+func (r Reply) Explain() string {
+	if r.Reason == "" && r.Why != nil {
+		return r.Why.Error()
+	}
+	return r.Reason
+}
+
+// MarshalJSON writes Why as the reason.
+func (r Reply) MarshalJSON() ([]byte, error) {
+	r.Reason = r.Explain()
+	type plain Reply
+	return json.Marshal(plain(r))
 }
 
 // A Failure is a step that got no proper answer.

@@ -6,7 +6,6 @@ package ledger
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/snag/snag/core/cluster"
 	"github.com/snag/snag/core/resource"
@@ -122,35 +121,6 @@ type Ledger[Q, A any] struct {
 	nodes  map[int64]*Node[Q, A]
 	apps   map[int64]*App[Q, A]
 	serial int64
-}
-
-// MaxDepth is how deep queues may nest.
-const MaxDepth = 64
-
-// Parents returns the index of each queue's parent, and −1 for root. The names
-// must be paths, root first and parents before their children.
-func Parents(names []string) ([]int, error) {
-	if len(names) < 2 || names[0] != "root" {
-		return nil, fmt.Errorf("the queues must be root and then at least one more, not %q", names)
-	}
-	parents, index := make([]int, len(names)), make(map[string]int, len(names))
-	parents[0], index["root"] = -1, 0
-	for i := 1; i < len(names); i++ {
-		name := names[i]
-		if _, twice := index[name]; twice {
-			return nil, fmt.Errorf("queue %s is listed twice", name)
-		}
-		dot := strings.LastIndexByte(name, '.')
-		parent, ok := index[name[:max(dot, 0)]]
-		if !ok || dot == len(name)-1 {
-			return nil, fmt.Errorf("queue %q has no parent before it; names are paths such as root.a", name)
-		}
-		if strings.Count(name, ".") > MaxDepth {
-			return nil, fmt.Errorf("queue %s is nested past the limit of %d", name, MaxDepth)
-		}
-		parents[i], index[name] = parent, i
-	}
-	return parents, nil
 }
 
 // New returns an empty cluster. The caller sets Resized and AppsChanged.
