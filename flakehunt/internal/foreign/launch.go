@@ -13,6 +13,7 @@ import (
 
 	"github.com/snag/snag/flakehunt/internal/conditions"
 	"github.com/snag/snag/flakehunt/internal/junit"
+	"github.com/snag/snag/flakehunt/internal/process"
 	"github.com/snag/snag/flakehunt/internal/report"
 )
 
@@ -81,7 +82,10 @@ func (h *Hunt) launch(ctx context.Context, c conditions.Conditions, worker int) 
 	cmd := exec.CommandContext(limited, h.Command[0], h.Command[1:]...)
 	cmd.Env, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = h.environment(c, worker), &output, &output, pipeGrace
 	r := &run{with: c, began: time.Now()}
-	err = runInGroup(cmd)
+	process.Isolate(cmd)
+	if err = cmd.Run(); cmd.Process != nil {
+		process.Kill(cmd) // what it left behind
+	}
 	switch {
 	case ctx.Err() != nil:
 		return nil, ctx.Err()

@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/constant"
 	"go/types"
+	"regexp"
 	"slices"
 )
 
@@ -29,6 +30,7 @@ func checkEnvironment(s source) {
 				changes[s.format(call.Args[0])] = append(changes[s.format(call.Args[0])], call)
 			case "os.Chdir", "(*testing.T).Chdir", "(*testing.common).Chdir":
 				changes[""] = append(changes[""], call)
+				changes[`"PWD"`] = append(changes[`"PWD"`], call)
 			}
 		}
 		mayRestore := s.mayRestore(test, helpers, func(n ast.Node) bool {
@@ -118,7 +120,11 @@ func (s source) isEmpty(e ast.Expr) bool {
 
 // endsProcess reports a test that acts as a child process, where nothing comes after it.
 func (s source) endsProcess(test *ast.FuncDecl) bool {
-	return s.calls(test, "os.Exit", "os/exec.Command", "os/exec.CommandContext") && s.calls(test, "os.Getenv")
+	return slices.ContainsFunc(test.Body.List, func(statement ast.Stmt) bool {
+		branch, ok := statement.(*ast.IfStmt)
+		return ok && s.calls(branch.Cond, "os.Getenv") &&
+			(s.calls(branch.Body, "os.Exit") || has(branch.Body, func(*ast.ReturnStmt) bool { return true }))
+	}) || s.calls(test, "os/exec.Command", "os/exec.CommandContext") && s.calls(test, "os.Getenv")
 }
 
 func (s source) declarations() map[types.Object]*ast.FuncDecl {
@@ -160,9 +166,13 @@ func (s source) mayRestore(test *ast.FuncDecl, helpers map[types.Object]*ast.Fun
 	})
 }
 
-// isOpaque reports a function value of unknown effect: the result of a call, as in defer save()(), or a variable.
+var undoing = regexp.MustCompile(`(?i)reset|restore|revert|unset|clean|clear|teardown`)
+
+// isOpaque reports a function of unknown effect: the result of a call, as in defer save()(),
+// a variable, or one from elsewhere whose name suggests that it undoes things.
 func (s source) isOpaque(function ast.Expr) bool {
 	_, isResult := function.(*ast.CallExpr)
 	v := s.variable(function)
-	return isResult || v != nil && v.Type().String() != "context.CancelFunc"
+	return isResult || v != nil && v.Type().String() != "context.CancelFunc" ||
+		has(function, func(name *ast.Ident) bool { return undoing.MatchString(name.Name) })
 }

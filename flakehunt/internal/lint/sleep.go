@@ -4,14 +4,15 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"regexp"
 	"slices"
 	"strings"
 )
 
 var sleep = newCheck("sleep", `a sleep stands in for synchronisation with a goroutine
 
-The test starts a goroutine, sleeps, and then reads what the goroutine wrote or
-calls the server that it started. On a busy machine the goroutine is late.`, checkSleeps)
+The test starts a goroutine or hands over a callback, sleeps, and then expects
+its work to be done or its server to be up. On a busy machine it is late.`, checkSleeps)
 
 func checkSleeps(s source) {
 	for _, f := range s.testCode() {
@@ -20,34 +21,38 @@ func checkSleeps(s source) {
 		}
 		for block := range all[*ast.BlockStmt](f) {
 			for i, statement := range block.List {
-				if start, ok := statement.(*ast.GoStmt); ok {
-					s.checkAfterStart(start, block.List[i+1:])
+				if pause, ok := statement.(*ast.ExprStmt); ok && s.isCall(pause.X, "time.Sleep") {
+					s.checkSleep(pause, block.List[:i], block.List[i+1:])
 				}
 			}
 		}
 	}
 }
 
-// checkAfterStart follows the statements after a go statement, until one of them really waits.
-func (s source) checkAfterStart(start *ast.GoStmt, rest []ast.Stmt) {
-	written := s.writtenBy(start)
-	serves := has(start, func(call *ast.CallExpr) bool { return strings.HasPrefix(lastName(call), "ListenAndServe") })
-	var pause ast.Stmt
-	for _, statement := range rest {
-		switch expression, _ := statement.(*ast.ExprStmt); {
-		case waits(statement):
-			return
-		case expression != nil && s.isCall(expression.X, "time.Sleep"):
-			pause = statement
-		case pause == nil:
-		case serves && has(statement, isClientCall):
+// checkSleep looks back from a sleep, as far as a statement that really waits, for work that it was meant to cover.
+func (s source) checkSleep(pause ast.Stmt, before, after []ast.Stmt) {
+	if end := slices.IndexFunc(after, waits); end >= 0 {
+		after = after[:end]
+	}
+	next := slices.IndexFunc(after, func(statement ast.Stmt) bool { return !isLocking(statement) })
+	if next < 0 {
+		return
+	}
+	for i, start := range slices.Backward(before) {
+		_, isGo := start.(*ast.GoStmt)
+		if isGo && has(start, isServerCall) && slices.ContainsFunc(after, func(statement ast.Stmt) bool { return has(statement, isClientCall) }) {
 			s.warn(pause, "sleeping does not ensure that the server is listening; call net.Listen before the go statement, or use httptest")
 			return
-		default:
-			if i := slices.IndexFunc(written, func(v *types.Var) bool { return s.reads(statement, v) }); i >= 0 {
-				s.warn(pause, "sleeping does not ensure that the goroutine has set %s; wait on a channel or a sync.WaitGroup, or use testing/synctest", written[i].Name())
+		}
+		for _, v := range s.writtenLater(start) {
+			readAlready := slices.ContainsFunc(before[i+1:], func(statement ast.Stmt) bool { return s.mentions(statement, v) })
+			if !readAlready && s.expectsChange(after[next], v) {
+				s.warn(pause, "sleeping does not ensure that %s has been set; wait on a channel or a sync.WaitGroup, or use testing/synctest", v.Name())
 				return
 			}
+		}
+		if waits(start) || !isGo && s.calls(start, "time.Sleep") {
+			return
 		}
 	}
 }
@@ -57,61 +62,97 @@ func (s source) isCall(e ast.Expr, name string) bool {
 	return ok && s.callee(call) == name
 }
 
+func isServerCall(call *ast.CallExpr) bool {
+	return strings.HasPrefix(lastName(call), "ListenAndServe")
+}
+
 func isClientCall(call *ast.CallExpr) bool {
 	name := lastName(call)
 	return strings.HasPrefix(name, "Dial") || slices.Contains([]string{"Get", "Post", "Head", "Do"}, name)
 }
 
-// waits reports a statement that may block on another goroutine, or poll for it.
-func waits(statement ast.Stmt) bool {
-	switch statement.(type) {
-	case *ast.GoStmt, *ast.DeferStmt:
-		return false
-	}
-	return has(statement, func(n ast.Node) bool {
-		switch n := n.(type) {
-		case *ast.SelectStmt, *ast.SendStmt, *ast.ForStmt, *ast.RangeStmt:
-			return true
-		case *ast.UnaryExpr:
-			return n.Op == token.ARROW
-		case *ast.CallExpr:
-			name := strings.ToLower(lastName(n))
-			return slices.ContainsFunc([]string{"wait", "eventually", "retry", "poll", "until"}, func(word string) bool { return strings.Contains(name, word) })
-		}
-		return false
+func isLocking(statement ast.Stmt) bool {
+	return has(statement, func(call *ast.CallExpr) bool {
+		return slices.Contains([]string{"Lock", "RLock", "Unlock", "RUnlock"}, lastName(call))
 	})
 }
 
-// writtenBy lists the outer variables that the goroutine plainly assigns. Reading one without waiting is
-// a data race, whatever value the test hopes for; an atomic may rightly be checked for not having changed.
-func (s source) writtenBy(start *ast.GoStmt) []*types.Var {
-	body, ok := start.Call.Fun.(*ast.FuncLit)
-	if !ok || has(body, func(call *ast.CallExpr) bool { return lastName(call) == "Lock" }) {
+var waiting = regexp.MustCompile(`(?i)wait|eventually|retry|poll|until|^(stop|close|shutdown|flush)`)
+
+// waits reports a statement that may block on another goroutine, or poll for it.
+func waits(statement ast.Stmt) (found bool) {
+	ast.Inspect(statement, func(n ast.Node) bool {
+		switch n := n.(type) {
+		case *ast.GoStmt, *ast.DeferStmt, *ast.FuncLit:
+			return false
+		case *ast.SelectStmt:
+			found = true
+		case *ast.ForStmt, *ast.RangeStmt:
+			found = found || has(n, func(call *ast.CallExpr) bool { return lastName(call) == "Sleep" })
+		case *ast.UnaryExpr:
+			found = found || n.Op == token.ARROW
+		case *ast.CallExpr:
+			found = found || waiting.MatchString(lastName(n))
+		}
+		return !found
+	})
+	return found
+}
+
+var atomicWrite = regexp.MustCompile(`^(Add|Store|Inc)(Int32|Int64|Uint32|Uint64)?$`)
+
+// writtenLater lists the outer variables that the statement's function literals assign or store to.
+func (s source) writtenLater(statement ast.Stmt) (written []*types.Var) {
+	if _, deferred := statement.(*ast.DeferStmt); deferred {
 		return nil
 	}
-	var targets []ast.Expr
-	for target := range assigned(body) {
-		targets = append(targets, target)
-	}
-	for step := range all[*ast.IncDecStmt](body) {
-		targets = append(targets, step.X)
-	}
-	var written []*types.Var
-	for _, target := range targets {
-		if v := s.variable(target); v != nil && !contains(body, v.Pos()) {
-			written = append(written, v)
+	for body := range all[*ast.FuncLit](statement) {
+		var targets []ast.Expr
+		for target := range assigned(body) {
+			targets = append(targets, target)
+		}
+		for step := range all[*ast.IncDecStmt](body) {
+			targets = append(targets, step.X)
+		}
+		for call := range all[*ast.CallExpr](body) {
+			method, ok := call.Fun.(*ast.SelectorExpr)
+			if !ok || !atomicWrite.MatchString(lastName(call)) || !strings.Contains(s.callee(call), "atomic.") {
+				continue
+			}
+			targets = append(targets, method.X)
+			for address := range all[*ast.UnaryExpr](call) {
+				targets = append(targets, address.X)
+			}
+		}
+		for _, target := range targets {
+			if v := s.variable(target); v != nil && !contains(statement, v.Pos()) {
+				written = append(written, v)
+			}
 		}
 	}
 	return written
 }
 
-// reads reports whether statement uses v, here and now, without first assigning it.
-func (s source) reads(statement ast.Stmt, v *types.Var) bool {
-	for target := range assigned(statement) {
-		if s.variable(target) == v {
-			return false
-		}
+// expectsChange reports an assertion that v has left its zero value. A check that
+// nothing has happened yet is the one fair use of a sleep: lateness cannot fail it.
+func (s source) expectsChange(statement ast.Stmt, v *types.Var) bool {
+	againstSomething := func(operands ...ast.Expr) bool {
+		return slices.ContainsFunc(operands, func(e ast.Expr) bool { return s.mentions(e, v) }) &&
+			!slices.ContainsFunc(operands, s.isEmpty)
 	}
-	_, deferred := statement.(*ast.DeferStmt)
-	return !deferred && s.mentions(statement, v)
+	switch statement := statement.(type) {
+	case *ast.IfStmt:
+		switch failsIf := ast.Unparen(statement.Cond).(type) {
+		case *ast.UnaryExpr:
+			return failsIf.Op == token.NOT && againstSomething(failsIf.X)
+		case *ast.BinaryExpr:
+			return (failsIf.Op == token.NEQ || failsIf.Op == token.LSS) && againstSomething(failsIf.X, failsIf.Y) ||
+				failsIf.Op == token.EQL && s.mentions(failsIf.X, v) && s.isEmpty(failsIf.Y)
+		}
+	case *ast.ExprStmt:
+		call, ok := statement.X.(*ast.CallExpr)
+		return ok && slices.Contains([]string{"True", "Equal", "EqualValues", "Len", "NotEmpty", "NotZero"}, lastName(call)) &&
+			againstSomething(call.Args...) && !has(call, func(*ast.BinaryExpr) bool { return true })
+	}
+	return false
 }

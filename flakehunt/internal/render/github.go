@@ -24,7 +24,7 @@ func Annotations(w io.Writer, r *report.Report, dir string) {
 			level = "warning"
 		}
 		if file, line := f.place(); line > 0 && !filepath.IsAbs(file) {
-			where = fmt.Sprintf("file=%s,line=%d,", escapeProperty.Replace(filepath.ToSlash(filepath.Join(dir, f.Module, file))), line)
+			where = fmt.Sprintf("file=%s,line=%d,", escapeProperty.Replace(cli.Printable(filepath.ToSlash(filepath.Join(dir, f.Module, file)))), line)
 		}
 		title := cli.Printable(fmt.Sprintf("%s is %s (%s)", f.Name(), f.Label, f.Package))
 		fmt.Fprintf(w, "::%s %stitle=%s::%s\n", level, where, escapeProperty.Replace(title), escapeData.Replace(strings.TrimSpace(f.Describe())))

@@ -1,0 +1,6 @@
+package global
+
+var (
+	limit   = 10
+	verbose bool
+)
