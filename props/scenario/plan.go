@@ -2,6 +2,7 @@ package scenario
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 
 	"github.com/snag/snag/internal/props/schema"
@@ -15,12 +16,22 @@ type Plan struct {
 	// MaxPeriod is what every period must divide.
 	MaxPeriod int64  `json:"max_period" snag:"duration,min=1,default=24h"`
 	Policy    Policy `json:"policy" snag:"keep"`
+
+	// Calculator counts gangs and tells the replanner what is over. Empty means memory.
+	Calculator string `json:"calculator,omitempty" snag:"oneof=memory|dominant,optional"`
+	// Agent is nil for aligned-then-greedy, favouring early times.
+	Agent *Agent `json:"agent,omitempty"`
+	// MaxAllocation is the largest container that a definition may ask for. Nil means any.
+	MaxAllocation *Resource `json:"max_allocation,omitempty"`
 }
 
-// Validate refuses a negative capacity.
+// Validate refuses a negative capacity, and a maximum allocation of nothing.
 func (p Plan) Validate() error {
 	if least := min(p.Capacity.Memory, p.Capacity.Vcores); least < 0 {
 		return &schema.FieldError{Key: "capacity", Err: fmt.Errorf("%d is out of range; expected at least 0", least)}
+	}
+	if m := p.MaxAllocation; m != nil && (min(m.Memory, m.Vcores) < 0 || *m == Resource{}) {
+		return &schema.FieldError{Key: "max_allocation", Err: errors.New("out of range; expected at least 0 of each resource, and more of one")}
 	}
 	return nil
 }

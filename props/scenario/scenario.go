@@ -40,6 +40,13 @@ type Step struct {
 	Delete      *Ref         `json:"delete,omitempty" world:"plan"`
 	Load        *Instant     `json:"load,omitempty" world:"plan"`
 	SetCapacity *Resource    `json:"set_capacity,omitempty" world:"plan" optin:"true"`
+	Reserve     *Definition  `json:"reserve,omitempty" world:"plan" optin:"true"`
+	Revise      *Definition  `json:"revise,omitempty" world:"plan" optin:"true"`
+	Replan      *Replan      `json:"replan,omitempty" world:"plan" optin:"true"`
+	Follow      *Replan      `json:"follow,omitempty" world:"plan" optin:"true"`
+	Archive     *Instant     `json:"archive,omitempty" world:"plan" optin:"true"`
+	List        *Listing     `json:"list,omitempty" world:"plan" optin:"true"`
+	Held        *Holding     `json:"held,omitempty" world:"plan" optin:"true"`
 
 	Join      *Node     `json:"join,omitempty" world:"capacity,fair"`
 	Leave     *NodeRef  `json:"leave,omitempty" world:"capacity,fair"`
@@ -64,6 +71,13 @@ type Want struct {
 	Verdict Verdict `json:"verdict,omitempty" snag:"oneof=accepted|rejected|invalid,optional,short"`
 	Memory  *int64  `json:"memory,omitempty" snag:"memory"`
 	Vcores  *int64  `json:"vcores,omitempty" snag:"vcores"`
+
+	// Intervals is what a definition is given: folded onto its period, merged and in order.
+	Intervals []Interval `json:"intervals,omitempty"`
+	// Listed, Evicted and Archived are ids, in ascending order.
+	Listed   *[]int64 `json:"listed,omitempty" snag:"id"`
+	Evicted  *[]int64 `json:"evicted,omitempty" snag:"id"`
+	Archived *[]int64 `json:"archived,omitempty" snag:"id"`
 
 	// Running and Reserved count a cluster's containers after a heartbeat.
 	Running  *int64 `json:"running,omitempty"`

@@ -43,8 +43,10 @@ type Reply struct {
 	Reason string `json:"reason,omitempty"`
 	// Why may stand in for Reason. Its text is only built when it is shown, which keeps a search fast.
 	Why error `json:"-"`
-	// Resource answers a load step.
+	// Resource answers a load or held step.
 	*scenario.Resource
+	// Planning adds to the verdict on a reserve, revise, replan, follow, archive or list step.
+	*Planning
 	// Cluster answers a step of the capacity or fair world, other than order.
 	*Cluster
 	// Order answers an order step: the sign of comparing entry i with entry j.

@@ -29,7 +29,7 @@ type attempt struct {
 
 // judged is a plan whose policy is a faulty function.
 type judged struct {
-	*plan.Plan
+	planworld.Reference
 	next attempt
 }
 
@@ -58,7 +58,7 @@ func judgedBy(judge func(*attempt) error) constructor {
 func newJudged(config plan.Config, judge func(*attempt) error) (j *judged, err error) {
 	j = new(judged)
 	config.Policy = faultyPolicy{config.Policy, j, judge}
-	j.Plan, err = plan.New(config)
+	j.Reference, err = planworld.NewReference(config)
 	return j, err
 }
 
@@ -149,11 +149,11 @@ func pattern(r plan.Reservation) timeline.Timeline {
 
 // losingLaps is a plan that folds intervals wrongly before it judges them.
 func losingLaps(config plan.Config) (planworld.Plan, error) {
-	p, err := plan.New(config)
+	p, err := planworld.NewReference(config)
 	return lapLoser{p}, err
 }
 
-type lapLoser struct{ *plan.Plan }
+type lapLoser struct{ planworld.Reference }
 
 func (l lapLoser) Add(r plan.Reservation) error    { return l.Plan.Add(loseLaps(r)) }
 func (l lapLoser) Update(r plan.Reservation) error { return l.Plan.Update(loseLaps(r)) }
