@@ -3,8 +3,10 @@ package catalog
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
+	"github.com/snag/snag/internal/props/gen"
 	"github.com/snag/snag/internal/props/planworld"
 	"github.com/snag/snag/internal/props/schema"
 	"github.com/snag/snag/internal/props/world"
@@ -45,4 +47,23 @@ func Reference() target.Target {
 		}
 		return w.Reference(setup)
 	})
+}
+
+// Supported lists the worlds that a target supports, or says that there is none.
+func Supported(c target.Capabilities) (worlds []*world.World, err error) {
+	for _, w := range Worlds {
+		if slices.Contains(c.Supports, w.Name) {
+			worlds = append(worlds, w)
+		}
+	}
+	if len(worlds) == 0 {
+		return nil, fmt.Errorf("%s supports %q; expected %s", c.Name, c.Supports, schema.Either(Names()))
+	}
+	return worlds, nil
+}
+
+// Draw generates a scenario for a target, in one of the worlds that Supported listed.
+func Draw(source gen.Source, worlds []*world.World, c target.Capabilities) scenario.Scenario {
+	r := gen.New(source)
+	return gen.Pick(r, worlds...).Generate(r, world.Options{Capabilities: c})
 }

@@ -140,12 +140,21 @@ type referenceRun struct{ *Run }
 
 // Reference returns the same scenario as the reference answers it.
 func (r *Run) Reference() *Run {
-	return Shared(r, func(r *Run) referenceRun {
-		session, _ := target.New(r.Capabilities, r.bench.Reference).Open(context.Background()) // local, so it cannot fail
-		bench := *r.bench
-		bench.Session, bench.Answers = session, nil
-		return referenceRun{bench.Play(r.Scenario)}
-	}).Run
+	return Shared(r, func(r *Run) referenceRun { return referenceRun{PlayLocally(r.Scenario, r.bench.Reference)} }).Run
+}
+
+// PlayLocally plays a scenario on an implementation in this process.
+func PlayLocally(s scenario.Scenario, start func(scenario.Setup) (target.Player, error)) *Run {
+	session, _ := target.New(target.Capabilities{}, start).Open(context.Background()) // local, so it cannot fail
+	bench := &Bench{Session: session, Reference: start, Admits: func(scenario.Scenario) error { return nil }}
+	return bench.Play(s)
+}
+
+// On returns a copy of the run whose replays go to another bench of the same target.
+func (r *Run) On(bench *Bench) *Run {
+	moved := *r
+	moved.bench, moved.origin, moved.Broken, moved.shared = bench, &moved, nil, nil
+	return &moved
 }
 
 // Shared returns build(run), computing it once for each run and result type,

@@ -6,6 +6,7 @@
 package shrink
 
 import (
+	"cmp"
 	"math/bits"
 	"reflect"
 	"slices"
@@ -20,6 +21,8 @@ type Pass func(*State)
 // A Space is what a world tells the shrinker.
 type Space struct {
 	Passes []Pass
+	// LastResorts are passes that take many tries, so they wait until all others are stuck.
+	LastResorts []Pass
 	// Weight, if set, counts what makes a scenario hard to read, such as periodic
 	// reservations. It ranks below the number of steps and above everything else.
 	Weight func(scenario.Scenario) int
@@ -46,8 +49,8 @@ func (s *State) Try(edit func(*scenario.Scenario)) bool {
 	}
 	candidate := s.best.Clone()
 	edit(&candidate)
-	measured := s.measure(&candidate)
-	if !measured.less(s.size) || s.tried[measured.hash] {
+	measured := s.space.measure(&candidate)
+	if measured.compare(s.size) >= 0 || s.tried[measured.hash] {
 		return false
 	}
 	s.tried[measured.hash] = true
@@ -67,17 +70,16 @@ type size struct {
 	hash    uint64
 }
 
-func (a size) less(b size) bool {
-	if order := slices.Compare(a.ranks[:], b.ranks[:]); order != 0 {
-		return order < 0
-	}
-	if order := slices.Compare(a.numbers, b.numbers); order != 0 {
-		return order < 0
-	}
-	return slices.Compare(a.names, b.names) < 0
+func (a size) compare(b size) int {
+	return cmp.Or(slices.Compare(a.ranks[:], b.ranks[:]), slices.Compare(a.numbers, b.numbers), slices.Compare(a.names, b.names))
 }
 
-func (s *State) measure(candidate *scenario.Scenario) size {
+// Compare orders scenarios as shrinking does, the simpler first.
+func (space Space) Compare(a, b scenario.Scenario) int {
+	return space.measure(&a).compare(space.measure(&b))
+}
+
+func (space Space) measure(candidate *scenario.Scenario) size {
 	m := size{hash: 14695981039346656037}
 	mix := func(n uint64) { m.hash = bits.RotateLeft64((m.hash^n)*0x9e3779b97f4a7c15, 29) }
 	mixText := func(text string) {
@@ -86,8 +88,8 @@ func (s *State) measure(candidate *scenario.Scenario) size {
 		}
 	}
 	m.ranks[0] = len(candidate.Steps)
-	if s.space.Weight != nil {
-		m.ranks[1] = s.space.Weight(*candidate)
+	if space.Weight != nil {
+		m.ranks[1] = space.Weight(*candidate)
 	}
 	schema.Walk(candidate, func(part schema.Part) {
 		m.ranks[2]++

@@ -1,0 +1,113 @@
+package check
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+)
+
+// Shrinking every failure would take too long when half the cases fail, and
+// shrinking the first would hide rare causes behind common ones. So failures pass
+// through a funnel: they are sorted by kind and traits, some of each sort are
+// pruned and sorted again, and some of each new sort are minimized.
+const (
+	prunedPerKey    = 12
+	minimizedPerKey = 4
+)
+
+// A sample keeps the earliest failures of each sort.
+type sample map[string][]Finding
+
+func (s sample) add(f Finding, limit int) {
+	if f.hangs() {
+		limit = 1
+	}
+	key := f.key()
+	at, _ := slices.BinarySearchFunc(s[key], f, func(a, b Finding) int { return cmp.Compare(a.Case, b.Case) })
+	if at < limit {
+		kept := slices.Insert(s[key], at, f)
+		s[key] = kept[:min(len(kept), limit)]
+	}
+}
+
+// queue lists the first failure of every sort, then the second of each, and so
+// on, so that running out of time costs depth and not breadth. It also counts the firsts.
+func (s sample) queue() (queue []Finding, firsts int) {
+	keys := slices.Sorted(maps.Keys(s))
+	for rank := range prunedPerKey {
+		for _, key := range keys {
+			if rank < len(s[key]) {
+				queue = append(queue, s[key][rank])
+			}
+		}
+	}
+	return queue, len(keys)
+}
+
+// distil turns the sampled failures into distinct findings.
+func (s Search) distil(life context.Context, pool *Pool, t *tally) ([]Finding, error) {
+	ctx, cancel := context.WithTimeout(life, ShrinkTime)
+	defer cancel()
+	pruning, cancelPruning := context.WithTimeout(ctx, ShrinkTime/3)
+	defer cancelPruning()
+	var err error
+	// refine returns what came of each finding. Those that it had no time for are dropped, unless they are among the firsts.
+	refine := func(ctx context.Context, queue []Finding, firsts int, method func(*shrinker, Finding) Finding) (refined []Finding) {
+		done := make([]bool, len(queue))
+		if err == nil {
+			err = pool.Each(ctx, len(queue), func(judge *Judge, i int) error {
+				worker := &shrinker{Judge: judge, ctx: ctx, keepSetup: s.Setup != nil}
+				queue[i] = method(worker, queue[i])
+				done[i] = !worker.stopped()
+				return worker.err
+			})
+		}
+		for i, f := range queue {
+			if done[i] || i < firsts {
+				refined = append(refined, f)
+			}
+		}
+		return refined
+	}
+
+	// Hangs go last, since each try that succeeds takes a whole timeout.
+	var hangs []Finding
+	for key, failures := range t.failures {
+		if failures[0].hangs() {
+			hangs = failures
+			delete(t.failures, key)
+		}
+	}
+	pruned := sample{}
+	queue, firsts := t.failures.queue()
+	for _, f := range refine(pruning, queue, firsts, (*shrinker).prune) {
+		pruned.add(f, minimizedPerKey)
+	}
+	queue, firsts = pruned.queue()
+	findings := refine(ctx, queue, firsts, (*shrinker).minimize)
+	findings = distinct(append(findings, refine(ctx, hangs, len(hangs), (*shrinker).minimize)...))
+	findings = refine(ctx, findings, len(findings), func(worker *shrinker, f Finding) Finding {
+		worker.explain(&f)
+		return f
+	})
+	if ctx.Err() != nil {
+		t.Notes = append(t.Notes, "shrinking ran out of time, so some findings may be larger than they need be, or repeat others")
+	}
+	return findings, err
+}
+
+// distinct keeps the smallest finding of each key, with the earliest case that led to it.
+func distinct(findings []Finding) []Finding {
+	slices.SortFunc(findings, smaller)
+	var kept []Finding
+	for _, f := range findings {
+		at := slices.IndexFunc(kept, func(other Finding) bool { return other.key() == f.key() })
+		if at < 0 {
+			kept = append(kept, f)
+		} else {
+			kept[at].Case = min(kept[at].Case, f.Case)
+		}
+	}
+	return kept
+}

@@ -1,0 +1,197 @@
+package check
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/snag/snag/internal/props/catalog"
+	"github.com/snag/snag/internal/props/rule"
+	"github.com/snag/snag/internal/props/schema"
+	"github.com/snag/snag/internal/props/world"
+	"github.com/snag/snag/props/scenario"
+	"github.com/snag/snag/props/target"
+)
+
+// A Finding is one way in which a target fails, shown by its smallest scenario.
+type Finding struct {
+	rule.Violation
+	Run    *rule.Run
+	Traits []string
+	// Cause and Explanation are set by targets that can name their own bugs.
+	Cause, Explanation string
+	// Matters lists the paths of the numbers that the failure hangs on.
+	Matters []string
+	// Minimal is false if shrinking was cut short.
+	Minimal bool
+	// Case is the number of the first generated case that led here.
+	Case int
+	// Known is the file among the known findings that has the same cause, if any.
+	Known string
+}
+
+func newFinding(outcome Outcome) Finding {
+	f := Finding{Violation: outcome.Violations[0], Run: outcome.Run}
+	// Each try at shrinking a hang takes a whole timeout, so its traits would be those of a half-shrunk scenario.
+	if w := worldOf(f.Run.Scenario); w.Traits != nil && !f.hangs() && f.Rule != deterministic {
+		f.Traits = w.Traits(f.Run.Scenario, f.Violation)
+	}
+	return f
+}
+
+func (f Finding) hangs() bool { return f.Rule == responds && f.Kind == string(target.Hang) }
+
+func worldOf(s scenario.Scenario) *world.World {
+	w, _ := catalog.World(s.World())
+	return w
+}
+
+// key is equal for findings that are taken to have one cause.
+func (f Finding) key() string {
+	if f.Cause != "" {
+		return f.Run.Scenario.World() + "\n" + f.Cause
+	}
+	return strings.Join(append([]string{f.Run.Scenario.World(), f.Rule, f.Kind}, f.Traits...), "\n")
+}
+
+// ID names the finding in the same way in every search that reaches it.
+func (f Finding) ID() string { return fmt.Sprintf("%.4x", sha256.Sum256([]byte(f.key()))) }
+
+// Title says in a few words what goes wrong.
+func (f Finding) Title() string {
+	switch {
+	case f.Cause != "":
+		return f.Kind + " (" + f.Cause + ")"
+	case len(f.Traits) > 0:
+		return f.Kind + " (" + strings.Join(f.Traits, ", ") + ")"
+	}
+	return f.Kind
+}
+
+var notInFileNames = regexp.MustCompile(`[^a-z0-9]+`)
+
+// Stem is the name for the finding's file, without an extension.
+func (f Finding) Stem() string { return Slug(cmp.Or(f.Cause, f.Kind)) + "-" + f.ID() }
+
+// Slug turns words into a short, safe file name.
+func Slug(words string) string {
+	slug := notInFileNames.ReplaceAllString(strings.ToLower(words), "-")
+	return strings.Trim(slug[:min(len(slug), 60)], "-")
+}
+
+// Where names the step that went wrong.
+func Where(v rule.Violation) string {
+	if v.Step < 0 {
+		return "the setup"
+	}
+	return fmt.Sprintf("step %d", v.Step+1)
+}
+
+func (f Finding) headline() string { return fmt.Sprintf("Rule %s: %s.", f.Rule, f.Title()) }
+
+// Story heads the finding's file: the rule, and how it was broken.
+func (f Finding) Story() string {
+	lines := []string{f.headline()}
+	if f.Explanation != "" {
+		lines = append(lines, Wrap(f.Explanation))
+	}
+	lines = append(lines, Wrap(fmt.Sprintf("At %s: %s", Where(f.Violation), f.Message)))
+	if len(f.Matters) > 0 {
+		lines = append(lines, Wrap("Values that matter: "+ListPaths(f.Matters)+"."))
+	}
+	return strings.Join(lines, "\n")
+}
+
+// ListPaths shortens the paths of Matters for a reader: "capacity.memory; step 2: from, memory".
+func ListPaths(paths []string) string {
+	var text strings.Builder
+	previous := ""
+	for i, path := range paths {
+		names, group := strings.Split(path, "."), ""
+		if names[0] == "steps" {
+			group, names = "step "+names[1]+": ", names[min(3, len(names)-1):]
+		} else {
+			names = names[1:]
+		}
+		switch {
+		case i > 0 && group == previous:
+			text.WriteString(", ")
+		case i > 0:
+			text.WriteString("; " + group)
+		default:
+			text.WriteString(group)
+		}
+		text.WriteString(strings.Join(names, "."))
+		previous = group
+	}
+	return text.String()
+}
+
+// Wrap breaks long lines at spaces.
+func Wrap(text string) string {
+	const width = 108
+	var lines []string
+	for line := range strings.SplitSeq(text, "\n") {
+		for len(line) > width {
+			cut := strings.LastIndexByte(line[:width], ' ')
+			if cut <= 0 {
+				break
+			}
+			lines, line = append(lines, line[:cut]), line[cut+1:]
+		}
+		lines = append(lines, line)
+	}
+	return strings.Join(lines, "\n")
+}
+
+// Scenario returns the finding as it is filed: headed by its story, with the reference's answers as wants.
+func (f Finding) Scenario() scenario.Scenario {
+	s := WithWants(f.Run.Scenario)
+	s.Comment = f.Story()
+	return s
+}
+
+// WithWants returns a copy in which every step wants what the reference answers.
+func WithWants(s scenario.Scenario) scenario.Scenario {
+	s = bare(s)
+	w, run := worldOf(s), rule.PlayLocally(s, worldOf(s).Reference)
+	for i, reply := range run.Replies {
+		s.Steps[i].Want = w.Want(s.Steps[i], reply)
+	}
+	return s
+}
+
+// bare returns a copy without wants or line numbers, neither of which survives an edit.
+func bare(s scenario.Scenario) scenario.Scenario {
+	s.Steps = slices.Clone(s.Steps)
+	for i := range s.Steps {
+		s.Steps[i].Want, s.Steps[i].Line = scenario.Want{}, 0
+	}
+	return s
+}
+
+// Same reports whether two scenarios make the same requests.
+func Same(a, b scenario.Scenario) bool {
+	a, b = bare(a), bare(b)
+	return len(a.Steps) == len(b.Steps) && schema.Inline(&a) == schema.Inline(&b)
+}
+
+// smaller orders findings so that the choice among equals does not depend on which came first.
+func smaller(a, b Finding) int {
+	if a.Minimal != b.Minimal {
+		return map[bool]int{true: -1, false: 1}[a.Minimal]
+	}
+	return cmp.Or(worldOf(a.Run.Scenario).Shrinking.Compare(a.Run.Scenario, b.Run.Scenario), cmp.Compare(a.Case, b.Case))
+}
+
+// graver orders a report: new before known, then by severity, then simplest first.
+func graver(a, b Finding) int {
+	return cmp.Or(
+		cmp.Compare(min(len(a.Known), 1), min(len(b.Known), 1)),
+		cmp.Compare(b.Severity, a.Severity),
+		cmp.Compare(len(a.Run.Scenario.Steps), len(b.Run.Scenario.Steps)),
+		cmp.Compare(a.key(), b.key()))
+}

@@ -1,0 +1,272 @@
+package planworld
+
+import (
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/snag/snag/core/plan"
+	"github.com/snag/snag/core/policy"
+	"github.com/snag/snag/internal/props/gen"
+	"github.com/snag/snag/internal/props/world"
+	"github.com/snag/snag/props/scenario"
+)
+
+const usualSteps = 10
+
+// Features are switched on or off for a whole case. A case that lacks most of
+// them goes deep into the rest, where an even mix of everything never would.
+type features struct {
+	periodic, oneOff, laps, severalIntervals, uneven, offGrid, spans, tight, malformed bool
+	users                                                                              int
+}
+
+// A move draws one kind of step.
+type move struct {
+	kind   string
+	weight int
+	draw   func(*generator) scenario.Step
+}
+
+// moves lists the kinds of step. The first is in every case, and each other in about half.
+var moves = []move{
+	{"add", 10, (*generator).add},
+	{"update", 5, (*generator).update},
+	{"delete", 2, (*generator).delete},
+	{"load", 2, (*generator).load},
+	{"set_capacity", 1, (*generator).setCapacity},
+}
+
+// A generator plays what it draws on the reference, so as to aim at the limits of the plan as it stands.
+type generator struct {
+	*gen.Rand
+	scale
+	on      features
+	options world.Options
+	setup   *scenario.Plan
+	model   *plan.Plan
+	judge   rehearsal
+	live    []*scenario.Reservation
+	times   []int64 // the ends of earlier intervals
+	lastID  int64
+}
+
+func generate(r *gen.Rand, o world.Options) scenario.Scenario {
+	g := &generator{Rand: r, options: o}
+	g.scale, g.setup = drawPlan(r, o)
+	g.drawFeatures()
+	config := Config(*g.setup)
+	g.judge.Policy = config.Policy
+	config.Policy = &g.judge
+	var err error
+	if g.model, err = plan.New(config); err != nil {
+		panic(err) // the setup was either drawn or validated
+	}
+	weights := make([]int, len(moves))
+	for i, m := range moves {
+		if world.Takes(o.Capabilities, m.kind) && (i == 0 || r.OneIn(2)) {
+			weights[i] = m.weight
+		}
+	}
+	s := scenario.Scenario{Setup: scenario.Setup{Plan: g.setup}, Steps: make([]scenario.Step, 0, usualSteps)}
+	if slices.Max(weights) == 0 {
+		return s
+	}
+	g.notePlan()
+	r.Repeat(usualSteps, func() {
+		step := moves[0].draw
+		if len(g.live) > 0 || weights[0] == 0 {
+			step = moves[r.Weighted(weights...)].draw
+		}
+		s.Steps = append(s.Steps, step(g))
+	})
+	return s
+}
+
+func (g *generator) drawFeatures() {
+	mix := g.Weighted(2, 3, 1)
+	g.on = features{
+		periodic:         mix > 0 && !g.options.OneOffOnly,
+		oneOff:           mix < 2 || g.options.OneOffOnly,
+		laps:             g.OneIn(2),
+		severalIntervals: g.OneIn(2),
+		uneven:           g.OneIn(3),
+		offGrid:          g.OneIn(4),
+		spans:            g.OneIn(5),
+		tight:            g.OneIn(2),
+		malformed:        g.OneIn(8) && !g.options.WellFormedOnly,
+		users:            gen.Pick(g.Rand, 1, 1, 2, 3),
+	}
+}
+
+func (g *generator) add() scenario.Step {
+	g.lastID++
+	id := g.lastID
+	if g.on.malformed && g.OneIn(8) {
+		id = g.someID()
+	}
+	r := g.reservation(id, g.model.Add)
+	g.played(r, g.model.Add(reservation(r)))
+	return scenario.Step{Add: r}
+}
+
+func (g *generator) update() scenario.Step {
+	id := g.someID()
+	var r *scenario.Reservation
+	at := g.indexOf(id)
+	if at >= 0 && g.OneIn(3) {
+		// The same reservation again, or the same times with other amounts.
+		r = new(*g.live[at])
+		if r.Intervals = slices.Clone(r.Intervals); g.OneIn(2) {
+			g.fill(r, g.model.Update)
+		}
+	} else {
+		r = g.reservation(id, g.model.Update)
+	}
+	err := g.model.Update(reservation(r))
+	switch {
+	case at >= 0 && err != nil:
+		g.Reach(refusedUpdate)
+	case at >= 0 && g.live[at].User != r.User:
+		g.Reach(updateChangesUser)
+	}
+	g.played(r, err)
+	return scenario.Step{Update: r}
+}
+
+func (g *generator) delete() scenario.Step {
+	id := g.someID()
+	if at := g.indexOf(id); g.model.Delete(id) == nil && at >= 0 {
+		g.live = slices.Delete(g.live, at, at+1)
+	}
+	return scenario.Step{Delete: &scenario.Ref{ID: id}}
+}
+
+func (g *generator) load() scenario.Step {
+	return scenario.Step{Load: &scenario.Instant{At: g.instant()}}
+}
+
+func (g *generator) setCapacity() scenario.Step {
+	was := g.model.Capacity()
+	redraw := func(n int64) int64 { return gen.Pick(g.Rand, n/2, max(0, n-1), sum(n, 1), product(n, 2), n, 0) }
+	capacity := g.clamp(scenario.Resource{Memory: redraw(was.Memory), Vcores: redraw(was.Vcores)})
+	if g.on.malformed && g.OneIn(8) {
+		capacity.Memory = -1
+	}
+	if g.model.SetCapacity(vector(capacity)) == nil && slices.ContainsFunc(g.times, func(t int64) bool { return g.model.LoadAt(t).Memory > capacity.Memory }) {
+		g.Reach(overLoweredCapacity)
+	}
+	return scenario.Step{SetCapacity: &capacity}
+}
+
+// someID is usually that of a live reservation, and otherwise one that was refused, deleted or never used.
+func (g *generator) someID() int64 {
+	if len(g.live) == 0 || g.OneIn(12) {
+		return g.Between(1, g.lastID+1)
+	}
+	return gen.Pick(g.Rand, g.live...).ID
+}
+
+func (g *generator) indexOf(id int64) int {
+	return slices.IndexFunc(g.live, func(r *scenario.Reservation) bool { return r.ID == id })
+}
+
+// played records what the reference made of an add or an update.
+func (g *generator) played(r *scenario.Reservation, err error) {
+	g.noteReservation(r)
+	refusal, refused := errors.AsType[*policy.Refusal](err)
+	switch {
+	case refused:
+		g.Reach(refusedBy[refusal.Limit])
+		if refusal.From < 0 {
+			g.Reach(windowBelowZero)
+		}
+	case errors.Is(err, plan.ErrInvalid):
+		g.Reach(invalidRequest)
+	case err != nil:
+		g.Reach(sumBeyondInt64)
+	default:
+		if at := g.indexOf(r.ID); at >= 0 {
+			g.live[at] = r
+		} else {
+			g.live = append(g.live, r)
+		}
+	}
+}
+
+// The situations that generated cases must keep reaching.
+const (
+	exactlyAtLimit      = "exactly at a limit"
+	oneUnitOver         = "one unit over a limit"
+	wrapsPeriod         = "wraps a period"
+	severalLaps         = "spans several laps"
+	periodicMeetsOneOff = "periodic beside a one-off"
+	twoPeriods          = "two different periods"
+	refusedUpdate       = "refused update"
+	updateChangesUser   = "update changes the user"
+	overLoweredCapacity = "over a lowered capacity"
+	invalidRequest      = "invalid request"
+	windowBelowZero     = "refused in a window that starts below zero"
+	zeroCapacity        = "zero capacity"
+	fractionalPercent   = "fractional percentage"
+	realisticDates      = "realistic dates"
+	endOfTime           = "ends at the largest int64"
+	hugeAmount          = "amount beyond 2^53"
+	sumBeyondInt64      = "sum beyond int64"
+)
+
+var (
+	refusedBy = [...]string{
+		policy.Capacity:      "refused for capacity",
+		policy.Instantaneous: "refused for the instantaneous quota",
+		policy.Average:       "refused for the average quota",
+	}
+	crossings = []struct {
+		edge      int64
+		situation string
+	}{{1 << 31, "crosses time 2^31"}, {1 << 53, "crosses time 2^53"}, {1 << 62, "crosses time 2^62"}}
+
+	situations = []string{
+		exactlyAtLimit, oneUnitOver, refusedBy[0], refusedBy[1], refusedBy[2], windowBelowZero,
+		wrapsPeriod, severalLaps, periodicMeetsOneOff, twoPeriods,
+		refusedUpdate, updateChangesUser, overLoweredCapacity, invalidRequest,
+		zeroCapacity, fractionalPercent, realisticDates,
+		crossings[0].situation, crossings[1].situation, crossings[2].situation, endOfTime, hugeAmount, sumBeyondInt64,
+	}
+)
+
+func (g *generator) notePlan() {
+	if min(g.setup.Capacity.Memory, g.setup.Capacity.Vcores) == 0 {
+		g.Reach(zeroCapacity)
+	}
+	if g.setup.Policy.Average%scenario.One != 0 || g.setup.Policy.Instantaneous%scenario.One != 0 {
+		g.Reach(fractionalPercent)
+	}
+}
+
+func (g *generator) noteReservation(r *scenario.Reservation) {
+	note := func(reached bool, situation string) {
+		if reached {
+			g.Reach(situation)
+		}
+	}
+	for _, in := range r.Intervals {
+		if in.From < 0 || in.From >= in.To {
+			continue
+		}
+		g.times = append(g.times, in.From, in.To)
+		note(in.To == math.MaxInt64, endOfTime)
+		note(in.Memory > 1<<53, hugeAmount)
+		for _, crossing := range crossings {
+			note(in.From < crossing.edge && crossing.edge <= in.To, crossing.situation)
+		}
+		if r.Period > 0 {
+			note(in.From/r.Period != (in.To-1)/r.Period, wrapsPeriod)
+			note((in.To-in.From)/r.Period > 1, severalLaps)
+		}
+	}
+	for _, other := range g.live {
+		note((other.Period == 0) != (r.Period == 0), periodicMeetsOneOff)
+		note(other.Period > 0 && r.Period > 0 && other.Period != r.Period, twoPeriods)
+	}
+}

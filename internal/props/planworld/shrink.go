@@ -1,0 +1,267 @@
+package planworld
+
+import (
+	"slices"
+
+	"github.com/snag/snag/internal/props/gen"
+	"github.com/snag/snag/internal/props/rule"
+	"github.com/snag/snag/internal/props/schema"
+	"github.com/snag/snag/internal/props/shrink"
+	"github.com/snag/snag/props/scenario"
+)
+
+// reservationsOf lists what the adds and updates ask for.
+func reservationsOf(s *scenario.Scenario) (all []*scenario.Reservation) {
+	for _, step := range s.Steps {
+		if r := reservationOf(step); r != nil {
+			all = append(all, r)
+		}
+	}
+	return all
+}
+
+func usesVcores(r *scenario.Reservation) bool {
+	return slices.ContainsFunc(r.Intervals, func(in scenario.Interval) bool { return in.Vcores != 0 })
+}
+
+// weight counts the features that traits tell apart, so that shrinking sheds every one that it can.
+func weight(s scenario.Scenario) (total int) {
+	count := func(present bool) {
+		if present {
+			total++
+		}
+	}
+	for _, step := range s.Steps {
+		count(step.Add == nil)
+	}
+	all := reservationsOf(&s)
+	for _, r := range all {
+		count(r.Period != 0)
+	}
+	count(slices.ContainsFunc(all, usesVcores))
+	count(s.Plan.Policy.Name != scenario.NoOverCommit)
+	return total
+}
+
+func traits(s scenario.Scenario, v rule.Violation) (names []string) {
+	note := func(present bool, name string) {
+		if present && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	s.Steps = s.Steps[:min(v.Step+1, len(s.Steps))]
+	for i, step := range s.Steps {
+		r := reservationOf(step)
+		switch {
+		case i == v.Step:
+			note(step.Add == nil, "on "+step.Kind())
+			note(r != nil && r.Period != 0, "periodic")
+		case r == nil:
+			note(true, "after "+step.Kind())
+		default:
+			note(r.Period == 0, "after a one-off")
+			note(r.Period != 0, "after a periodic")
+		}
+		note(r != nil && usesVcores(r), "vcores")
+	}
+	note(v.Severity == rule.Minor && v.Witness == nil, "by a hair")
+	slices.Sort(names)
+	return names
+}
+
+// simplifySteps folds later steps into what they change.
+func simplifySteps(s *shrink.State) {
+	for i := len(s.Best().Steps) - 1; i >= 0; i-- {
+		if i >= len(s.Best().Steps) {
+			continue
+		}
+		switch step := s.Best().Steps[i]; {
+		case step.Update != nil:
+			// The update becomes the only version, or else a reservation of its own.
+			_ = s.Try(func(c *scenario.Scenario) {
+				c.Steps[i] = scenario.Step{Add: c.Steps[i].Update}
+				earlier := slices.DeleteFunc(slices.Clone(c.Steps[:i]), func(other scenario.Step) bool {
+					return reservationOf(other) != nil && reservationOf(other).ID == step.Update.ID
+				})
+				c.Steps = append(earlier, c.Steps[i:]...)
+			}) || s.Try(func(c *scenario.Scenario) {
+				c.Steps[i] = scenario.Step{Add: c.Steps[i].Update}
+				c.Steps[i].Add.ID = int64(len(c.Steps)) + slices.MaxFunc(reservationsOf(c), func(a, b *scenario.Reservation) int { return int(a.ID - b.ID) }).ID
+			})
+		case step.SetCapacity != nil:
+			s.Try(func(c *scenario.Scenario) {
+				c.Plan.Capacity, c.Steps = *step.SetCapacity, slices.Delete(c.Steps, i, i+1)
+			})
+		case step.Add != nil:
+			mergeIntoLater(s, i)
+		}
+	}
+}
+
+// mergeIntoLater moves the intervals of the add at i into a later request.
+func mergeIntoLater(s *shrink.State, i int) {
+	const reach = 4
+	for j := i + 1; j < min(len(s.Best().Steps), i+reach); j++ {
+		if reservationOf(s.Best().Steps[j]) != nil && s.Try(func(c *scenario.Scenario) {
+			later := reservationOf(c.Steps[j])
+			later.Intervals = append(c.Steps[i].Add.Intervals, later.Intervals...)
+			c.Steps = slices.Delete(c.Steps, i, i+1)
+		}) {
+			return
+		}
+	}
+}
+
+// simplifyReservations merges users, and tries each reservation in plainer forms.
+func simplifyReservations(s *shrink.State) {
+	rename := func(name func(seen int) string) {
+		s.Try(func(c *scenario.Scenario) {
+			var seen []string
+			for _, r := range reservationsOf(c) {
+				if r.User != "" && !slices.Contains(seen, r.User) {
+					seen = append(seen, r.User)
+				}
+				if r.User != "" {
+					r.User = name(slices.Index(seen, r.User))
+				}
+			}
+		})
+	}
+	rename(func(int) string { return users[0] })
+	rename(func(seen int) string { return string(rune('a' + seen%26)) })
+	best := s.Best()
+	for i := range reservationsOf(&best) {
+		for _, edit := range plainerForms {
+			s.Try(func(c *scenario.Scenario) { edit(c.Plan, reservationsOf(c)[i]) })
+		}
+	}
+}
+
+var plainerForms = []func(*scenario.Plan, *scenario.Reservation){
+	func(_ *scenario.Plan, r *scenario.Reservation) { r.Start, r.End = nil, nil },
+	func(_ *scenario.Plan, r *scenario.Reservation) { r.User = users[0] },
+	// Each interval starts in the first lap.
+	func(_ *scenario.Plan, r *scenario.Reservation) {
+		for i := range r.Intervals {
+			if in := &r.Intervals[i]; r.Period > 0 {
+				laps := in.From / r.Period * r.Period
+				in.From, in.To = in.From-laps, in.To-laps
+			}
+		}
+	},
+	// Laps and overlaps are added up.
+	func(p *scenario.Plan, r *scenario.Reservation) {
+		if h := holdingOf(p, r); h.Reservation != nil {
+			r.Intervals = nil
+			for _, in := range h.load.Intervals() {
+				r.Intervals = append(r.Intervals, scenario.Interval{From: in.From, To: in.To, Memory: in.Amount.Memory, Vcores: in.Amount.Vcores})
+			}
+		}
+	},
+	// One interval covers them all.
+	func(_ *scenario.Plan, r *scenario.Reservation) {
+		for _, in := range r.Intervals {
+			first := r.Intervals[0]
+			r.Intervals = append(r.Intervals[:0:0], scenario.Interval{
+				From: min(first.From, in.From), To: max(first.To, in.To), Memory: max(first.Memory, in.Memory), Vcores: max(first.Vcores, in.Vcores),
+			})
+		}
+	},
+}
+
+// simplifyResources does without vcores, if need be by letting memory take their part.
+func simplifyResources(s *shrink.State) {
+	for _, fromVcores := range []bool{false, true} {
+		s.Try(func(c *scenario.Scenario) {
+			var memory *int64
+			schema.Walk(c, func(part schema.Part) {
+				switch n := part.Number(); {
+				case n != nil && part.Unit == schema.Memory:
+					memory = n
+				case n != nil && part.Unit == schema.Vcores && fromVcores && memory != nil:
+					*memory, *n = *n, 0
+				case n != nil && part.Unit == schema.Vcores:
+					*n = 0
+				}
+			})
+		})
+	}
+}
+
+// simplifyPlan lowers the longest period, and trades a percentage for capacity.
+func simplifyPlan(s *shrink.State) {
+	s.Try(func(c *scenario.Scenario) { c.Plan.Step = 1 })
+	s.Try(func(c *scenario.Scenario) {
+		c.Plan.MaxPeriod = 1
+		for _, r := range reservationsOf(c) {
+			c.Plan.MaxPeriod = max(c.Plan.MaxPeriod, r.Period)
+		}
+	})
+	for _, percent := range []scenario.Decimal{100 * scenario.One, 50 * scenario.One} {
+		for _, quota := range []func(*scenario.Policy) *scenario.Decimal{
+			func(p *scenario.Policy) *scenario.Decimal { return &p.Average },
+			func(p *scenario.Policy) *scenario.Decimal { return &p.Instantaneous },
+		} {
+			s.Try(func(c *scenario.Scenario) {
+				share := quota(&c.Plan.Policy)
+				c.Plan.Capacity.Memory = product(c.Plan.Capacity.Memory, int64(*share)) / int64(percent)
+				c.Plan.Capacity.Vcores = product(c.Plan.Capacity.Vcores, int64(*share)) / int64(percent)
+				*share = percent
+			})
+		}
+	}
+}
+
+// redraw keeps the steps and tries small random numbers in them. That gets past
+// failures which need several numbers to change at once, as those at a limit do.
+func redraw(s *shrink.State) {
+	const tries, mostSteps = 300, 4
+	for try := range tries {
+		if len(s.Best().Steps) > mostSteps {
+			return
+		}
+		r := gen.New(gen.Seeded("redraw", try))
+		if s.Try(func(c *scenario.Scenario) { redrawNumbers(r, c) }) {
+			return
+		}
+	}
+}
+
+func redrawNumbers(r *gen.Rand, c *scenario.Scenario) {
+	p, all := c.Plan, reservationsOf(c)
+	which, horizon := r.Index(3), gen.Pick[int64](r, 2, 3, 4, 6)
+	if which != 0 {
+		p.MaxPeriod, p.Policy.Window = 1, min(p.Policy.Window, r.Between(1, horizon))
+		for _, each := range all {
+			if each.Start, each.End = nil, nil; each.Period > 0 {
+				each.Period = gen.Pick(r, horizon, 1, max(1, horizon/2))
+				p.MaxPeriod = max(p.MaxPeriod, each.Period)
+			}
+			for i := range each.Intervals {
+				from := r.Between(0, horizon-1)
+				each.Intervals[i].From, each.Intervals[i].To = from, from+gen.Pick(r, 1, 1, 2, r.Between(1, horizon))
+			}
+		}
+	}
+	if which != 1 {
+		capacity := gen.Pick[int64](r, 1, 2, 3, 4, 5, 10)
+		small := func(n *int64, least int64) {
+			if *n > 0 {
+				*n = r.Between(least, capacity)
+			}
+		}
+		small(&p.Capacity.Memory, capacity)
+		small(&p.Capacity.Vcores, capacity)
+		for _, each := range all {
+			for i := range each.Intervals {
+				small(&each.Intervals[i].Memory, 1)
+				small(&each.Intervals[i].Vcores, 1)
+			}
+		}
+		for _, percent := range []*scenario.Decimal{&p.Policy.Instantaneous, &p.Policy.Average} {
+			if *percent%(100*scenario.One) != 0 {
+				*percent = gen.Pick(r, 50, scenario.Decimal(r.Between(1, 10))*10) * scenario.One
+			}
+		}
+	}
+}
