@@ -67,7 +67,11 @@ func newEntry(r *Reservation, maxPeriod int64) (*entry, error) {
 }
 
 func (e *entry) reservation() Reservation {
-	return Reservation{e.id, e.user, e.held.Intervals(), e.held.Period(), e.start, e.end, e.acceptedAt, e.gang, e.definition.clone()}
+	intervals := e.held.Intervals()
+	if intervals == nil {
+		intervals = []timeline.Interval{{To: 1}} // so that it can be submitted again
+	}
+	return Reservation{e.id, e.user, intervals, e.held.Period(), e.start, e.end, e.acceptedAt, e.gang, e.definition.clone()}
 }
 
 // spans reports whether an occurrence of [start, end) overlaps [first, last].

@@ -72,8 +72,11 @@ func (p *Plan) checkSubmission(id int64, user string, d *Definition) error {
 	case user == "":
 		return invalid("reservation %d has no user", id)
 	}
-	return d.validate(&p.config, p.now)
+	return p.Validate(*d)
 }
+
+// Validate reports what is wrong with a definition, whatever the plan holds.
+func (p *Plan) Validate(d Definition) error { return d.validate(&p.config, p.now) }
 
 func (p *Plan) place(id int64, user string, d Definition) error {
 	err := p.config.Agent.Place(Request{id, user, d, p})

@@ -24,7 +24,16 @@ func pick(draw Source, choices ...int64) int64 { return choices[draw(int64(len(c
 
 // Draw makes a tight little case.
 func Draw(draw Source) Case {
-	amount := func(most int64) oracle.Amount { return oracle.Amount{draw(most + 1), draw(most + 1)} }
+	c := DrawPlan(draw)
+	for len(c.Steps) == 0 || len(c.Steps) < 13 && draw(10) > 0 {
+		op := []string{"add", "update", "delete", "set_capacity"}[pick(draw, 0, 0, 0, 0, 0, 0, 0, 0, 1, 1, 2, 3)]
+		c.Steps = append(c.Steps, c.DrawStep(draw, op))
+	}
+	return c
+}
+
+// DrawPlan makes a case with no steps yet.
+func DrawPlan(draw Source) Case {
 	size := 2 + draw(11)
 	c := Case{Plan: oracle.Plan{Capacity: oracle.Amount{size, size + draw(3) - 1}, MaxPeriod: pick(draw, 12, 6, 4, 1, 10)}}
 	if draw(4) > 0 {
@@ -32,27 +41,28 @@ func Draw(draw Source) Case {
 		c.Plan.Instantaneous = pick(draw, 1_000_000, 1_000_000, 750_000, 700_000, 500_000)
 		c.Plan.Average = pick(draw, 500_000, 250_000, 333_334, 700_000, 1_000_000, 100_000)
 	}
-	for next := int64(1); next == 1 || next < 14 && draw(10) > 0; next++ {
-		step := Step{Op: "add", Reservation: oracle.Reservation{ID: next, User: []string{"a", "a", "b"}[draw(3)]}}
-		switch draw(12) {
-		case 8, 9:
-			step.Op, step.ID = "update", 1+draw(next)
-		case 10:
-			step.Op, step.ID = "delete", 1+draw(next)
-		case 11:
-			step.Op, step.Capacity = "set_capacity", amount(size+1)
-		}
-		if step.Op == "add" || step.Op == "update" {
-			if draw(3) == 2 {
-				step.Period = pick(draw, c.Plan.MaxPeriod, 2, c.Plan.MaxPeriod/2, 3, c.Plan.MaxPeriod, 1)
-			}
-			for range pick(draw, 1, 1, 2, 3) {
-				step.Intervals = append(step.Intervals, drawInterval(draw, amount(pick(draw, 1, 2, size/2))))
-			}
-		}
-		c.Steps = append(c.Steps, step)
-	}
 	return c
+}
+
+// DrawStep makes a step of one kind to follow those of the case.
+func (c Case) DrawStep(draw Source, op string) Step {
+	amount := func(most int64) oracle.Amount { return oracle.Amount{draw(most + 1), draw(most + 1)} }
+	size, step := c.Plan.Capacity[0], Step{Op: op}
+	if step.ID = int64(len(c.Steps) + 1); op != "add" {
+		step.ID = 1 + draw(step.ID)
+	}
+	switch op {
+	case "set_capacity":
+		step.Capacity = amount(size + 1)
+	case "add", "update":
+		if step.User = []string{"a", "a", "b"}[draw(3)]; draw(3) == 2 {
+			step.Period = pick(draw, c.Plan.MaxPeriod, 2, c.Plan.MaxPeriod/2, 3, c.Plan.MaxPeriod, 1)
+		}
+		for range pick(draw, 1, 1, 2, 3) {
+			step.Intervals = append(step.Intervals, drawInterval(draw, amount(pick(draw, 1, 2, size/2))))
+		}
+	}
+	return step
 }
 
 func drawInterval(draw Source, amount oracle.Amount) oracle.Interval {

@@ -111,7 +111,8 @@ func (step Step) Play(p Plan, s Scale) error {
 	return p.SetCapacity(s.vector(step.Capacity))
 }
 
-func (step Step) ask(o *oracle.Plan) oracle.Outcome {
+// Ask plays the step on the oracle.
+func (step Step) Ask(o *oracle.Plan) oracle.Outcome {
 	switch step.Op {
 	case "add":
 		return o.Add(step.Reservation)
@@ -142,7 +143,7 @@ func (c Case) Answered() (Case, *oracle.Plan) {
 	final := c.Plan
 	c.Steps = append([]Step(nil), c.Steps...)
 	for i := range c.Steps {
-		c.Steps[i].Want = c.Steps[i].ask(&final)
+		c.Steps[i].Want = c.Steps[i].Ask(&final)
 	}
 	return c, &final
 }

@@ -147,12 +147,7 @@ func pattern(r plan.Reservation) timeline.Timeline {
 	return held
 }
 
-// losingLaps is a plan that folds intervals wrongly before it judges them.
-func losingLaps(config plan.Config) (planworld.Plan, error) {
-	p, err := planworld.NewReference(config)
-	return lapLoser{p}, err
-}
-
+// lapLoser folds intervals wrongly before it judges them.
 type lapLoser struct{ planworld.Reference }
 
 func (l lapLoser) Add(r plan.Reservation) error    { return l.Plan.Add(loseLaps(r)) }
@@ -192,7 +187,7 @@ func (l *updateLoser) Update(r plan.Reservation) error {
 	defer func() { l.updating = false }()
 	old, _ := l.Get(r.ID)
 	err := l.judged.Update(r)
-	if errors.Is(err, plan.ErrRejected) && len(old.Intervals) > 0 && l.judged.Update(old) != nil {
+	if errors.Is(err, plan.ErrRejected) && l.judged.Update(old) != nil {
 		return errors.Join(err, l.Delete(r.ID))
 	}
 	return err

@@ -18,7 +18,7 @@ var faults = []struct {
 	{"yarn-7548-overflow", judgedBy(overflow), "The average check overflows, so a later reservation can block an earlier one. " +
 		"It reads the user's load until one window after the request, and lets the last level run on to time 2^63−1. " +
 		"The area wraps into a phantom average."},
-	{"yarn-7548-lost-lap", losingLaps, "Folding an interval onto its period loses a lap. " +
+	{"yarn-7548-lost-lap", wrapping[lapLoser], "Folding an interval onto its period loses a lap. " +
 		"Whole laps are counted from the duration and the leftover from the end, " +
 		"so one goes missing when the leftover itself reaches the period's boundary."},
 	{"update-loses-reservation", losingUpdates, "A refused update deletes the reservation. " +
@@ -36,6 +36,13 @@ var faults = []struct {
 	{"negative-time-phase", judgedBy(negativePhase), "Periodic load is out of phase when a window reaches below time 0. " +
 		"The shifted average is then rounded."},
 	{"float-percent", judgedBy(floatPercent), "Quotas are 32-bit floats and are truncated, so 70% of 10 is 6."},
+
+	{"periodic-expires", wrapping[expiring], "A periodic reservation holds nothing after its first deadline, and is then archived."},
+	{"agent-drops-wrap", placedBy(dropWrap), "An agent succeeds, but drops the part of its placement that is past a period's boundary."},
+	{"full-period-unlisted", wrapping[unlisting], "A reservation that spans exactly its period is missing from the listing of any instant."},
+	{"greedy-latest-misses", placedBy(missLatest), "The greedy agent, favouring late times, misses a free slot that starts where a busy one ends."},
+	{"replan-ignores-periodic", wrapping[shortSighted], "The replanner stops where the last one-off ends, and leaves periodic overload beyond it."},
+	{"replan-evicts-idle", wrapping[indiscriminate], "The replanner evicts reservations that span an overloaded instant but hold nothing at it."},
 }
 
 // All returns the plan world's faults.

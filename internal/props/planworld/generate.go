@@ -41,20 +41,22 @@ var moves = []move{
 type generator struct {
 	*gen.Rand
 	scale
-	on      features
-	options world.Options
-	setup   *scenario.Plan
-	model   *plan.Plan
-	judge   rehearsal
-	live    []*scenario.Reservation
-	times   []int64 // the ends of earlier intervals
-	lastID  int64
+	on       features
+	options  world.Options
+	setup    *scenario.Plan
+	model    *plan.Plan
+	judge    rehearsal
+	live     []*scenario.Reservation
+	times    []int64 // the ends of earlier intervals
+	lastID   int64
+	planning planning
 }
 
 func generate(r *gen.Rand, o world.Options) scenario.Scenario {
 	g := &generator{Rand: r, options: o}
 	g.scale, g.setup = drawPlan(r, o)
 	g.drawFeatures()
+	g.drawPlanning()
 	config := Config(*g.setup)
 	g.judge.Policy = config.Policy
 	config.Policy = &g.judge
@@ -74,6 +76,10 @@ func generate(r *gen.Rand, o world.Options) scenario.Scenario {
 	}
 	g.notePlan()
 	r.Repeat(usualSteps, func() {
+		if step, ok := g.planningStep(); ok {
+			s.Steps = append(s.Steps, step)
+			return
+		}
 		step := moves[0].draw
 		if len(g.live) > 0 || weights[0] == 0 {
 			step = moves[r.Weighted(weights...)].draw

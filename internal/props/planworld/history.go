@@ -25,7 +25,7 @@ type event struct {
 }
 
 // A history has one event for each step, up to the first whose effect is
-// unknown: a kind of step that it does not follow, or an accepted invalid request.
+// unknown: one that evicts or archives, or an accepted invalid request.
 type history []event
 
 func historyOf(run *rule.Run) history { return rule.Shared(run, buildHistory) }
@@ -50,7 +50,9 @@ func buildHistory(run *rule.Run) history {
 			if sensible = !vector(*step.SetCapacity).HasNegative(); e.accepted {
 				capacity = vector(*step.SetCapacity)
 			}
-		case step.Load == nil:
+		case definitionOf(&step) != nil:
+			sensible = e.placing(run.Scenario.Plan, live, reply)
+		case !removesNothing(reply):
 			return events
 		}
 		if e.accepted && !sensible {

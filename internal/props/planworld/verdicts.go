@@ -48,8 +48,13 @@ func firstDisagreement(run *rule.Run) int {
 		if i == len(reference.Replies) {
 			return i
 		}
-		if step, right := run.Scenario.Steps[i], reference.Replies[i]; step.Load != nil && *got.Resource != *right.Resource ||
-			step.Load == nil && got.Verdict != right.Verdict {
+		if step, right := &run.Scenario.Steps[i], reference.Replies[i]; isPlanning(step) {
+			if wrong, parted := comparePlanning(i, step, got, right); parted {
+				break
+			} else if wrong != nil {
+				return i
+			}
+		} else if step.Load != nil && *got.Resource != *right.Resource || step.Load == nil && got.Verdict != right.Verdict {
 			return i
 		}
 	}
@@ -66,6 +71,10 @@ func checkAgreement(run *rule.Run) *rule.Violation {
 		return rule.Broken(i, "the reference failed", "the reference gave no answer, which is a bug in Snag: %v", reference.Err)
 	}
 	right := reference.Replies[i]
+	if isPlanning(&step) {
+		v, _ := comparePlanning(i, &step, got, right)
+		return v
+	}
 	if step.Load != nil {
 		v := rule.Broken(i, "wrong load", "the load at %s is given as %s, but the accepted reservations hold %s",
 			instant(step.Load.At), amount(*got.Resource), amount(*right.Resource))
@@ -157,6 +166,9 @@ func spotOf(refusal *policy.Refusal) rule.Spot {
 func describe(step scenario.Step) string {
 	if r := reservationOf(step); r != nil {
 		return fmt.Sprintf("%s of reservation %d", step.Kind(), r.ID)
+	}
+	if d := definitionOf(&step); d != nil {
+		return fmt.Sprintf("%s of reservation %d", step.Kind(), d.ID)
 	}
 	if step.Delete != nil {
 		return fmt.Sprintf("delete of reservation %d", step.Delete.ID)

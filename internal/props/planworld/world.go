@@ -18,10 +18,11 @@ var World = &world.World{
 	Name:       "plan",
 	Reference:  startReference,
 	Generate:   generate,
-	Situations: situations,
+	Situations: slices.Concat(situations, planningSituations),
 	Rules: []rule.Rule{
 		// A plan that has lost track of what it holds goes on to give wrong verdicts, so these rules come first.
 		refusalChangesNothing, deleteUndoesAdd, holdsWhatItAccepts,
+		placementSatisfiesDefinition, placesWhatFits, replanEndsWithinCapacity, replanEvictsNoMoreThanItMust, entitlementsFitCapacity,
 		agreesWithReference, withinCapacity, withinQuota,
 		unchangedUpdateAccepted, shiftChangesNothing, scalingChangesNothing,
 	},
@@ -30,7 +31,7 @@ var World = &world.World{
 	Draw:    draw,
 	Admits:  admits,
 	Shrinking: shrink.Space{
-		Passes:      []shrink.Pass{simplifySteps, simplifyReservations, simplifyResources, simplifyPlan},
+		Passes:      []shrink.Pass{simplifySteps, simplifyPlanning, simplifyReservations, simplifyResources, simplifyPlan},
 		LastResorts: []shrink.Pass{redraw},
 		Weight:      weight,
 	},
@@ -38,6 +39,9 @@ var World = &world.World{
 }
 
 func want(step scenario.Step, reply target.Reply) scenario.Want {
+	if isPlanning(&step) {
+		return wantPlanning(&step, reply)
+	}
 	if step.Load != nil && reply.Resource != nil {
 		return scenario.Want{Memory: new(reply.Memory), Vcores: new(reply.Vcores)}
 	}
@@ -46,9 +50,9 @@ func want(step scenario.Step, reply target.Reply) scenario.Want {
 
 func answers(step scenario.Step, reply target.Reply) error {
 	switch {
-	case step.Load != nil && reply.Resource == nil:
+	case (step.Load != nil || step.Held != nil) && reply.Resource == nil:
 		return errors.New(`the reply has no amounts; expected the likes of {"memory":2,"vcores":2}`)
-	case step.Load == nil && reply.Verdict != scenario.Accepted && reply.Verdict != scenario.Rejected && reply.Verdict != scenario.Invalid:
+	case step.Load == nil && step.Held == nil && reply.Verdict != scenario.Accepted && reply.Verdict != scenario.Rejected && reply.Verdict != scenario.Invalid:
 		return fmt.Errorf("the verdict is %q; expected accepted, rejected or invalid", reply.Verdict)
 	}
 	return nil
@@ -67,7 +71,7 @@ func admits(c target.Capabilities, s scenario.Scenario) error {
 		return fmt.Errorf("%s does not take the policy %s", c.Name, s.Plan.Policy.Name)
 	}
 	for i, step := range s.Steps {
-		problem := ""
+		problem := unsuitablePlanning(&c, s.Plan, &step)
 		if r := reservationOf(step); r != nil {
 			problem = unsuitable(&c, s.Plan, r)
 		}

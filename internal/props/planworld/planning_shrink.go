@@ -1,0 +1,70 @@
+package planworld
+
+import (
+	"slices"
+
+	"github.com/snag/snag/internal/props/shrink"
+	"github.com/snag/snag/props/scenario"
+)
+
+// simplifyPlanning turns definitions into the reservations that they became,
+// and tries those that must stay in plainer forms.
+func simplifyPlanning(s *shrink.State) {
+	best := s.Best()
+	if !slices.ContainsFunc(best.Steps, func(step scenario.Step) bool { return isPlanning(&step) }) {
+		return
+	}
+	reference, err := startReference(best.Setup)
+	if err != nil {
+		return
+	}
+	for i, step := range best.Steps {
+		reply, _ := reference.Do(step)
+		try := func(edit func(*scenario.Step)) bool { return s.Try(func(c *scenario.Scenario) { edit(&c.Steps[i]) }) }
+		if step.Follow != nil {
+			try(func(step *scenario.Step) { *step = scenario.Step{Replan: step.Follow} })
+		}
+		d := definitionOf(&step)
+		if d == nil || reply.Verdict == scenario.Accepted && try(func(step *scenario.Step) {
+			*step = scenario.Step{Add: placementOf(definitionOf(step), reply)}
+		}) {
+			continue
+		}
+		try(func(step *scenario.Step) { *step = scenario.Step{Reserve: definitionOf(step)} })
+		for _, edit := range plainerDefinitions {
+			s.Try(func(c *scenario.Scenario) { edit(c.Plan, definitionOf(&c.Steps[i])) })
+		}
+	}
+}
+
+var plainerDefinitions = []func(*scenario.Plan, *scenario.Definition){
+	func(_ *scenario.Plan, d *scenario.Definition) { d.User = users[0] },
+	// Durations are what they round up to.
+	func(p *scenario.Plan, d *scenario.Definition) {
+		for i, s := range d.Stages {
+			d.Stages[i].Duration = sum(max(0, s.Duration), (p.Step-max(0, s.Duration)%p.Step)%p.Step)
+		}
+		p.Step = 1
+	},
+	// A gang is one large container.
+	func(_ *scenario.Plan, d *scenario.Definition) {
+		for i, s := range d.Stages {
+			if min(s.Gang, s.Memory+1, s.Vcores+1) > 0 {
+				d.Stages[i] = scenario.Stage{
+					Memory: product(s.Memory, s.Gang), Vcores: product(s.Vcores, s.Gang), Duration: s.Duration, Containers: s.Containers / s.Gang, Gang: 1,
+				}
+			}
+		}
+	},
+	// One container runs from arrival to deadline.
+	func(_ *scenario.Plan, d *scenario.Definition) {
+		d.Interpreter, d.Stages = "all", []scenario.Stage{{Memory: 1, Duration: d.Deadline - d.Arrival, Containers: 1, Gang: 1}}
+	},
+	// It arrives in the first lap.
+	func(_ *scenario.Plan, d *scenario.Definition) {
+		if d.Period > 0 {
+			laps := d.Arrival / d.Period * d.Period
+			d.Arrival, d.Deadline = d.Arrival-laps, d.Deadline-laps
+		}
+	},
+}
