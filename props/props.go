@@ -105,9 +105,8 @@ func Check(tb testing.TB, tgt target.Target, options ...Option) {
 func Fuzz(f *testing.F, tgt target.Target, options ...Option) {
 	f.Helper()
 	c := mustChecker(f, tgt, options)
-	// From nothing, the fuzzer would take long to grow inputs that hold several steps.
-	for i := range 4 {
-		f.Add(engine.RandomBytes(gen.Seeded("corpus", i)))
+	for _, data := range engine.Corpus() {
+		f.Add(data)
 	}
 	judge := c.memoized()
 	f.Fuzz(func(t *testing.T, data []byte) {

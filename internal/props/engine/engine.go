@@ -80,6 +80,14 @@ func RandomBytes(source gen.Source) []byte {
 	return data
 }
 
+// Corpus returns the inputs that a fuzzer starts from. From nothing, it would take long to grow any that hold several steps.
+func Corpus() (inputs [][]byte) {
+	for i := range 4 {
+		inputs = append(inputs, RandomBytes(gen.Seeded("corpus", i)))
+	}
+	return inputs
+}
+
 // HandOverEnv names a file to which props.Fuzz writes the scenario that it is given,
 // minimized if it fails. That is how `snag pin` reads a crasher of a target that only a test can run.
 const HandOverEnv = "SNAG_HAND_OVER"

@@ -48,13 +48,15 @@ func (s *State) Try(edit func(*scenario.Scenario)) bool {
 		return false
 	}
 	candidate := s.best.Clone()
-	edit(&candidate)
+	if edit(&candidate); candidate.Check() != nil {
+		return false
+	}
 	measured := s.space.measure(&candidate)
 	if measured.compare(s.size) >= 0 || s.tried[measured.hash] {
 		return false
 	}
 	s.tried[measured.hash] = true
-	if candidate.Check() != nil || !s.fails(candidate) {
+	if !s.fails(candidate) {
 		return false
 	}
 	s.best, s.size = candidate, measured
