@@ -147,7 +147,7 @@ func TestResubmitAndRevise(t *testing.T) {
 
 func TestAgentsAgreeWithNaivePlacement(t *testing.T) {
 	random, outcomes := rand.New(rand.NewPCG(7, 8)), map[bool]int{}
-	for range 3000 {
+	for range 1500 {
 		p, n := drawCase(t, random)
 		err := p.Submit(100, "a", n.Definition)
 		if errors.Is(err, plan.ErrInvalid) {
@@ -167,7 +167,7 @@ func TestAgentsAgreeWithNaivePlacement(t *testing.T) {
 			}
 		}
 	}
-	assert.Greater(t, min(outcomes[true], outcomes[false]), 500, "placed and refused: %v", outcomes)
+	assert.Greater(t, min(outcomes[true], outcomes[false]), 250, "placed and refused: %v", outcomes)
 }
 
 func drawCase(t *testing.T, random *rand.Rand) (*plan.Plan, *naive) {

@@ -41,14 +41,18 @@ func (a Aligned) placeStage(j *job, t *task) ([]batch, error) {
 	size := max(1, t.gangs/count/smoothness)
 	open := j.cut(t, count)
 	heap.Init(open)
-	var batches []batch
+	batches := make([]batch, 0, min(t.gangs, 16))
 	for left := t.gangs; left > 0 && open.Len() > 0; {
 		s := open.takeCheapest(t.duration)
 		gangs := min(size, left, s.room)
 		batches, left = append(batches, batch{s.start, gangs}), left-gangs
 		if s.room -= gangs; s.room > 0 && left > 0 {
-			s.added = s.added.Add(t.Size.Times(gangs * t.Gang))
-			s.cost = j.cost(s.start, s.start+t.duration, s.added)
+			more := t.Size.Times(gangs * t.Gang)
+			if s.added = s.added.Add(more); j.calculator == resource.MemoryOnly {
+				s.cost.area = s.cost.area.Add(timeline.AreaOf(more, t.duration))
+			} else {
+				s.cost = j.dominantCost(s.start, s.start+t.duration, s.added)
+			}
 			open.put(s)
 		}
 	}
@@ -114,7 +118,7 @@ func (j *job) cut(t *task, count int64) *slots {
 			r.slots = max(1, min(count, (min(until, room[0].to)-start)/t.duration))
 		}
 		if r.room > 0 {
-			r.cost = j.cost(start, end, resource.Vector{})
+			r.cost = j.cost(start, end)
 			open.runs = append(open.runs, r)
 		}
 		start, count = start+r.slots*t.duration, count-r.slots
@@ -135,10 +139,14 @@ type cost struct {
 	shares *big.Int      // for the dominant one
 }
 
-func (j *job) cost(from, to int64, added resource.Vector) cost {
-	if j.calculator == resource.MemoryOnly {
-		return cost{area: j.Plan.Committed().Area(from, to).Add(j.taken.Area(from, to)).Add(timeline.AreaOf(added, to-from))}
+func (j *job) cost(from, to int64) cost {
+	if j.calculator == resource.Dominant {
+		return j.dominantCost(from, to, resource.Vector{})
 	}
+	return cost{area: j.Plan.Committed().Area(from, to).Add(j.taken.Area(from, to))}
+}
+
+func (j *job) dominantCost(from, to int64, added resource.Vector) cost {
 	// Multiplying by both capacities leaves memory × vcores of capacity, or the reverse.
 	capacity := j.Plan.Capacity().Max(resource.Vector{Memory: 1, Vcores: 1})
 	var memory, vcores timeline.Area // over the times at which each dominates

@@ -60,7 +60,11 @@ func place(r plan.Request, latest bool, placeStage stagePlacer) error {
 		if d.Interpreter == plan.OrderNoGap && (hole || n > 0 && (latest && last < to || !latest && first > from)) {
 			return fmt.Errorf("stage %d would leave a gap, in or beside [%d, %d)", t.index+1, first, last)
 		}
-		j.placed = append(j.placed, intervals...)
+		if j.placed == nil {
+			j.placed = intervals
+		} else {
+			j.placed = append(j.placed, intervals...)
+		}
 		switch {
 		case d.Interpreter == plan.Any || n+1 == len(d.Stages):
 			return r.Propose(j.placed)

@@ -39,47 +39,46 @@ func (p *Plan) Available(q Query) (timeline.Timeline, error) {
 			defer p.reinstate(old)
 		}
 	}
-	free, err := q.room(&p.total, p.config.Capacity)
-	if err != nil {
-		return timeline.Timeline{}, pastLimit(err)
+	own, quota := &p.account(q.User).load, p.config.Policy.UserLimit(p.config.Capacity)
+	room := q.flat(q.Enough)
+	if q.Enough.IsZero() {
+		room = q.flat(p.config.Capacity)
 	}
-	quota, err := q.room(&p.account(q.User).load, p.config.Policy.UserLimit(p.config.Capacity))
-	if err != nil || free.Equal(quota) {
-		return quota, pastLimit(err)
+	request := room
+	if q.Period > 0 {
+		request, _ = timeline.Fold(q.Period, room.Intervals()...) // at most one lap, so it cannot overflow
 	}
-	return timeline.Min(free, quota, q.From, q.To)
+	for _, bound := range [...]struct {
+		load  *timeline.Load
+		limit resource.Vector
+	}{{&p.total, p.config.Capacity}, {own, quota}} {
+		if _, over := bound.load.Exceeds(request, bound.limit); over || request.IsZero() {
+			var err error
+			if room, err = q.narrow(room, bound.load, bound.limit); err != nil {
+				return timeline.Timeline{}, pastLimit(err)
+			}
+		}
+	}
+	return room, nil
 }
 
-// room returns limit − load over the query's range.
-func (q Query) room(load *timeline.Load, limit resource.Vector) (timeline.Timeline, error) {
-	enough := timeline.Interval{From: q.From, To: q.To, Amount: q.Enough}
-	if !q.Enough.IsZero() && !q.exceeds(load, enough, limit) {
-		return timeline.New(enough)
-	}
-	var used timeline.Timeline
-	var err error
+// narrow caps room by limit − load.
+func (q Query) narrow(room timeline.Timeline, load *timeline.Load, limit resource.Vector) (left timeline.Timeline, err error) {
 	if q.Period > 0 {
-		used, err = load.Envelope(q.Period)
+		left, err = load.Envelope(q.Period)
 	} else {
-		used, err = load.Between(q.From, q.To)
+		left, err = load.Between(q.From, q.To)
+	}
+	if err == nil {
+		left, err = timeline.Sub(q.flat(limit), left, q.From, q.To)
 	}
 	if err != nil {
-		return timeline.Timeline{}, err
+		return left, err
 	}
-	room, err := timeline.Sub(q.flat(limit), used, q.From, q.To)
-	if err != nil || q.Enough.IsZero() {
-		return room, err
-	}
-	return timeline.Min(room, q.flat(q.Enough), q.From, q.To)
+	return timeline.Min(room, left, q.From, q.To)
 }
 
 func (q Query) flat(amount resource.Vector) timeline.Timeline {
 	flat, _ := timeline.New(timeline.Interval{From: q.From, To: q.To, Amount: amount}) // Available checked the range
 	return flat
-}
-
-func (q Query) exceeds(load *timeline.Load, in timeline.Interval, limit resource.Vector) bool {
-	request, _ := timeline.Fold(q.Period, in) // at most one lap, so it cannot overflow
-	_, over := load.Exceeds(request, limit)
-	return over
 }

@@ -19,7 +19,7 @@ type Excess struct {
 // something and the load plus request does not fit limit.
 func (l *Load) Exceeds(request Timeline, limit resource.Vector) (Excess, bool) {
 	s := instantSearch{load: l, request: request.layer(), limit: widen(limit)}
-	if s.request.empty() {
+	if s.request.empty() || l.ceiling(s.request).fits(s.limit) {
 		return Excess{}, false
 	}
 	from, n := s.request.whole.first, distance(s.request.whole.first, s.request.root.last())
@@ -133,7 +133,7 @@ func (s *instantSearch) firstStretch(t int64, n uint64) (uint64, bool) {
 // below zero too.
 func (l *Load) ExceedsAverage(request Timeline, window int64, limit Area) (Excess, bool) {
 	s := windowSearch{load: l, request: request.layer(), window: uint64(window), limit: limit}
-	if s.request.empty() {
+	if s.request.empty() || l.ceiling(s.request).times(s.window).fits(limit) {
 		return Excess{}, false
 	}
 	from, n := s.request.whole.first, distance(s.request.whole.first, s.request.root.last())

@@ -34,11 +34,11 @@ func (l *layer) add(other *layer, sign int64) {
 	if l.root.points == nil && l.root.branches == nil {
 		l.root.points = make([]point, 0, 8)
 	}
-	for _, p := range other.root.all() {
-		p.delta = p.delta.Times(sign)
-		m := moment(p.delta, p.at)
-		l.root.change(p, m)
-		l.whole.moment = l.whole.moment.add(m)
+	for points := other.root.all(); len(points) > 0; {
+		var pair [2]point
+		n := copy(pair[:], points)
+		pair[0].delta, pair[1].delta, points = pair[0].delta.Times(sign), pair[1].delta.Times(sign), points[n:]
+		l.root.change(pair[:n])
 		if l.root.size() > fanout {
 			left := l.root
 			right := left.split()
@@ -48,7 +48,11 @@ func (l *layer) add(other *layer, sign int64) {
 			l.root = *l.root.branches[0].node
 		}
 	}
-	l.whole.measure(&l.root)
+	if l.whole.measure(&l.root); sign > 0 {
+		l.whole.moment = l.whole.moment.add(other.whole.moment)
+	} else {
+		l.whole.moment = l.whole.moment.sub(other.whole.moment)
+	}
 }
 
 // phase returns where t falls in the period.
@@ -112,13 +116,19 @@ func (l *layer) peak(t int64, n uint64) resource.Vector {
 	return peak
 }
 
+// top returns the highest level of each resource.
+func (l *layer) top() resource.Vector { return l.whole.top.Max(resource.Vector{}) }
+
 // lap returns the area of one period.
 func (l *layer) lap() Area { return Area{}.sub(l.whole.moment) }
 
 // area returns the area of the n instants from t.
 func (l *layer) area(t int64, n uint64) Area {
+	if l.empty() {
+		return Area{}
+	}
 	if l.period == 0 {
-		return l.root.areaBefore(l.after(t, n)).sub(l.root.areaBefore(t))
+		return l.root.area(t, l.after(t, n))
 	}
 	period := uint64(l.period)
 	laps, rest := n/period, n%period
@@ -126,11 +136,11 @@ func (l *layer) area(t int64, n uint64) Area {
 		return l.lap().times(laps)
 	}
 	t = l.phase(t)
-	end := uint64(t) + rest
-	if end > period {
-		laps, end = laps+1, end-period
+	if head := distance(t, l.period); rest > head {
+		// One more lap, less the part that the range does not reach.
+		return l.lap().times(laps + 1).sub(l.root.area(int64(rest-head), t))
 	}
-	return l.lap().times(laps).add(l.root.areaBefore(int64(end))).sub(l.root.areaBefore(t))
+	return l.lap().times(laps).add(l.root.area(t, t+int64(rest)))
 }
 
 // windowBound returns an area that no window starting in the n instants from t exceeds.

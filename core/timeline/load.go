@@ -69,6 +69,16 @@ func lcm(a, b uint64) uint64 {
 	return low
 }
 
+// ceiling returns a level that the load plus request never passes. It costs no
+// descent, and is all that a plan with room to spare ever needs.
+func (l *Load) ceiling(request *layer) level {
+	bound := widen(request.top()).add(l.once.top())
+	for _, p := range l.periodic {
+		bound = bound.add(p.top())
+	}
+	return bound
+}
+
 // IsZero reports whether the load is zero everywhere.
 func (l *Load) IsZero() bool { return l.once.empty() && len(l.periodic) == 0 }
 

@@ -55,6 +55,9 @@ func Fold(period int64, intervals ...Interval) (Timeline, error) {
 		room [4]point
 	})
 	points := small.room[:0]
+	if len(intervals) > 2 {
+		points = make([]point, 0, 2*len(intervals))
+	}
 	for _, in := range intervals {
 		if period == 0 {
 			points = appendInterval(points, in.From, in.To, in.Amount)

@@ -67,9 +67,7 @@ func newBranch(n *node) branch { return branch{n.summarise(), n} }
 func (n *node) summarise() summary {
 	var s summary
 	s.measure(n)
-	for _, p := range n.points {
-		s.moment = s.moment.add(moment(p.delta, p.at))
-	}
+	s.moment = momentOf(n.points)
 	for i := range n.branches {
 		s.moment = s.moment.add(n.branches[i].moment)
 	}
@@ -98,29 +96,45 @@ func (s *summary) measure(n *node) {
 
 func (n *node) size() int { return len(n.points) + len(n.branches) }
 
-// change adds p, whose moment is m, below n. It may leave n empty or overfull.
-func (n *node) change(p point, m Area) {
+// change adds one or two sorted points below n. It may leave n empty or overfull.
+// The ends of a short interval share most of their path, and so its upkeep.
+func (n *node) change(points []point) {
 	if len(n.branches) == 0 {
-		n.changeLeaf(p)
+		for _, p := range points {
+			n.changeLeaf(p)
+		}
 		return
 	}
-	i := len(n.branches) - 1
-	for i > 0 && n.branches[i].first > p.at {
-		i--
+	// Going backwards keeps the indices of earlier branches good.
+	for i := len(n.branches) - 1; len(points) > 0; i-- {
+		b, mine := &n.branches[i], len(points)
+		for mine > 0 && (i == 0 || points[mine-1].at >= b.first) {
+			mine--
+		}
+		if mine == len(points) {
+			continue
+		}
+		b.change(points[mine:])
+		switch size := b.size(); {
+		case size == 0:
+			n.branches = slices.Delete(n.branches, i, i+1)
+		case size > fanout:
+			right := newBranch(b.split())
+			b.summary = b.summarise()
+			n.branches = slices.Insert(n.branches, i+1, right)
+		default:
+			b.measure(b.node)
+			b.moment = b.moment.add(momentOf(points[mine:]))
+		}
+		points = points[:mine]
 	}
-	b := &n.branches[i]
-	b.change(p, m)
-	switch size := b.size(); {
-	case size == 0:
-		n.branches = slices.Delete(n.branches, i, i+1)
-	case size > fanout:
-		right := newBranch(b.split())
-		b.summary = b.summarise()
-		n.branches = slices.Insert(n.branches, i+1, right)
-	default:
-		b.measure(b.node)
-		b.moment = b.moment.add(m)
+}
+
+func momentOf(points []point) (sum Area) {
+	for _, p := range points {
+		sum = sum.add(moment(p.delta, p.at))
 	}
+	return sum
 }
 
 func (n *node) changeLeaf(p point) {
@@ -137,18 +151,25 @@ func (n *node) changeLeaf(p point) {
 	}
 }
 
-// split moves the later half of n into a new node.
+// split moves the later half of n into a new node. A node and its entries
+// share an allocation, which saves a cache miss at every level of a descent.
 func (n *node) split() *node {
 	const half = fanout / 2
-	var right node
 	if len(n.branches) == 0 {
-		right.points = append(make([]point, 0, fanout+1), n.points[half:]...)
-		n.points = n.points[:half]
-	} else {
-		right.branches = append(make([]branch, 0, fanout+1), n.branches[half:]...)
-		n.branches = slices.Delete(n.branches, half, len(n.branches))
+		right := new(struct {
+			node
+			room [fanout + 2]point
+		})
+		right.points, n.points = append(right.room[:0], n.points[half:]...), n.points[:half]
+		return &right.node
 	}
-	return &right
+	right := new(struct {
+		node
+		room [fanout + 2]branch
+	})
+	right.branches = append(right.room[:0], n.branches[half:]...)
+	n.branches = slices.Delete(n.branches, half, len(n.branches))
+	return &right.node
 }
 
 // levelAt returns the level at t, and the time of the next point after t if
@@ -211,22 +232,43 @@ func (n *node) highest(from, to, end int64, base resource.Vector) resource.Vecto
 	return peak
 }
 
-// areaBefore returns the area up to t, which is Σ delta × (t − at) over earlier points.
-func (n *node) areaBefore(t int64) Area {
-	var sum resource.Vector
-	var moments Area
-	for len(n.branches) > 0 {
-		i := 0
-		for ; i+1 < len(n.branches) && n.branches[i+1].first <= t; i++ {
-			sum, moments = sum.Add(n.branches[i].sum), moments.add(n.branches[i].moment)
+// area returns the area over [from, to): that of the level at from, plus
+// delta × (to − at) for each later point.
+func (n *node) area(from, to int64) Area {
+	var t tally
+	n.tally(&t, from, to, math.MaxInt64)
+	return widen(t.start).times(distance(from, to)).add(moment(t.inside, to)).sub(t.moment)
+}
+
+// tally sums the points up to the start of a range, and those inside it.
+type tally struct {
+	start, inside resource.Vector
+	moment        Area // of those inside
+}
+
+// tally counts n's points, which lie before end or at math.MaxInt64.
+func (n *node) tally(t *tally, from, to, end int64) {
+	for i := 0; i < len(n.points) && n.points[i].at < to; i++ {
+		if p := &n.points[i]; p.at <= from {
+			t.start = t.start.Add(p.delta)
+		} else {
+			t.inside, t.moment = t.inside.Add(p.delta), t.moment.add(moment(p.delta, p.at))
 		}
-		n = n.branches[i].node
 	}
-	for i := 0; i < len(n.points) && n.points[i].at < t; i++ {
-		p := &n.points[i]
-		sum, moments = sum.Add(p.delta), moments.add(moment(p.delta, p.at))
+	for i := 0; i < len(n.branches) && n.branches[i].first < to; i++ {
+		b, next := &n.branches[i], end
+		if i+1 < len(n.branches) {
+			next = n.branches[i+1].first
+		}
+		switch {
+		case next <= from:
+			t.start = t.start.Add(b.sum)
+		case b.first > from && next <= to:
+			t.inside, t.moment = t.inside.Add(b.sum), t.moment.add(b.moment)
+		default:
+			b.tally(t, from, to, next)
+		}
 	}
-	return moment(sum, t).sub(moments)
 }
 
 // appendPoints appends the points in [first, last], moved later by shift.

@@ -36,12 +36,12 @@ func TestEveryRequestIsAccepted(t *testing.T) {
 }
 
 func BenchmarkAdmission(b *testing.B) {
-	for _, mix := range []string{"one-off", "tenth-periodic"} {
+	for _, mix := range []string{"one-off", "tenth-periodic", "crowded"} {
 		for _, way := range []string{"direct", "agent"} {
 			var base float64
 			for _, count := range []int{10_000, 100_000} {
 				b.Run(fmt.Sprintf("%s/%s/%d", mix, way, count), func(b *testing.B) {
-					s, accepted := Spec{Count: count, Periodic: mix != "one-off", Agent: way == "agent"}.Scenario(), 0
+					s, accepted := Spec{Count: count, Periodic: mix == "tenth-periodic", Crowded: mix == "crowded", Agent: way == "agent"}.Scenario(), 0
 					for b.Loop() {
 						accepted = play(b, s)
 					}

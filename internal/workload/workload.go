@@ -17,8 +17,7 @@ const (
 	// start is 2026-03-01T00:00:00Z.
 	start = 1_772_323_200_000
 
-	containers = 10_000
-	users      = 100
+	users = 100
 )
 
 // Spec describes a workload.
@@ -29,6 +28,8 @@ type Spec struct {
 	Periodic bool
 	// Agent leaves each request to the default agent, with four times its duration to choose from.
 	Agent bool
+	// Crowded shrinks the plan to 50 containers, so that many requests only just fit, or do not.
+	Crowded bool
 }
 
 // Scenario returns a plan of 10,000 containers under CapacityOverTime, and
@@ -55,6 +56,10 @@ func (s Spec) Scenario() scenario.Scenario {
 				Intervals: []scenario.Interval{{From: from, To: from + duration, Memory: n * 1024, Vcores: n}},
 			}
 		}
+	}
+	containers := int64(10_000)
+	if s.Crowded {
+		containers = 50
 	}
 	return scenario.Scenario{Steps: steps, Setup: scenario.Setup{Plan: &scenario.Plan{
 		Capacity: scenario.Resource{Memory: containers * 1024, Vcores: containers}, Step: second, MaxPeriod: day,

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/snag/snag/core/agent"
 	"github.com/snag/snag/core/follower"
@@ -75,6 +76,7 @@ func Definition(d *scenario.Definition) plan.Definition {
 }
 
 func scenarioIntervals(intervals []timeline.Interval) (all []scenario.Interval) {
+	all = slices.Grow(all, len(intervals))
 	for _, in := range intervals {
 		all = append(all, scenario.Interval{From: in.From, To: in.To, Memory: in.Amount.Memory, Vcores: in.Amount.Vcores})
 	}
