@@ -3,13 +3,19 @@
 package hadoop
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
+	"time"
+
+	"github.com/snag/snag/internal/props/world"
+	"github.com/snag/snag/internal/protocol"
 )
 
 // Versions are the releases that the adapter is tested with. The first is the default.
@@ -18,10 +24,53 @@ var Versions = []string{"3.5.0", "3.3.6"}
 // versionPattern keeps a version fit for a directory name and a Maven property.
 var versionPattern = regexp.MustCompile(`^[0-9]+\.[0-9]+\.[0-9]+(-[A-Za-z0-9.]+)?$`)
 
-// Command returns the command that answers the protocol with a release of
-// Hadoop, after building it if need be. Classes on classpath, a list as `java
-// -cp` takes, replace the release's.
-func Command(ctx context.Context, version, classpath string, progress io.Writer) ([]string, error) {
+// Options say which Hadoop to run, and how.
+type Options struct {
+	// Version is a release. Empty means the newest of Versions.
+	Version string
+	// Classpath, a list as `java -cp` takes, holds classes that replace the release's.
+	Classpath string
+	// Timeout bounds the wait for one reply.
+	Timeout time.Duration
+	// Progress hears of the first build.
+	Progress io.Writer
+}
+
+// startup is how long a JVM may take to load Hadoop on a busy machine.
+const startup = 2 * time.Minute
+
+// Connect builds the adapter if need be, and starts it.
+func Connect(ctx context.Context, o Options) (world.Subject, error) {
+	o.Version = cmp.Or(o.Version, Versions[0])
+	subject, err := connect(ctx, o)
+	if err != nil {
+		return subject, err
+	}
+	subject.Attach = junitWriter{o.Version}.attach
+	subject.Cause = cause
+	if o.Classpath == "" {
+		return subject, nil
+	}
+	o.Classpath = ""
+	stock := &release{ctx: ctx, options: o}
+	closeOwn := subject.Close
+	subject.Name += " with -classpath"
+	subject.Cause = stock.sharedCause
+	subject.Close = func() error { return errors.Join(closeOwn(), stock.close()) }
+	return subject, nil
+}
+
+func connect(ctx context.Context, o Options) (world.Subject, error) {
+	command, err := command(ctx, o.Version, o.Classpath, o.Progress)
+	if err != nil {
+		return world.Subject{}, err
+	}
+	program := protocol.Program{Command: command, Timeout: o.Timeout, Startup: startup, LoadsLazily: true, Pipelined: true}
+	return program.Connect(ctx, o.Progress)
+}
+
+// command returns the command that answers the protocol with a release of Hadoop.
+func command(ctx context.Context, version, classpath string, progress io.Writer) ([]string, error) {
 	if !versionPattern.MatchString(version) {
 		return nil, fmt.Errorf("%q is not a Hadoop version; try hadoop:%s", version, strings.Join(Versions, " or hadoop:"))
 	}
@@ -45,6 +94,8 @@ func Command(ctx context.Context, version, classpath string, progress io.Writer)
 		java,
 		// Each worker has a JVM to itself, so each should use one core and little memory.
 		"-XX:+UseSerialGC", "-Xmx1g", "-XX:+ExitOnOutOfMemoryError", "-XX:-UsePerfData",
+		// In a search of a few minutes the optimizing compiler costs more than it saves.
+		"-XX:TieredStopAtLevel=1",
 		// The JVM writes its own messages to stdout unless told otherwise.
 		"-XX:+DisplayVMOutputToStderr", "-Xlog:disable", "-Xlog:all=warning:stderr",
 		// Without this, an exception that is thrown often loses its stack and message.

@@ -18,11 +18,16 @@ import (
 	"github.com/snag/snag/props/target"
 )
 
-// An answer is any reply but the greeting.
-type answer struct {
+// A status is a reply that belongs to no kind of step.
+type status struct {
 	OK          bool   `json:"ok,omitempty"`
 	Error       string `json:"error,omitempty"`
 	Unsupported string `json:"unsupported,omitempty"`
+}
+
+// An answer is any reply but the greeting, as it was read.
+type answer struct {
+	status
 	target.Reply
 
 	line []byte
@@ -99,7 +104,9 @@ func readGreeting(line []byte, program string, warnings io.Writer) (target.Capab
 	if !slices.ContainsFunc(greeting.Supports, func(name string) bool { return slices.Contains(worlds, name) }) {
 		return refuse(`expected {"name":"…","supports":[…]}, which lists ` + schema.Either(worlds))
 	}
-	warn := func(problem string) { fmt.Fprintf(warnings, "warning: the target's greeting has an %s\n", cli.Printable(problem)) }
+	warn := func(problem string) {
+		fmt.Fprintf(warnings, "warning: the target's greeting has an %s\n", cli.Printable(problem))
+	}
 	strict := json.NewDecoder(bytes.NewReader(line))
 	strict.DisallowUnknownFields()
 	if err := strict.Decode(&greeting); err != nil {

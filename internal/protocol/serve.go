@@ -50,7 +50,7 @@ func Serve(ctx context.Context, t target.Target, in io.Reader, out io.Writer) (e
 	}
 	if errors.Is(lines.Err(), bufio.ErrTooLong) {
 		err := fmt.Errorf("line %d is longer than the limit of 1 MiB", number)
-		return errors.Join(err, replies.Encode(answer{Error: err.Error()}))
+		return errors.Join(err, replies.Encode(status{Error: err.Error()}))
 	}
 	return lines.Err()
 }
@@ -72,18 +72,21 @@ type request struct {
 func (s *server) reply(line []byte, number int, replies *json.Encoder) error {
 	r, err := readRequest(line)
 	if err != nil {
-		return replies.Encode(answer{Error: fmt.Sprintf("line %d: %v", number, err)})
+		return replies.Encode(status{Error: fmt.Sprintf("line %d: %v", number, err)})
 	}
 	if r.Hello != nil {
 		return replies.Encode(s.capabilities)
 	}
-	a, err := s.play(r)
-	if errors.Is(err, errors.ErrUnsupported) {
-		a = answer{Unsupported: err.Error()}
-	} else if err != nil {
-		a = answer{Error: err.Error()}
+	reply, err := s.play(r)
+	switch {
+	case errors.Is(err, errors.ErrUnsupported):
+		return replies.Encode(status{Unsupported: err.Error()})
+	case err != nil:
+		return replies.Encode(status{Error: err.Error()})
+	case r.World() != "":
+		return replies.Encode(status{OK: true})
 	}
-	return replies.Encode(a)
+	return replies.Encode(reply)
 }
 
 func readRequest(line []byte) (request, error) {
@@ -104,7 +107,7 @@ func readRequest(line []byte) (request, error) {
 	return r, nil
 }
 
-func (s *server) play(r request) (a answer, err error) {
+func (s *server) play(r request) (reply target.Reply, err error) {
 	defer func() {
 		if value := recover(); value != nil {
 			s.setup, err = nil, rule.Panicked(value)
@@ -113,17 +116,16 @@ func (s *server) play(r request) (a answer, err error) {
 	if r.World() != "" {
 		s.setup = nil
 		if err := s.session.Start(r.Setup); err != nil {
-			return a, err
+			return reply, err
 		}
 		s.setup = &r.Setup
-		return answer{OK: true}, nil
+		return reply, nil
 	}
 	if s.setup == nil {
-		return a, errors.New(`no scenario has been started; send a setup first, such as {"plan":{…}}`)
+		return reply, errors.New(`no scenario has been started; send a setup first, such as {"plan":{…}}`)
 	}
 	if err := (scenario.Scenario{Setup: *s.setup, Steps: []scenario.Step{r.Step}}).Check(); err != nil {
-		return a, err
+		return reply, err
 	}
-	a.Reply, err = s.session.Do(r.Step)
-	return a, err
+	return s.session.Do(r.Step)
 }

@@ -27,8 +27,12 @@ public final class Adapter {
     System.setOut(System.err);
     var requests = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
     var adapter = new Adapter();
+    var watch = new Watch(Thread.currentThread());
     for (String line; (line = requests.readLine()) != null; ) {
-      replies.write((adapter.answer(line) + "\n").getBytes(StandardCharsets.UTF_8));
+      watch.begin();
+      String reply = adapter.answer(line);
+      watch.end();
+      replies.write((reply + "\n").getBytes(StandardCharsets.UTF_8));
     }
     // Some of Hadoop's constructors leave idle timers that would keep the JVM alive.
     System.exit(0);

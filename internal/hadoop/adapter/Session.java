@@ -3,14 +3,15 @@ package snag;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Arrays;
 import java.util.HashSet;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.UnaryOperator;
-import java.util.stream.Collectors;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
@@ -21,7 +22,12 @@ import org.apache.log4j.LogManager;
 
 /** Answers requests with one copy of Hadoop's classes. */
 public final class Session implements UnaryOperator<String> {
-  private static final int FRAMES_QUOTED = 3;
+  private static final String STEPS = "add update delete load set_capacity reserve revise replan archive list held "
+      + "join leave submit ask heartbeat finish stop advance monitor round order";
+  /** Leaves Hadoop room to add windows and periods to a time. */
+  private static final long MAX_TIME = 1L << 53;
+  /** Admitting a periodic reservation takes time in the square of its occurrences. */
+  private static final int MAX_LAPS = 100;
 
   private final ObjectMapper json = new ObjectMapper().enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS);
   private final boolean unusedResource;
@@ -57,12 +63,14 @@ public final class Session implements UnaryOperator<String> {
           start(kind, body);
           reply.put("ok", true);
         }
-        default -> world.play(kind, body, reply);
+        default -> Objects.requireNonNull(world, "no scenario is being played").play(kind, body, reply);
       }
     } catch (Unsupported e) {
       reply.removeAll().put("unsupported", e.getMessage());
+      end();
     } catch (Exception | StackOverflowError | AssertionError e) {
       reply.removeAll().put("error", describe(e));
+      end();
     }
     try {
       return json.writeValueAsString(reply);
@@ -74,16 +82,19 @@ public final class Session implements UnaryOperator<String> {
   private void greet(ObjectNode reply) {
     reply.put("name", "Hadoop " + YarnVersionInfo.getVersion());
     reply.putArray("supports").add("plan").add("capacity").add("fair");
+    ArrayNode steps = reply.putArray("steps");
+    Arrays.stream(STEPS.split(" ")).forEach(steps::add);
+    // Hadoop's plan trusts its callers, which have validated what they pass.
+    reply.put("well_formed_only", true);
+    reply.put("max_memory", Integer.MAX_VALUE).put("max_vcores", Integer.MAX_VALUE);
+    reply.put("max_time", MAX_TIME).put("max_laps", MAX_LAPS);
   }
 
   private void start(String kind, JsonNode setup) throws Exception {
     if (rehearsed.add(kind)) {
       Rehearsal.of(kind).forEach(this::rehearse);
     }
-    if (world != null) {
-      world.close();
-      world = null;
-    }
+    end();
     world = switch (kind) {
       case "plan" -> new PlanWorld(setup);
       case "capacity" -> new CapacityWorld(setup);
@@ -91,17 +102,20 @@ public final class Session implements UnaryOperator<String> {
     };
   }
 
+  private void end() {
+    if (world != null) {
+      world.close();
+      world = null;
+    }
+  }
+
   private void rehearse(String line) {
     apply(line.replace("UNUSED", String.valueOf(unusedResource)));
   }
 
   /** Names an exception's root cause, and where it was thrown. */
-  static String describe(Throwable thrown) {
+  private static String describe(Throwable thrown) {
     Throwable cause = ExceptionUtils.getRootCause(thrown);
-    return cause + Arrays.stream(cause.getStackTrace())
-        .filter(frame -> !frame.getClassName().startsWith("java."))
-        .limit(FRAMES_QUOTED)
-        .map(frame -> " at " + frame.getMethodName() + "(" + frame.getFileName() + ":" + frame.getLineNumber() + ")")
-        .collect(Collectors.joining());
+    return cause.getClass().getSimpleName() + Watch.place(cause.getStackTrace()) + ": " + cause.getMessage();
   }
 }

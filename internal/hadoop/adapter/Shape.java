@@ -15,7 +15,7 @@ final class Shape {
   private long totalMemory;
   private long totalVcores;
 
-  Shape(JsonNode request, long maxPeriod, long window) {
+  Shape(JsonNode request) {
     period = request.path("period").asLong();
     long first = Long.MAX_VALUE;
     long last = 0;
@@ -30,6 +30,17 @@ final class Shape {
     long stated = request.path("end").asLong(last);
     // Hadoop takes the span of one occurrence, and a folded one is at most a period long.
     end = period > 0 && stated - start > period ? start + period : stated;
+    if (!amounts.keySet().stream().allMatch(this::covers)) {
+      throw new Unsupported("Hadoop relies on a reservation's start and end to cover its intervals");
+    }
+  }
+
+  private boolean covers(ReservationInterval interval) {
+    if (period == 0) {
+      return start <= interval.getStartTime() && interval.getEndTime() <= end;
+    }
+    long from = start + Math.floorMod(interval.getStartTime() - start, period);
+    return end - start == period || from + interval.getEndTime() - interval.getStartTime() <= end;
   }
 
   private void fold(long from, long to, Resource amount) {

@@ -92,7 +92,9 @@ func (s *shrinker) reconsider(f Finding) Finding {
 
 // prune is the quick first cut that sorts failures before they are minimized.
 func (s *shrinker) prune(f Finding) Finding {
-	return s.reduce(s.reconsider(f), shrink.Space.Prune)
+	f = s.reduce(s.reconsider(f), shrink.Space.Prune)
+	s.name(&f) // a few of each cause are then minimized, rather than a few of each set of traits
+	return f
 }
 
 func (s *shrinker) minimize(f Finding) Finding {

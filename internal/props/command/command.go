@@ -25,6 +25,7 @@ var commands = []struct {
 	{"show", "draw a scenario, in the terminal or as a page", runShow},
 	{"list", "list rules, faults or targets", runList},
 	{"power", "measure how fast each engine finds each fault", runPower},
+	{"serve", "answer the protocol on standard input and output", runServe},
 }
 
 const examples = `

@@ -28,6 +28,8 @@ type targetKind struct {
 var targetKinds = []targetKind{
 	{"reference", "reference", "Snag's own implementation of every world", openReference},
 	{"fault", "fault:NAME", "the reference with one known bug planted; see 'snag list faults'", openFault},
+	{"exec", "exec:COMMAND", "any program that speaks the protocol; see docs/protocol.md", openExec},
+	{"hadoop", "hadoop[:VERSION]", "Apache Hadoop's own classes, fetched with Maven; see docs/hadoop.md", openHadoop},
 }
 
 func openReference(_ context.Context, arg string, _ *playing, _ io.Writer) (world.Subject, error) {

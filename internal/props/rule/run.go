@@ -47,6 +47,9 @@ type Run struct {
 func (b *Bench) Play(s scenario.Scenario) *Run {
 	run := &Run{Scenario: s, Replies: make([]target.Reply, 0, len(s.Steps)), Capabilities: b.Capabilities, FailedStep: -1, bench: b}
 	run.origin = run
+	if remote, ok := b.Session.(interface{ Foresee([]scenario.Step) }); ok {
+		remote.Foresee(s.Steps) // so that it need not wait for each reply before the next request
+	}
 	run.guarded(func() error {
 		if err := b.Session.Start(s.Setup); err != nil {
 			return err

@@ -81,12 +81,20 @@ func Start(command []string) (*Process, error) {
 	return p, nil
 }
 
-// Ask sends request, which ends in a newline, and returns the next line of
-// output. The line is valid until the next call.
+// Send starts to write requests, whose replies are then read by calls of Ask without a request.
+func (p *Process) Send(requests []byte) {
+	// The program may stop reading until its first replies have been read.
+	go p.stdin.Write(requests) //nolint:errcheck // Ask finds out.
+}
+
+// Ask sends request, which is empty or ends in a newline, and returns the next
+// line of output. The line is valid until the next call.
 func (p *Process) Ask(request []byte, timeout time.Duration) ([]byte, error) {
 	p.alarm.Reset(timeout)
-	// A program that refuses the write has ended, perhaps with last words on stdout.
-	_, _ = p.stdin.Write(request)
+	if len(request) > 0 {
+		// A program that refuses the write has ended, perhaps with last words on stdout.
+		_, _ = p.stdin.Write(request)
+	}
 	answered := p.replies.Scan()
 	if inTime := p.alarm.Stop(); answered && inTime {
 		return p.replies.Bytes(), nil

@@ -1,0 +1,52 @@
+package snag;
+
+import java.util.Arrays;
+import java.util.stream.Collectors;
+
+/** Says on stderr where a slow request is, so that the report of a hang can name the loop. */
+final class Watch {
+  private static final long INTERVAL_MS = 250;
+  private static final int FRAMES_QUOTED = 3;
+
+  /** Odd while a request is being answered. Only the worker writes it. */
+  private volatile long turn;
+
+  Watch(Thread worker) {
+    var watcher = new Thread(() -> watch(worker));
+    watcher.setDaemon(true);
+    watcher.start();
+  }
+
+  void begin() {
+    turn++;
+  }
+
+  void end() {
+    turn++;
+  }
+
+  private void watch(Thread worker) {
+    long told = 0;
+    try {
+      while (true) {
+        long seen = turn;
+        Thread.sleep(INTERVAL_MS);
+        if (seen % 2 == 1 && seen == turn && seen != told) {
+          told = seen;
+          System.err.println("busy" + place(worker.getStackTrace()));
+        }
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  /** Names the innermost frames that are in the resource manager. */
+  static String place(StackTraceElement[] stack) {
+    return Arrays.stream(stack)
+        .filter(frame -> frame.getClassName().startsWith("org.apache.hadoop.yarn.server."))
+        .limit(FRAMES_QUOTED)
+        .map(frame -> " at " + frame.getMethodName() + "(" + frame.getFileName() + ":" + frame.getLineNumber() + ")")
+        .collect(Collectors.joining());
+  }
+}
