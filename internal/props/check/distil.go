@@ -87,27 +87,37 @@ func (s Search) distil(life context.Context, pool *Pool, t *tally) ([]Finding, e
 	queue, firsts = pruned.queue()
 	findings := refine(ctx, queue, firsts, (*shrinker).minimize)
 	findings = distinct(append(findings, refine(ctx, hangs, len(hangs), (*shrinker).minimize)...))
-	findings = refine(ctx, findings, len(findings), func(worker *shrinker, f Finding) Finding {
-		worker.explain(&f)
-		return f
-	})
+	findings = distinct(refine(ctx, findings, len(findings), (*shrinker).polish))
 	if ctx.Err() != nil {
 		t.Notes = append(t.Notes, "shrinking ran out of time, so some findings may be larger than they need be, or repeat others")
 	}
 	return findings, err
 }
 
-// distinct keeps the smallest finding of each key, with the earliest case that led to it.
-func distinct(findings []Finding) []Finding {
+// distinct keeps the findings that no other covers, each with the earliest case that led to it.
+func distinct(findings []Finding) (kept []Finding) {
 	slices.SortFunc(findings, smaller)
-	var kept []Finding
 	for _, f := range findings {
-		at := slices.IndexFunc(kept, func(other Finding) bool { return other.key() == f.key() })
-		if at < 0 {
-			kept = append(kept, f)
-		} else {
-			kept[at].Case = min(kept[at].Case, f.Case)
+		if at := slices.IndexFunc(kept, func(other Finding) bool { return other.covers(f) }); at >= 0 {
+			kept[at].absorb(f)
+			continue
 		}
+		// One with fewer traits may well have more steps.
+		kept = slices.DeleteFunc(kept, func(other Finding) bool {
+			covered := f.covers(other)
+			if covered {
+				f.absorb(other)
+			}
+			return covered
+		})
+		kept = append(kept, f)
 	}
 	return kept
+}
+
+func (f *Finding) absorb(other Finding) {
+	f.Case = min(f.Case, other.Case)
+	titles := slices.Concat(f.Variants, other.Variants, []string{other.Title()})
+	slices.Sort(titles)
+	f.Variants = slices.DeleteFunc(slices.Compact(titles), func(title string) bool { return title == f.Title() })
 }

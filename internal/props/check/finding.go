@@ -23,6 +23,8 @@ type Finding struct {
 	Traits []string
 	// Cause and Explanation are set by targets that can name their own bugs.
 	Cause, Explanation string
+	// Variants are the titles of the less simple failures that were taken to have the same cause.
+	Variants []string
 	// Matters lists the paths of the numbers that the failure hangs on.
 	Matters []string
 	// Minimal is false if shrinking was cut short.
@@ -49,12 +51,27 @@ func worldOf(s scenario.Scenario) *world.World {
 	return w
 }
 
-// key is equal for findings that are taken to have one cause.
+// key is equal for findings with one named cause, or else with one symptom.
 func (f Finding) key() string {
 	if f.Cause != "" {
 		return f.Run.Scenario.World() + "\n" + f.Cause
 	}
 	return strings.Join(append([]string{f.Run.Scenario.World(), f.Rule, f.Kind}, f.Traits...), "\n")
+}
+
+// covers reports whether another finding is taken for the same as this one, or for a variant of it.
+func (f Finding) covers(other Finding) bool {
+	w := worldOf(f.Run.Scenario)
+	switch {
+	case f.key() == other.key():
+		return true
+	case f.Cause != "" || other.Cause != "" || w != worldOf(other.Run.Scenario):
+		return false
+	case w.Covers != nil:
+		return w.Covers(world.Symptom{Rule: f.Rule, Kind: f.Kind, Traits: f.Traits}, world.Symptom{Rule: other.Rule, Kind: other.Kind, Traits: other.Traits})
+	}
+	return f.Rule == other.Rule && f.Kind == other.Kind &&
+		!slices.ContainsFunc(f.Traits, func(trait string) bool { return !slices.Contains(other.Traits, trait) })
 }
 
 // ID names the finding in the same way in every search that reaches it.

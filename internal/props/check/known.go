@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/snag/snag/internal/props/rule"
@@ -62,22 +63,31 @@ func LoadAll(path string) (files []File, err error) {
 // Known is how a target fares on findings that were pinned earlier.
 type Known struct {
 	// Fixed lists the files that now pass.
-	Fixed   []string
-	failing []File
-	files   map[string]string // by key
+	Fixed []string
+	// Each failing file is here as it stands and as it shrinks, with its path in Known.
+	findings []Finding
 }
 
-// FileOf returns the known file that has the same cause as the finding, or "".
-func (k Known) FileOf(f Finding) string { return k.files[f.key()] }
+// FileOf returns the known file that is taken to have the same cause as the finding, or "".
+func (k Known) FileOf(f Finding) string {
+	at := slices.IndexFunc(k.findings, func(known Finding) bool { return known.key() == f.key() })
+	if at < 0 {
+		at = slices.IndexFunc(k.findings, func(known Finding) bool { return known.covers(f) })
+	}
+	if at < 0 {
+		return ""
+	}
+	return k.findings[at].Known
+}
 
 // Explains returns the known file that has the same cause as a failure, or "".
 func (k Known) Explains(ctx context.Context, judge *Judge, failure Outcome) (string, error) {
-	if len(k.files) == 0 {
+	if len(k.findings) == 0 {
 		return "", nil
 	}
-	for _, file := range k.failing {
-		if Same(file.Scenario, failure.Run.Scenario) {
-			return file.Path, nil
+	for _, known := range k.findings {
+		if Same(known.Run.Scenario, failure.Run.Scenario) {
+			return known.Known, nil
 		}
 	}
 	ctx, cancel := context.WithTimeout(ctx, ShrinkTime)
@@ -91,30 +101,28 @@ func (k Known) Explains(ctx context.Context, judge *Judge, failure Outcome) (str
 func (p *Pool) Recall(ctx context.Context, files []File) (Known, error) {
 	shrinking, cancel := context.WithTimeout(ctx, ShrinkTime)
 	defer cancel()
-	outcomes, keys := make([]Outcome, len(files)), make([][]string, len(files))
-	err := p.Each(ctx, len(files), func(judge *Judge, i int) (err error) {
-		if outcomes[i], err = judge.Examine(files[i].Scenario); err != nil || !outcomes[i].Failed() {
+	passed, findings := make([]bool, len(files)), make([][]Finding, len(files))
+	err := p.Each(ctx, len(files), func(judge *Judge, i int) error {
+		outcome, err := judge.Examine(files[i].Scenario)
+		if err != nil || !outcome.Failed() {
+			passed[i] = err == nil && outcome.Skipped == nil
 			return err
 		}
-		worker, f := &shrinker{Judge: judge, ctx: shrinking}, newFinding(outcomes[i])
+		worker, f := &shrinker{Judge: judge, ctx: shrinking}, newFinding(outcome)
 		worker.name(&f)
-		if keys[i] = []string{f.key()}; !f.hangs() {
-			keys[i] = append(keys[i], worker.minimize(f).key())
+		if findings[i] = []Finding{f}; !f.hangs() {
+			findings[i] = append(findings[i], worker.minimize(f))
 		}
 		return worker.err
 	})
-	known := Known{files: map[string]string{}}
+	var known Known
 	for i, file := range files {
-		if outcomes[i].Run != nil && !outcomes[i].Failed() {
+		if passed[i] {
 			known.Fixed = append(known.Fixed, file.Path)
 		}
-		if outcomes[i].Failed() {
-			known.failing = append(known.failing, File{file.Path, outcomes[i].Run.Scenario})
-		}
-		for _, key := range keys[i] {
-			if known.files[key] == "" {
-				known.files[key] = file.Path
-			}
+		for _, f := range findings[i] {
+			f.Known = file.Path
+			known.findings = append(known.findings, f)
 		}
 	}
 	return known, err

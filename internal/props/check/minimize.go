@@ -24,8 +24,7 @@ type shrinker struct {
 // Minimize shrinks a failure until the context ends, and says which of its values matter.
 func (j *Judge) Minimize(ctx context.Context, failure Outcome) (Finding, error) {
 	s := shrinker{Judge: j, ctx: ctx}
-	f := s.minimize(newFinding(failure))
-	s.explain(&f)
+	f := s.polish(s.minimize(newFinding(failure)))
 	return f, s.err
 }
 
@@ -122,9 +121,18 @@ func (s *shrinker) name(f *Finding) {
 	f.Cause, f.Explanation = s.subject.Cause(run, f.Violation)
 }
 
-func (s *shrinker) explain(f *Finding) {
-	if f.Minimal && !f.hangs() && f.Rule != deterministic {
-		scratch := *f
-		f.Matters = shrink.Matters(bare(f.Run.Scenario), s.goal(&scratch))
+// polish spends many tries on a finding that will be reported, and works out which of its values matter.
+func (s *shrinker) polish(f Finding) Finding {
+	if !f.Minimal || f.hangs() || f.Rule == deterministic {
+		return f
 	}
+	// The last resorts leap far enough to land on another bug, so their result must pass for the same.
+	polished := s.reconsider(s.reduce(f, shrink.Space.Polish))
+	if s.name(&polished); !s.stopped() && polished.Cause == f.Cause && polished.Rule == f.Rule && polished.Kind == f.Kind && polished.Severity == f.Severity {
+		polished.Minimal, polished.Variants = true, f.Variants
+		f = polished
+	}
+	scratch := f
+	f.Matters = shrink.Matters(bare(f.Run.Scenario), s.goal(&scratch))
+	return f
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/snag/snag/internal/cli"
@@ -43,6 +44,7 @@ type jsonFinding struct {
 	Steps    int      `json:"steps"`
 	Message  string   `json:"message"`
 	Matters  []string `json:"matters"`
+	Variants []string `json:"variants"`
 	Minimal  bool     `json:"minimal"`
 	Known    string   `json:"known,omitempty"`
 	File     string   `json:"file,omitempty"`
@@ -67,7 +69,7 @@ func (c *checking) report(streams cli.Streams, result check.Result, searchErr er
 		report.Findings = append(report.Findings, jsonFinding{
 			ID: f.ID(), Rule: f.Rule, Kind: f.Kind, Traits: orEmpty(f.Traits), Cause: f.Cause, Severity: f.Severity.String(),
 			Case: f.Case + 1, Step: f.Step + 1, Steps: len(f.Run.Scenario.Steps), Message: f.Message, Matters: orEmpty(f.Matters),
-			Minimal: f.Minimal, Known: f.Known, File: path, Scenario: f.Scenario().String(),
+			Variants: orEmpty(f.Variants), Minimal: f.Minimal, Known: f.Known, File: path, Scenario: f.Scenario().String(),
 		})
 	}
 	printFixed(out, result.Fixed)
@@ -97,6 +99,9 @@ func (c *checking) printFinding(out io.Writer, f check.Finding, path string) {
 	row("cause", check.Wrap(f.Explanation))
 	row("says", check.Wrap(check.Where(f.Violation)+": "+f.Message))
 	row("matters", check.Wrap(check.ListPaths(f.Matters)))
+	if len(f.Variants) > 0 {
+		row("also as", counted(len(f.Variants), "variant")+", such as: "+slices.MinFunc(f.Variants, func(a, b string) int { return len(a) - len(b) }))
+	}
 	s := f.Scenario()
 	s.Comment = ""
 	row("scenario", s.String())

@@ -29,7 +29,8 @@ var shiftChangesNothing = rule.Rule{
 var scalingChangesNothing = rule.Rule{
 	Name: "scaling-changes-nothing",
 	Doc: "Multiplying every time by one number, and every amount by another, changes no verdict. " +
-		"It does not apply where a product would pass the largest int64.",
+		"It does not apply where a product would pass the largest int64. Times stay as they are if the capacity changes: " +
+		"finer time has windows that barely touch a request, and a lowered capacity may leave those over quota.",
 	Costly: true,
 	Check:  checkScaling,
 }
@@ -78,7 +79,11 @@ func checkShift(run *rule.Run) *rule.Violation {
 }
 
 func checkScaling(run *rule.Run) *rule.Violation {
-	for _, by := range [][2]int64{{1000, 1024}, {1, 3}, {3, 1}} {
+	factors := [][2]int64{{1000, 1024}, {1, 3}, {3, 1}}
+	if slices.ContainsFunc(run.Scenario.Steps, func(step scenario.Step) bool { return step.SetCapacity != nil }) {
+		factors = [][2]int64{{1, 1024}, {1, 3}}
+	}
+	for _, by := range factors {
 		larger, ok := scaled(run.Scenario, by[0], by[1])
 		if replay := replayIf(run, larger, ok); replay != nil {
 			return compareVerdicts(run, replay, "scaling changed a verdict", "times are multiplied by %d and amounts by %d", by[0], by[1])

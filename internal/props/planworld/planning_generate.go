@@ -36,11 +36,14 @@ var planningMoves = []move{
 	{"held", 2, (*generator).held},
 }
 
+func replans(m move) bool { return m.kind == "replan" || m.kind == "follow" }
+
 // planning is the part of a generator that draws planning steps.
 type planning struct {
 	weights     []int // nil in a case that has none
 	definitions []*scenario.Definition
-	squeezed    bool // the capacity has been lowered since the last replanning
+	// Since the last replanning, the capacity has been lowered to below the load at this instant.
+	overloaded *int64
 }
 
 // drawPlanning gives a quarter of the cases planning steps, and the settings that those need.
@@ -76,15 +79,26 @@ func (g *generator) drawPlanning() {
 // planningStep returns the next step if that is to be a planning step, or a squeeze that leads up to one.
 func (g *generator) planningStep() (scenario.Step, bool) {
 	weights := g.planning.weights
-	if weights == nil || g.OneIn(2) {
+	if weights == nil || g.OneIn(3) {
 		return scenario.Step{}, false
+	}
+	if g.planning.overloaded != nil && !g.OneIn(4) {
+		weights = slices.Clone(weights)
+		for i, m := range planningMoves {
+			if !replans(m) {
+				weights[i] = 0
+			}
+		}
 	}
 	m := planningMoves[g.Weighted(weights...)]
 	if len(g.live) == 0 && m.kind != "reserve" {
 		return scenario.Step{}, false
 	}
-	if (m.kind == "replan" || m.kind == "follow") && !g.planning.squeezed && world.Takes(g.options.Capabilities, "set_capacity") {
-		g.planning.squeezed = true
+	if replans(m) && g.planning.overloaded == nil && world.Takes(g.options.Capabilities, "set_capacity") {
+		// Which reservation goes is more telling when there are several.
+		if len(g.live) < 3 && !g.OneIn(4) {
+			return scenario.Step{}, false
+		}
 		return g.squeeze(), true
 	}
 	step := m.draw(g)
@@ -97,13 +111,25 @@ func (g *generator) planningStep() (scenario.Step, bool) {
 
 // squeeze lowers the capacity to below the load at some instant.
 func (g *generator) squeeze() scenario.Step {
-	load, capacity := g.model.LoadAt(g.busyInstant()), g.model.Capacity()
+	at := g.heldInstant()
+	load, capacity := g.model.LoadAt(at), g.model.Capacity()
+	g.planning.overloaded = &at
 	lower := func(n int64) int64 { return gen.Pick(g.Rand, max(0, n-1), n/2) }
 	if capacity.Memory = lower(load.Memory); g.OneIn(2) {
 		capacity.Vcores = lower(load.Vcores)
 	}
 	_ = g.model.SetCapacity(capacity) // it is not negative
 	return scenario.Step{SetCapacity: new(scenario.Resource(capacity))}
+}
+
+// heldInstant is one at which a live reservation holds something, if it holds anything.
+func (g *generator) heldInstant() int64 {
+	r := gen.Pick(g.Rand, g.live...)
+	t := gen.Pick(g.Rand, r.Intervals...).From
+	if r.Period > 0 && t < g.origin {
+		t = sum(t%r.Period, g.origin/r.Period*r.Period)
+	}
+	return min(t, g.maxTime)
 }
 
 // busyInstant is usually at the start or the end of a live reservation, or of one of its occurrences.
@@ -136,9 +162,12 @@ func (g *generator) replan() scenario.Step { return scenario.Step{Replan: g.repl
 func (g *generator) follow() scenario.Step { return scenario.Step{Follow: g.replanning()} }
 
 func (g *generator) replanning() *scenario.Replan {
-	g.planning.squeezed = false
-	window := product(gen.Pick(g.Rand, g.ticks, 1, 2, g.ticks, 0), g.tick)
-	return &scenario.Replan{At: min(g.laterInstant(), g.laterInstant()), Window: min(window, g.maxTime)}
+	at, window := g.laterInstant(), product(gen.Pick(g.Rand, g.ticks, 1, 2, g.ticks, 0), g.tick)
+	if overloaded := g.planning.overloaded; overloaded != nil && !g.OneIn(4) {
+		at = max(g.model.Now(), *overloaded-gen.Pick(g.Rand, 0, 0, g.tick, window))
+	}
+	g.planning.overloaded = nil
+	return &scenario.Replan{At: at, Window: min(window, g.maxTime)}
 }
 
 func (g *generator) archive() scenario.Step {
@@ -160,12 +189,18 @@ func (g *generator) definition(id int64) *scenario.Definition {
 	d := &scenario.Definition{ID: id, User: users[g.Index(g.on.users)], Interpreter: gen.Pick(g.Rand, "all", "order", "any", "order-no-gap")}
 	d.Arrival = min(max(g.instant(), gen.Pick(g.Rand, g.model.Now(), 0)), g.maxTime-1)
 	length := product(g.Between(1, min(g.ticks, 8)), g.tick)
+	if len(g.live) > 0 && g.OneIn(2) {
+		// It starts with something in its way, and has little time to spare after that.
+		d.Arrival = min(g.heldInstant(), g.maxTime-1)
+		_, until := g.model.Committed().Stretch(d.Arrival)
+		length = sum(min(until-d.Arrival, length), product(g.Between(1, 2), g.tick))
+	}
 	if g.on.periodic && (!g.on.oneOff || g.OneIn(2)) {
-		d.Period = g.period()
+		d.Period = gen.Pick(g.Rand, g.setup.MaxPeriod, g.period())
 		length = min(length, d.Period)
 	}
 	d.Deadline = min(sum(d.Arrival, length), g.maxTime)
-	count := gen.Pick[int64](g.Rand, 1, 1, 2, 3)
+	count := gen.Pick[int64](g.Rand, 1, 1, 1, 2, 2, 3)
 	for range count {
 		d.Stages = append(d.Stages, g.stage(max(1, (d.Deadline-d.Arrival)/count)))
 	}
@@ -179,8 +214,8 @@ func (g *generator) definition(id int64) *scenario.Definition {
 // stage sizes its gangs as shares of the capacity, so that a few of them fill it.
 func (g *generator) stage(longest int64) scenario.Stage {
 	s := scenario.Stage{Gang: gen.Pick[int64](g.Rand, 1, 1, 2)}
-	s.Containers = s.Gang * gen.Pick[int64](g.Rand, 1, 1, 2, 3, 4, 24)
-	s.Duration = max(1, g.nudge(min(longest, product(gen.Pick[int64](g.Rand, 1, 2, 1, 3), g.tick))))
+	s.Containers = s.Gang * []int64{1, 2, 3, 4, 24}[g.Weighted(8, 4, 2, 1, 1)]
+	s.Duration = max(1, g.nudge(min(longest, product(gen.Pick[int64](g.Rand, 1, 2, 1, 1, 3), g.tick))))
 	capacity, share := g.model.Capacity(), g.share()
 	if s.Memory = max(1, share(capacity.Memory)/s.Gang); g.on.uneven {
 		share = g.share()

@@ -10,6 +10,7 @@ import (
 	"github.com/snag/snag/core/agent"
 	"github.com/snag/snag/core/plan"
 	"github.com/snag/snag/core/resource"
+	"github.com/snag/snag/core/timeline"
 	"github.com/snag/snag/internal/props/rule"
 	"github.com/snag/snag/internal/units"
 	"github.com/snag/snag/props/scenario"
@@ -70,11 +71,12 @@ type reviewer struct {
 	review
 	setup  *scenario.Plan
 	mirror *plan.Plan
+	steps  []scenario.Step
 	step   int
 }
 
 func reviewPlanning(run *rule.Run) review {
-	r := reviewer{setup: run.Scenario.Plan}
+	r := reviewer{setup: run.Scenario.Plan, steps: run.Scenario.Steps}
 	var err error
 	r.mirror, err = plan.New(Config(*r.setup))
 	// An error means that the target accepted something invalid, and what it holds is unknown.
@@ -143,13 +145,19 @@ func (r *reviewer) judgeRefusal(step *scenario.Step, reply target.Reply) {
 		room, err = r.rehearse(step, !chosen.Latest)
 	}
 	if err == nil {
-		r.refusal = rule.Broken(r.step, "refused although there is room", "%s was %s, but it fits as %v", describe(*step), because(reply), room.Intervals)
+		r.refusal = rule.Broken(r.step, "refused although there is room", "%s was %s, but it fits as %v", describe(*step), because(reply), room)
 		r.refusal.Spot = rule.Spot{From: d.Arrival, To: d.Deadline}
+		// If asking for that room directly fails too, the policy is at fault and not the agent.
+		direct := scenario.Step{Add: &scenario.Reservation{ID: d.ID, User: d.User, Period: d.Period, Intervals: scenarioIntervals(room.Intervals())}}
+		if step.Revise != nil {
+			direct = scenario.Step{Update: direct.Add}
+		}
+		r.refusal.Witness = &scenario.Scenario{Setup: scenario.Setup{Plan: r.setup}, Steps: append(slices.Clip(r.steps[:r.step]), direct)}
 	}
 }
 
 // rehearse places a definition greedily, and then puts the mirror back as it was.
-func (r *reviewer) rehearse(step *scenario.Step, latest bool) (placed plan.Reservation, err error) {
+func (r *reviewer) rehearse(step *scenario.Step, latest bool) (placed timeline.Timeline, err error) {
 	d := definitionOf(step)
 	definition := Definition(d)
 	if err := r.mirror.Validate(definition); err != nil {
@@ -164,8 +172,9 @@ func (r *reviewer) rehearse(step *scenario.Step, latest bool) (placed plan.Reser
 	if err = cmp.Or(err, agent.Greedy{Latest: latest}.Place(plan.Request{ID: d.ID, User: d.User, Definition: definition, Plan: r.mirror})); err != nil {
 		return placed, err
 	}
-	placed, _ = r.mirror.Get(d.ID)
-	return placed, r.mirror.Delete(d.ID)
+	made, _ := r.mirror.Get(d.ID)
+	placed, err = timeline.Fold(made.Period, made.Intervals...)
+	return placed, errors.Join(err, r.mirror.Delete(d.ID))
 }
 
 func (r *reviewer) followReplan(step *scenario.Step, answer target.Planning) error {
@@ -211,7 +220,7 @@ func (r *reviewer) judgeEvictions(evicted []int64, limit resource.Vector, from, 
 		}
 	}
 	if len(evicted) > 0 {
-		r.eviction = rule.Broken(r.step, "evicted needlessly", "reservations %v were evicted, but without that %s is within the capacity of %s",
+		r.eviction = rule.Broken(r.step, "evicted needlessly", "reservations %v were evicted, although with them kept %s is still within the capacity of %s",
 			evicted, window, amount(scenario.Resource(r.mirror.Capacity()))).As(rule.Severe)
 		r.eviction.Spot = rule.Spot{From: from, To: to}
 	}

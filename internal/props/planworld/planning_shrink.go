@@ -24,17 +24,33 @@ func simplifyPlanning(s *shrink.State) {
 		if step.Follow != nil {
 			try(func(step *scenario.Step) { *step = scenario.Step{Replan: step.Follow} })
 		}
-		d := definitionOf(&step)
-		if d == nil || reply.Verdict == scenario.Accepted && try(func(step *scenario.Step) {
-			*step = scenario.Step{Add: placementOf(definitionOf(step), reply)}
+		if definitionOf(&step) == nil || reply.Verdict == scenario.Accepted && try(func(step *scenario.Step) {
+			if placed := placementOf(definitionOf(step), reply); step.Revise != nil {
+				*step = scenario.Step{Update: placed}
+			} else {
+				*step = scenario.Step{Add: placed}
+			}
 		}) {
 			continue
 		}
-		try(func(step *scenario.Step) { *step = scenario.Step{Reserve: definitionOf(step)} })
+		if step.Revise != nil && s.Try(func(c *scenario.Scenario) { makeOnlyVersion(c, i) }) {
+			return // the steps have moved
+		}
 		for _, edit := range plainerDefinitions {
 			s.Try(func(c *scenario.Scenario) { edit(c.Plan, definitionOf(&c.Steps[i])) })
 		}
 	}
+}
+
+// makeOnlyVersion turns the revise at i into a reserve, and drops the versions before it.
+func makeOnlyVersion(c *scenario.Scenario, i int) {
+	id := c.Steps[i].Revise.ID
+	c.Steps[i] = scenario.Step{Reserve: c.Steps[i].Revise}
+	earlier := slices.DeleteFunc(slices.Clone(c.Steps[:i]), func(other scenario.Step) bool {
+		r, d := reservationOf(other), definitionOf(&other)
+		return r != nil && r.ID == id || d != nil && d.ID == id
+	})
+	c.Steps = append(earlier, c.Steps[i:]...)
 }
 
 var plainerDefinitions = []func(*scenario.Plan, *scenario.Definition){

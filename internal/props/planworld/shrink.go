@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/snag/snag/internal/props/gen"
-	"github.com/snag/snag/internal/props/rule"
 	"github.com/snag/snag/internal/props/schema"
 	"github.com/snag/snag/internal/props/shrink"
 	"github.com/snag/snag/props/scenario"
@@ -41,32 +40,6 @@ func weight(s scenario.Scenario) (total int) {
 	count(slices.ContainsFunc(all, usesVcores))
 	count(s.Plan.Policy.Name != scenario.NoOverCommit)
 	return total
-}
-
-func traits(s scenario.Scenario, v rule.Violation) (names []string) {
-	note := func(present bool, name string) {
-		if present && !slices.Contains(names, name) {
-			names = append(names, name)
-		}
-	}
-	s.Steps = s.Steps[:min(v.Step+1, len(s.Steps))]
-	for i, step := range s.Steps {
-		r := reservationOf(step)
-		switch {
-		case i == v.Step:
-			note(step.Add == nil, "on "+step.Kind())
-			note(r != nil && r.Period != 0, "periodic")
-		case r == nil:
-			note(true, "after "+step.Kind())
-		default:
-			note(r.Period == 0, "after a one-off")
-			note(r.Period != 0, "after a periodic")
-		}
-		note(r != nil && usesVcores(r), "vcores")
-	}
-	note(v.Severity == rule.Minor && v.Witness == nil, "by a hair")
-	slices.Sort(names)
-	return names
 }
 
 // simplifySteps folds later steps into what they change.
@@ -152,10 +125,7 @@ var plainerForms = []func(*scenario.Plan, *scenario.Reservation){
 	// Laps and overlaps are added up.
 	func(p *scenario.Plan, r *scenario.Reservation) {
 		if h := holdingOf(p, r); h.Reservation != nil {
-			r.Intervals = nil
-			for _, in := range h.load.Intervals() {
-				r.Intervals = append(r.Intervals, scenario.Interval{From: in.From, To: in.To, Memory: in.Amount.Memory, Vcores: in.Amount.Vcores})
-			}
+			r.Intervals = scenarioIntervals(h.load.Intervals())
 		}
 	},
 	// One interval covers them all.

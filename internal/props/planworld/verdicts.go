@@ -84,6 +84,8 @@ func checkAgreement(run *rule.Run) *rule.Violation {
 	v := rule.Broken(i, string(got.Verdict)+" instead of "+string(right.Verdict), "%s: want %s, got %s", describe(step), because(right), because(got))
 	if refusal, ok := errors.AsType[*policy.Refusal](right.Why); ok && got.Verdict == scenario.Accepted {
 		v.Kind, v.Severity, v.Spot = acceptedOver[refusal.Limit], rule.Severe, spotOf(refusal)
+	} else if got.Verdict == scenario.Accepted && right.Verdict == scenario.Rejected {
+		v.Kind, v.Severity = acceptedOver[policy.Capacity], rule.Severe
 	} else if got.Verdict == scenario.Rejected && right.Verdict == scenario.Accepted {
 		v.Kind = "rejected although it fits"
 	}
@@ -97,6 +99,13 @@ func checkAgreement(run *rule.Run) *rule.Violation {
 // magnified, with a hair taken off a request that was wrongly refused.
 func isMarginal(run *rule.Run, wrong int) bool {
 	const magnification, hair = 1024, 16
+	if len(run.Reference().Replies) <= wrong {
+		return false
+	}
+	// So small a share of a huge limit is beyond a float's precision, however it is magnified.
+	if refusal, ok := errors.AsType[*policy.Refusal](run.Reference().Replies[wrong].Why); ok && refusal.Excess() < refusal.Capacity>>20 {
+		return true
+	}
 	head := run.Scenario
 	head.Steps = head.Steps[:wrong+1]
 	magnified, ok := scaled(head, 1, magnification)

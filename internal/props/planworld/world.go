@@ -36,6 +36,7 @@ var World = &world.World{
 		Weight:      weight,
 	},
 	Traits: traits,
+	Covers: covers,
 }
 
 func want(step scenario.Step, reply target.Reply) scenario.Want {

@@ -38,8 +38,14 @@ func (space Space) Prune(s scenario.Scenario, goal Goal) scenario.Scenario {
 	return state.best
 }
 
-// Minimize returns a scenario that no pass can shrink further.
+// Minimize returns a scenario that no pass can shrink further, the last resorts aside.
 func (space Space) Minimize(s scenario.Scenario, goal Goal) scenario.Scenario {
+	space.LastResorts = nil
+	return space.Polish(s, goal)
+}
+
+// Polish is Minimize with the last resorts.
+func (space Space) Polish(s scenario.Scenario, goal Goal) scenario.Scenario {
 	state := space.start(s, goal)
 	// A dearer group of passes runs only once the cheaper ones are stuck.
 	groups := [][]Pass{
@@ -49,13 +55,18 @@ func (space Space) Minimize(s scenario.Scenario, goal Goal) scenario.Scenario {
 		{dropStepPairs, lowerPairs},
 		space.LastResorts,
 	}
+	// Two numbers that keep a ratio can creep down by turns for ever, so rounds that gain not even a bit are rationed.
+	const patience = 6
+	creeping := 0
 	for at := 0; at < len(groups) && !state.stop(); at++ {
-		before := state.size.hash
+		before := state.size
 		for _, pass := range groups[at] {
 			pass(state)
 		}
-		if state.size.hash != before {
-			at = -1
+		if state.size.ranks != before.ranks {
+			at, creeping = -1, 0
+		} else if state.size.hash != before.hash && creeping < patience {
+			at, creeping = -1, creeping+1
 		}
 	}
 	return state.best

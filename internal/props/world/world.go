@@ -41,8 +41,17 @@ type World struct {
 	// Shrinking adds to the passes that work on any scenario.
 	Shrinking shrink.Space
 	// Traits names the features that a failing scenario uses, such as "periodic".
-	// Two shrunk failures with the same rule, kind and traits are one finding.
+	// They sort failures for shrinking, and with the rule and kind they make a shrunk one's symptom.
 	Traits func(scenario.Scenario, rule.Violation) []string
+	// Covers reports whether the other symptom is likely a variant of the simple one, and so no finding
+	// of its own. By default it is if rule and kind are equal, and it has all the simple one's traits.
+	Covers func(simple, other Symptom) bool
+}
+
+// A Symptom is what is left of a shrunk failure without its numbers.
+type Symptom struct {
+	Rule, Kind string
+	Traits     []string
 }
 
 // Options bound a generator.
