@@ -42,10 +42,10 @@ func (l *layer) add(other *layer, sign int64) {
 		if l.root.size() > fanout {
 			left := l.root
 			right := left.split()
-			l.root = node{branches: []branch{newBranch(&left), newBranch(right)}}
+			l.root = node{branches: []branch{newBranch(left), newBranch(right)}}
 		}
 		for len(l.root.branches) == 1 {
-			l.root = *l.root.branches[0].node
+			l.root = l.root.branches[0].node
 		}
 	}
 	if l.whole.measure(&l.root); sign > 0 {

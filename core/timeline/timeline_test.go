@@ -74,7 +74,7 @@ func TestAreaAgreesWithBigIntegers(t *testing.T) {
 
 // The trees grow three levels deep here, and then shrink to nothing.
 func TestLargeLoadAgreesWithAnArray(t *testing.T) {
-	const length, count = 3000, 600
+	const length, count = 8000, 1400
 	random := rand.New(rand.NewPCG(3, 4))
 	var load Load
 	var levels [length]resource.Vector
@@ -92,14 +92,17 @@ func TestLargeLoadAgreesWithAnArray(t *testing.T) {
 	for round := range 2 * count {
 		if round < count {
 			from, amount := random.Int64N(length-60), resource.Vector{Memory: random.Int64N(9), Vcores: random.Int64N(9)}
-			held = append(held, fold(t, []int64{0, 0, 0, 0, 0, 0, 0, 250, 100}[random.IntN(9)], Interval{from, from + 1 + random.Int64N(59), amount}))
+			held = append(held, fold(t, []int64{2000, 800, 0}[min(random.IntN(16), 2)], Interval{from, from + 1 + random.Int64N(59), amount}))
 			apply(held[round], 1)
 		} else {
 			i := random.IntN(len(held))
 			apply(held[i], -1)
 			held = slices.Delete(held, i, i+1)
 		}
-		if round%8 == 0 {
+		if round == count {
+			require.NotEmpty(t, load.once.root.branches[0].branches, "the tree should have a third level")
+		}
+		if round%16 == 0 {
 			from := random.Int64N(length)
 			checkRange(t, &load, levels[:], from, from+1+random.Int64N(length-from))
 		}

@@ -14,7 +14,7 @@ import (
 // function is a single leaf, which is a plain sorted slice.
 
 // fanout is the most entries a node holds.
-const fanout = 24
+const fanout = 40
 
 // point says that the level changes by delta, never zero, at a time.
 type point struct {
@@ -28,9 +28,10 @@ type node struct {
 	branches []branch
 }
 
+// branch holds its node in place, which saves a cache miss at every level of a descent.
 type branch struct {
+	node
 	summary
-	*node
 }
 
 // summary describes a node's points, as though the level before them were zero.
@@ -50,19 +51,19 @@ func build(points []point) node {
 	}
 	var branches []branch
 	for leaf := range slices.Chunk(points, fanout) {
-		branches = append(branches, newBranch(&node{points: leaf}))
+		branches = append(branches, newBranch(node{points: leaf}))
 	}
 	for len(branches) > fanout {
 		var parents []branch
 		for children := range slices.Chunk(branches, fanout) {
-			parents = append(parents, newBranch(&node{branches: children}))
+			parents = append(parents, newBranch(node{branches: children}))
 		}
 		branches = parents
 	}
 	return node{branches: branches}
 }
 
-func newBranch(n *node) branch { return branch{n.summarise(), n} }
+func newBranch(n node) branch { return branch{n, n.summarise()} }
 
 func (n *node) summarise() summary {
 	var s summary
@@ -123,7 +124,7 @@ func (n *node) change(points []point) {
 			b.summary = b.summarise()
 			n.branches = slices.Insert(n.branches, i+1, right)
 		default:
-			b.measure(b.node)
+			b.measure(&b.node)
 			b.moment = b.moment.add(momentOf(points[mine:]))
 		}
 		points = points[:mine]
@@ -151,25 +152,16 @@ func (n *node) changeLeaf(p point) {
 	}
 }
 
-// split moves the later half of n into a new node. A node and its entries
-// share an allocation, which saves a cache miss at every level of a descent.
-func (n *node) split() *node {
+// split moves the later half of n into a new node.
+func (n *node) split() (right node) {
 	const half = fanout / 2
 	if len(n.branches) == 0 {
-		right := new(struct {
-			node
-			room [fanout + 2]point
-		})
-		right.points, n.points = append(right.room[:0], n.points[half:]...), n.points[:half]
-		return &right.node
+		right.points, n.points = append(make([]point, 0, fanout+2), n.points[half:]...), n.points[:half]
+	} else {
+		right.branches = append(make([]branch, 0, fanout+2), n.branches[half:]...)
+		n.branches = slices.Delete(n.branches, half, len(n.branches))
 	}
-	right := new(struct {
-		node
-		room [fanout + 2]branch
-	})
-	right.branches = append(right.room[:0], n.branches[half:]...)
-	n.branches = slices.Delete(n.branches, half, len(n.branches))
-	return &right.node
+	return right
 }
 
 // levelAt returns the level at t, and the time of the next point after t if
@@ -184,7 +176,7 @@ func (n *node) levelAt(t int64) (at resource.Vector, next int64, more bool) {
 			}
 			at = at.Add(n.branches[i].sum)
 		}
-		n = n.branches[i].node
+		n = &n.branches[i].node
 	}
 	for i := range n.points {
 		p := &n.points[i]
@@ -297,7 +289,7 @@ func (n *node) all() []point {
 // last returns the time of the last point of a tree that has one.
 func (n *node) last() int64 {
 	for len(n.branches) > 0 {
-		n = n.branches[len(n.branches)-1].node
+		n = &n.branches[len(n.branches)-1].node
 	}
 	return n.points[len(n.points)-1].at
 }
