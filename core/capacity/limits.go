@@ -56,12 +56,13 @@ func (s *Scheduler) userLimit(leaf *queue) resource.Vector {
 }
 
 // activate admits waiting apps while their AMs stay within the leaf's limit.
+// As in YARN, an AM that runs elsewhere counts as one minimum allocation.
 func (s *Scheduler) activate(leaf *queue) {
 	var masters resource.Vector
 	var waiting []*app
 	for _, a := range leaf.Apps {
 		if a.Active {
-			masters = masters.Add(a.Master)
+			masters = masters.Add(a.Master.Max(s.config.MinAllocation))
 		} else {
 			waiting = append(waiting, a)
 		}
@@ -72,7 +73,7 @@ func (s *Scheduler) activate(leaf *queue) {
 	limit := scale.CeilTo(scale.Up(s.higher(leaf.Own.guaranteed, scale.Positive(s.limit(leaf))), leaf.Own.AMLimit), s.config.MinAllocation)
 	slices.SortFunc(waiting, byPriority)
 	for _, a := range waiting {
-		if with := masters.Add(a.Master); masters.IsZero() || s.config.Calculator.Fits(with, limit) {
+		if with := masters.Add(a.Master.Max(s.config.MinAllocation)); masters.IsZero() || s.config.Calculator.Fits(with, limit) {
 			a.Active, masters = true, with
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/snag/snag/internal/fault/planfault"
+	"github.com/snag/snag/internal/fault/schedfault"
 	"github.com/snag/snag/internal/props/world"
 	"github.com/snag/snag/props/target"
 )
@@ -16,6 +17,7 @@ import (
 func All() []world.Fault {
 	return slices.Concat(
 		planfault.All(),
+		schedfault.All(),
 	)
 }
 

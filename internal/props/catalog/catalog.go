@@ -8,6 +8,7 @@ import (
 
 	"github.com/snag/snag/internal/props/gen"
 	"github.com/snag/snag/internal/props/planworld"
+	"github.com/snag/snag/internal/props/schedworld"
 	"github.com/snag/snag/internal/props/schema"
 	"github.com/snag/snag/internal/props/world"
 	"github.com/snag/snag/props/scenario"
@@ -17,6 +18,8 @@ import (
 // Worlds holds every world, the default first.
 var Worlds = []*world.World{
 	planworld.World,
+	schedworld.Capacity,
+	schedworld.Fair,
 }
 
 // Names lists the worlds' names.
