@@ -136,6 +136,7 @@ func (c *checking) run(ctx context.Context, stderr io.Writer) (check.Result, err
 	fmt.Fprintf(stderr, "checking the %s world of %s with seed %s\n", search.World.Name, cli.Printable(search.Subject.Name), cli.Printable(search.Seed))
 	progress, started := cli.NewProgress(stderr, "cases", int64(total/max(1, search.Shard.Of))), time.Now()
 	search.Played, search.Say = func() { progress.Add(1) }, func(line string) { progress.Say(cli.Printable(line)) }
+	defer check.TuneCollector()()
 	result, err := search.Run(ctx)
 	progress.Close()
 	if result.Cases > 0 {

@@ -148,7 +148,7 @@ func (r *reviewer) judgeRefusal(step *scenario.Step, reply target.Reply) {
 		r.refusal = rule.Broken(r.step, "refused although there is room", "%s was %s, but it fits as %v", describe(*step), because(reply), room)
 		r.refusal.Spot = rule.Spot{From: d.Arrival, To: d.Deadline}
 		// If asking for that room directly fails too, the policy is at fault and not the agent.
-		direct := scenario.Step{Add: &scenario.Reservation{ID: d.ID, User: d.User, Period: d.Period, Intervals: scenarioIntervals(room.Intervals())}}
+		direct := scenario.Step{Add: &scenario.Reservation{ID: d.ID, User: d.User, Period: d.Period, Start: new(d.Arrival), End: new(d.Deadline), Intervals: scenarioIntervals(room.Intervals())}}
 		if step.Revise != nil {
 			direct = scenario.Step{Update: direct.Add}
 		}

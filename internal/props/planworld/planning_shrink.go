@@ -3,8 +3,10 @@ package planworld
 import (
 	"slices"
 
+	"github.com/snag/snag/core/timeline"
 	"github.com/snag/snag/internal/props/shrink"
 	"github.com/snag/snag/props/scenario"
+	"github.com/snag/snag/props/target"
 )
 
 // simplifyPlanning turns definitions into the reservations that they became,
@@ -36,6 +38,12 @@ func simplifyPlanning(s *shrink.State) {
 		if step.Revise != nil && s.Try(func(c *scenario.Scenario) { makeOnlyVersion(c, i) }) {
 			return // the steps have moved
 		}
+		if step.Reserve != nil && i > 0 && reply.Verdict == scenario.Accepted && s.Try(func(c *scenario.Scenario) { standAlone(c, i, reply) }) {
+			return
+		}
+		for k := len(definitionOf(&step).Stages) - 1; k >= 0; k-- {
+			try(func(step *scenario.Step) { dropStageAndItsTime(definitionOf(step), k) })
+		}
 		for _, edit := range plainerDefinitions {
 			s.Try(func(c *scenario.Scenario) { edit(c.Plan, definitionOf(&c.Steps[i])) })
 		}
@@ -51,6 +59,22 @@ func makeOnlyVersion(c *scenario.Scenario, i int) {
 		return r != nil && r.ID == id || d != nil && d.ID == id
 	})
 	c.Steps = append(earlier, c.Steps[i:]...)
+}
+
+// standAlone drops the steps before the reserve at i, and narrows its range to where they had pushed it.
+func standAlone(c *scenario.Scenario, i int, reply target.Reply) {
+	d := c.Steps[i].Reserve
+	placed, _ := timeline.Add(placedLoad(d, reply), timeline.Timeline{}, d.Arrival, d.Deadline)
+	if changes := placed.Changes(); len(changes) > 0 {
+		d.Arrival, d.Deadline, c.Steps = changes[0], changes[len(changes)-1], c.Steps[i:]
+	}
+}
+
+func dropStageAndItsTime(d *scenario.Definition, k int) {
+	if len(d.Stages) > max(1, k) {
+		d.Deadline -= d.Stages[k].Duration
+		d.Stages = slices.Delete(d.Stages, k, k+1)
+	}
 }
 
 var plainerDefinitions = []func(*scenario.Plan, *scenario.Definition){

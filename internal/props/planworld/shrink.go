@@ -42,6 +42,16 @@ func weight(s scenario.Scenario) (total int) {
 	return total
 }
 
+// sensible rules out a one-off that lies outside its own start and end. No verdict may
+// hang on those, but nobody would learn much from a scenario that is wrong twice over.
+func sensible(s scenario.Scenario) bool {
+	return !slices.ContainsFunc(reservationsOf(&s), func(r *scenario.Reservation) bool {
+		start, end := r.Span()
+		first, last := scenario.Reservation{Intervals: r.Intervals}.Span()
+		return r.Period == 0 && (first < start || end < last)
+	})
+}
+
 // simplifySteps folds later steps into what they change.
 func simplifySteps(s *shrink.State) {
 	for i := len(s.Best().Steps) - 1; i >= 0; i-- {

@@ -13,6 +13,7 @@ const (
 	periodic       = "periodic"
 	besideOneOff   = "beside a one-off"
 	besidePeriodic = "beside a periodic"
+	byAHair        = "by a hair"
 )
 
 // subjectOf returns the id and period of the reservation that a step asks for, if it does.
@@ -51,7 +52,8 @@ func traits(s scenario.Scenario, v rule.Violation) (names []string) {
 		}
 		note(reservationOf(*step) != nil && usesVcores(reservationOf(*step)), "vcores")
 	}
-	note(v.Severity == rule.Minor && v.Witness == nil, "by a hair")
+	note(max(s.Plan.Capacity.Memory, s.Plan.Capacity.Vcores) >= 1<<24, "huge amounts")
+	note(v.Severity == rule.Minor && v.Witness == nil, byAHair)
 	slices.Sort(names)
 	return names
 }
@@ -59,22 +61,28 @@ func traits(s scenario.Scenario, v rule.Violation) (names []string) {
 // covers takes a failure for a variant of a simpler one that goes wrong in the same way, with two
 // exceptions that point to other code: it shows on an update, or it needs nothing more than a second one-off.
 func covers(simple, other world.Symptom) bool {
-	if simple.Rule != other.Rule || family(simple.Kind) != family(other.Kind) {
+	if family(simple) != family(other) {
 		return false
 	}
 	if simple.Rule == refusalChangesNothing.Name {
 		return true // there are many ways to be refused, and they say nothing about what was lost
 	}
 	few, many := coarse(simple.Traits), coarse(other.Traits)
+	if slices.Contains(many, "on reserve") {
+		many = append(many, byAHair) // a placement cannot be magnified, so it is never known to be marginal
+	}
 	if slices.Contains(many, "on update") && !slices.Contains(few, "on update") || len(few) == 0 && slices.Equal(many, []string{"several"}) {
 		return false
 	}
 	return !slices.ContainsFunc(few, func(trait string) bool { return !slices.Contains(many, trait) })
 }
 
-// family joins the two limits that are checked instant by instant.
-func family(kind string) string {
-	return strings.Replace(kind, "the instantaneous quota", "capacity", 1)
+// family joins the two limits that are checked instant by instant, and the rules that report a limit passed.
+func family(s world.Symptom) string {
+	if slices.Contains(acceptedOver[:], s.Kind) {
+		return strings.Replace(s.Kind, "the instantaneous quota", "capacity", 1)
+	}
+	return s.Rule + ": " + s.Kind
 }
 
 // coarse forgets which of the reservations is the periodic one, and that a definition was a revised one.

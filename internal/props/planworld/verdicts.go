@@ -109,6 +109,9 @@ func isMarginal(run *rule.Run, wrong int) bool {
 	head := run.Scenario
 	head.Steps = head.Steps[:wrong+1]
 	magnified, ok := scaled(head, 1, magnification)
+	if !ok && run.Replies[wrong].Verdict == scenario.Rejected {
+		magnified, ok = scaled(head, 1, 1) // the amounts are large already
+	}
 	if !ok || len(magnified.Steps) <= wrong || reservationOf(head.Steps[wrong]) == nil {
 		return false
 	}

@@ -34,6 +34,7 @@ var World = &world.World{
 		Passes:      []shrink.Pass{simplifySteps, simplifyPlanning, simplifyReservations, simplifyResources, simplifyPlan},
 		LastResorts: []shrink.Pass{redraw},
 		Weight:      weight,
+		Sensible:    sensible,
 	},
 	Traits: traits,
 	Covers: covers,

@@ -26,6 +26,8 @@ type Space struct {
 	// Weight, if set, counts what makes a scenario hard to read, such as periodic
 	// reservations. It ranks below the number of steps and above everything else.
 	Weight func(scenario.Scenario) int
+	// Sensible, if set, refuses contrived scenarios, which shrinking then never turns a sensible one into.
+	Sensible func(scenario.Scenario) bool
 }
 
 // A State holds the smallest failing scenario so far.
@@ -56,7 +58,7 @@ func (s *State) Try(edit func(*scenario.Scenario)) bool {
 		return false
 	}
 	s.tried[measured.hash] = true
-	if !s.fails(candidate) {
+	if sensible := s.space.Sensible; sensible != nil && !sensible(candidate) && sensible(s.best) || !s.fails(candidate) {
 		return false
 	}
 	s.best, s.size = candidate, measured
