@@ -129,19 +129,20 @@ func (f *Follower) entitle(at int64) (queues []Queue, rest resource.Vector) {
 	load := p.LoadAt(at)
 	scaled := !p.Config().Calculator.Fits(load, capacity)
 	spanning, _ := p.List("", at, at) // a single instant is a valid range
-	seen := map[int64]bool{}
-	rest = capacity
-	for _, r := range append(spanning, p.Holders(at)...) {
-		if seen[r.ID] {
-			continue
+	active := p.Holders(at)
+	for _, r := range spanning {
+		if p.HeldAt(r.ID, at).IsZero() {
+			active = append(active, r.ID)
 		}
-		seen[r.ID] = true
-		q := Queue{r.ID, p.HeldAt(r.ID, at), capacity}
+	}
+	rest = capacity
+	for _, id := range active {
+		q := Queue{id, p.HeldAt(id, at), capacity}
 		if scaled {
 			q.Entitlement.Memory = proportion(q.Entitlement.Memory, capacity.Memory, load.Memory)
 			q.Entitlement.Vcores = proportion(q.Entitlement.Vcores, capacity.Vcores, load.Vcores)
 		}
-		if r.Gang {
+		if r, _ := p.Get(id); r.Gang {
 			q.Ceiling = q.Entitlement
 		}
 		queues, rest = append(queues, q), rest.Sub(q.Entitlement)

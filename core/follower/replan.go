@@ -24,11 +24,11 @@ func Replan(p *plan.Plan, from, window int64) (evicted []int64) {
 		if !over {
 			return evicted
 		}
-		for _, r := range p.Holders(at) {
-			load, held := p.LoadAt(at), p.HeldAt(r.ID, at)
-			if load.Memory > limit.Memory && held.Memory > 0 || load.Vcores > limit.Vcores && held.Vcores > 0 {
-				_ = p.Delete(r.ID) // it is there
-				evicted = append(evicted, r.ID)
+		load := p.LoadAt(at)
+		for _, id := range p.Holders(at) {
+			if held := p.HeldAt(id, at); load.Memory > limit.Memory && held.Memory > 0 || load.Vcores > limit.Vcores && held.Vcores > 0 {
+				_ = p.Delete(id) // it is there
+				evicted, load = append(evicted, id), load.Sub(held)
 			}
 		}
 		from = at + 1

@@ -226,5 +226,5 @@ func checkListing(t *testing.T, p *plan.Plan, first, last int64) {
 	listed, err := p.List("a", first, last)
 	require.NoError(t, err)
 	require.Equal(t, spanning, ids(listed))
-	require.Equal(t, holders, ids(p.Holders(first)))
+	require.Equal(t, holders, p.Holders(first))
 }

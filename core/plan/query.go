@@ -43,17 +43,24 @@ func (p *Plan) List(user string, first, last int64) ([]Reservation, error) {
 	return newestFirst(slices.DeleteFunc(found, func(e *entry) bool { return user != "" && e.user != user || !e.spans(first, last) })), nil
 }
 
-// Holders returns, newest first, the reservations that hold something at an
-// instant, whatever their start and end.
-func (p *Plan) Holders(instant int64) []Reservation {
+// Holders returns, newest first, the ids of the reservations that hold
+// something at an instant, whatever their start and end.
+func (p *Plan) Holders(instant int64) (ids []int64) {
 	found := p.holdings().overlapping(instant, instant)
-	return newestFirst(slices.DeleteFunc(found, func(e *entry) bool { return e.held.At(instant).IsZero() }))
+	found = slices.DeleteFunc(found, func(e *entry) bool { return e.held.At(instant).IsZero() })
+	slices.SortFunc(found, newer)
+	for _, e := range found {
+		ids = append(ids, e.id)
+	}
+	return ids
+}
+
+func newer(a, b *entry) int {
+	return cmp.Or(cmp.Compare(b.acceptedAt, a.acceptedAt), cmp.Compare(b.id, a.id))
 }
 
 func newestFirst(entries []*entry) []Reservation {
-	slices.SortFunc(entries, func(a, b *entry) int {
-		return cmp.Or(cmp.Compare(b.acceptedAt, a.acceptedAt), cmp.Compare(b.id, a.id))
-	})
+	slices.SortFunc(entries, newer)
 	out := make([]Reservation, len(entries))
 	for i, e := range entries {
 		out[i] = e.reservation()

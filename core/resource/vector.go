@@ -82,6 +82,14 @@ func (v Vector) Of(k Kind) int64 {
 	return v.Vcores
 }
 
+// String returns "memory" or "vcores".
+func (k Kind) String() string {
+	if k == Memory {
+		return "memory"
+	}
+	return "vcores"
+}
+
 // Unit returns "MB" or "vcores".
 func (k Kind) Unit() string {
 	if k == Memory {

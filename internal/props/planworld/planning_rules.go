@@ -205,9 +205,9 @@ func (r *reviewer) judgeEvictions(evicted []int64, limit resource.Vector, from, 
 	window := units.Span(from, to-from)
 	for at, over := r.mirror.Committed().FirstAbove(limit, from, to); over; at, over = r.mirror.Committed().FirstAbove(limit, at+1, to) {
 		for _, holder := range r.mirror.Holders(at) {
-			excess := r.mirror.LoadAt(at).Sub(limit).Min(r.mirror.HeldAt(holder.ID, at))
-			if i := slices.Index(evicted, holder.ID); i >= 0 && max(excess.Memory, excess.Vcores) > 0 {
-				if evicted = slices.Delete(evicted, i, i+1); r.mirror.Delete(holder.ID) != nil {
+			excess := r.mirror.LoadAt(at).Sub(limit).Min(r.mirror.HeldAt(holder, at))
+			if i := slices.Index(evicted, holder); i >= 0 && max(excess.Memory, excess.Vcores) > 0 {
+				if evicted = slices.Delete(evicted, i, i+1); r.mirror.Delete(holder) != nil {
 					return plan.ErrInvalid
 				}
 			}
