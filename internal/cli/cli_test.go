@@ -78,4 +78,5 @@ func TestShardsSplitWorkWithoutOverlap(t *testing.T) {
 
 func TestPrintableDisarmsControlCharacters(t *testing.T) {
 	require.Equal(t, `a\x1b[2J\n::error::é`, cli.Printable("a\x1b[2J\n::error::é"))
+	require.Equal(t, `  \::error::x ##\[error]`, cli.Printable("  ::error::x ##[error]"))
 }

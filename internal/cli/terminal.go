@@ -44,6 +44,7 @@ func (p Palette) paint(code, text string) string {
 
 // Printable spells out control characters, newlines among them, so that
 // text from a test or a target cannot drive the terminal or start a line of its own.
+// It also breaks up what GitHub Actions would obey as a command.
 func Printable(text string) string {
 	var out strings.Builder
 	for _, r := range text {
@@ -53,5 +54,9 @@ func Printable(text string) string {
 			out.WriteRune(r)
 		}
 	}
-	return out.String()
+	printable := strings.ReplaceAll(out.String(), "##[", `##\[`)
+	if rest := strings.TrimLeftFunc(printable, unicode.IsSpace); strings.HasPrefix(rest, "::") {
+		return printable[:len(printable)-len(rest)] + `\` + rest
+	}
+	return printable
 }

@@ -18,6 +18,9 @@ type Visit struct {
 	Caller Site // the user's frame that first called the site's function; its Kind is empty
 }
 
+// DefaultDelay is the most that is added to one test, unless -delay says otherwise.
+const DefaultDelay = 10 * time.Millisecond
+
 // Limits on one run's delays, which keep a large package's runs short.
 const (
 	maxDelayedSubtests = 6   // of one top-level test

@@ -83,6 +83,9 @@ func ParseSources(text string) (Sources, error) {
 type Conditions struct {
 	// Seeds of the global and clock-seeded generators, of map order and of select.
 	Rand, Map, Select uint64
+	// SharedDraws has a test's goroutines take Rand's numbers from one sequence, as suits
+	// workers on a job queue. Otherwise each has its own.
+	SharedDraws bool
 	// The frameworks' own seeds, which belong to Rand and Order.
 	RapidSeed, GinkgoSeed uint64
 
@@ -140,7 +143,7 @@ func (c Conditions) Without(sources ...Source) Conditions {
 func (c Conditions) With(source Source, from Conditions) Conditions {
 	switch source {
 	case Rand:
-		c.Rand, c.RapidSeed = from.Rand, from.RapidSeed
+		c.Rand, c.SharedDraws, c.RapidSeed = from.Rand, from.SharedDraws, from.RapidSeed
 	case Map:
 		c.Map = from.Map
 	case Select:

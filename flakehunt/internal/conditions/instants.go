@@ -44,7 +44,7 @@ func (c calendar) instant(n int) time.Time {
 	instants := []time.Time{
 		c.midnight(1).Add(-seconds),
 		c.shift().Add(-30*time.Minute - hours/2),
-		c.midnight(1).Add(seconds / 4),
+		c.midnight(1).Add(time.Second / 2), // package initialisers ran the day before
 		c.next(time.January).Add(-seconds),
 		c.next(time.April).Add(-hours), // a 31st between shorter months
 		c.within(24*time.Hour, time.Hour).Add(-seconds),

@@ -38,6 +38,7 @@ func (c Conditions) String() string {
 	number("cpu", uint64(c.CPU))
 	add(c.Memory != 0, "memory", c.Memory.String)
 	number("rand", c.Rand)
+	add(c.SharedDraws, "draws", func() string { return "shared" })
 	number("map", c.Map)
 	number("select", c.Select)
 	number("rapid.seed", c.RapidSeed)
@@ -88,6 +89,10 @@ func (c *Conditions) set(key, value string) (err error) {
 	switch key {
 	case "rand":
 		c.Rand, err = parseSeed(value)
+	case "draws":
+		if c.SharedDraws = strings.EqualFold(value, "shared"); !c.SharedDraws {
+			err = errors.New("want draws=shared")
+		}
 	case "map":
 		c.Map, err = parseSeed(value)
 	case "select":
@@ -115,7 +120,7 @@ func (c *Conditions) set(key, value string) (err error) {
 	case "memory":
 		err = c.Memory.Set(value)
 	default:
-		err = fmt.Errorf("unknown condition: want %v, step, rapid.seed or ginkgo.seed", All())
+		err = fmt.Errorf("unknown condition: want %v, step, draws, rapid.seed or ginkgo.seed", All())
 	}
 	return err
 }

@@ -96,6 +96,7 @@ func (r *Report) Status() (cli.Status, error) {
 		return cli.Trouble, fmt.Errorf("%s got no run", Plural(n, "package"))
 	}
 	switch {
+	case r.Unaffected:
 	case len(r.Tests) == 0:
 		return cli.Trouble, errors.New("no test ran: nothing matched the packages and -run")
 	case !slices.ContainsFunc(r.Tests, func(t Test) bool { return t.Passed+t.Failed > 0 }):

@@ -20,6 +20,8 @@ type Report struct {
 	Flags []string  `json:"flags,omitempty"`
 	Shard cli.Shard `json:"shard,omitzero"`
 
+	// Unaffected is set when -changed left no package to hunt.
+	Unaffected  bool    `json:"unaffected,omitempty"`
 	Interrupted bool    `json:"interrupted,omitempty"`
 	Seconds     float64 `json:"seconds"`
 	// Logs is the directory that holds the failing runs' output.

@@ -102,6 +102,9 @@ func (p printer) confidence() {
 				report.Plural(fewer, "test"), passes[0], report.Ceiling(passes[0]))
 		}
 	}
+	if p.report.Unaffected {
+		fmt.Fprintln(p.out, "the change affects no package's tests")
+	}
 	if p.report.Interrupted {
 		fmt.Fprintln(p.out, p.colour.Warn("interrupted: this report is partial"))
 	}

@@ -1,0 +1,79 @@
+// Package build turns package patterns into test binaries, with the user's own go command.
+package build
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"time"
+)
+
+// Toolchain is the go command as it behaves in one directory.
+type Toolchain struct {
+	Dir string `json:"-"`
+
+	GOROOT, GOVERSION, GOFLAGS, GOMODCACHE string
+	GOOS, GOARCH, GOHOSTOS, GOHOSTARCH     string
+	CC                                     string
+	CGO                                    string `json:"CGO_ENABLED"`
+}
+
+// Open asks the go command about itself.
+func Open(ctx context.Context, dir string) (Toolchain, error) {
+	t := Toolchain{Dir: dir}
+	out, err := t.output(ctx, "env", "-json", "GOROOT", "GOVERSION", "GOFLAGS", "GOMODCACHE",
+		"GOOS", "GOARCH", "GOHOSTOS", "GOHOSTARCH", "CC", "CGO_ENABLED")
+	if err != nil {
+		return t, err
+	}
+	return t, json.Unmarshal(out, &t)
+}
+
+// CanRace reports whether the race detector can be built. Only macOS manages without a C compiler.
+func (t Toolchain) CanRace() bool {
+	if !strings.Contains(" amd64 arm64 ppc64le s390x loong64 riscv64 ", " "+t.GOARCH+" ") {
+		return false
+	}
+	compiler, _, _ := strings.Cut(t.CC, " ")
+	_, err := exec.LookPath(compiler)
+	return t.GOOS == "darwin" || t.CGO == "1" && err == nil
+}
+
+// DefaultExec is the program that `go test` starts cross-compiled tests with, if there is one.
+func (t Toolchain) DefaultExec() []string {
+	if t.GOOS == t.GOHOSTOS && t.GOARCH == t.GOHOSTARCH {
+		return nil
+	}
+	if path, err := exec.LookPath(fmt.Sprintf("go_%s_%s_exec", t.GOOS, t.GOARCH)); err == nil {
+		return []string{path}
+	}
+	return nil
+}
+
+// downloaded reports a toolchain in the module cache, where the go command refuses overlays.
+func (t Toolchain) downloaded() bool {
+	relative, err := filepath.Rel(t.GOMODCACHE, t.GOROOT)
+	return err == nil && filepath.IsLocal(relative)
+}
+
+func (t Toolchain) command(ctx context.Context, program string, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, program, args...)
+	cmd.Dir = t.Dir
+	cmd.Env = append(os.Environ(), "PWD="+t.Dir)
+	cmd.WaitDelay = time.Second
+	return cmd
+}
+
+func (t Toolchain) output(ctx context.Context, args ...string) ([]byte, error) {
+	out, err := t.command(ctx, "go", args...).Output()
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		return nil, fmt.Errorf("go %s: %s", args[0], bytes.TrimSpace(exit.Stderr))
+	}
+	return out, err
+}

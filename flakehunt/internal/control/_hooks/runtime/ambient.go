@@ -1,0 +1,118 @@
+package runtime
+
+// The wall clock, the zone and the CPU count. The monotonic clock is never touched.
+
+import (
+	"internal/runtime/atomic"
+	_ "unsafe" // for go:linkname
+)
+
+type fhClock struct{ shift, reads atomic.Int64 }
+
+var (
+	fhProcessClock fhClock
+	fhTestsBegan   atomic.Uint32
+)
+
+func fhWall() int64 {
+	sec, nsec, _ := time_now()
+	return sec*1e9 + int64(nsec)
+}
+
+// fhStartClock has package initialisers run a second before the first test.
+func fhStartClock() {
+	if fh.clock != 0 {
+		fhProcessClock.shift.Store(fh.clock - 1e9 - fhWall())
+	}
+}
+
+// fhClockFor returns a new test's clock. With a step every test has its own,
+// so that all of a process's tests meet the boundary; a subtest whose parent has
+// already read the time stays on the parent's.
+func fhClockFor(parent *fhTest) *fhClock {
+	if fh.clock == 0 {
+		return &fhProcessClock
+	}
+	shift := fh.clock - fhWall()
+	if fhTestsBegan.CompareAndSwap(0, 1) && shift > fhProcessClock.shift.Load() {
+		fhProcessClock.shift.Store(shift)
+	}
+	if fh.stepRead == 0 {
+		return &fhProcessClock
+	}
+	if parent != nil && parent.clock.reads.Load() > 0 {
+		return parent.clock
+	}
+	clock := fhNew[fhClock]()
+	clock.shift.Store(shift)
+	return clock
+}
+
+func fhCurrentClock() *fhClock {
+	if test := getg().fh.test; test != nil {
+		return test.clock
+	}
+	return &fhProcessClock
+}
+
+func fhNow() (sec int64, nsec int32, mono int64) {
+	sec, nsec, mono = time_now()
+	if fh.clock == 0 && !fh.trace {
+		return sec, nsec, mono
+	}
+	now, clock := sec*1e9+int64(nsec), fhCurrentClock()
+	stepping := clock != &fhProcessClock && clock.reads.Load() < fh.stepRead
+	var other int64
+	if (stepping || fh.trace || fh.split == fhClockRead) && fhActive() {
+		var at fhPlace
+		fhLocate(&at)
+		fhTraceVisit(fhClockRead, &at, false)
+		if stepping && at.pc != 0 && at.via == 0 {
+			clock.countRead(now, &at)
+		}
+		if fhUnchosen(fhClockRead, &at) {
+			other = int64(fh.other)
+		}
+	}
+	now += clock.shift.Load() + other
+	return now / 1e9, int32(now % 1e9), mono
+}
+
+func (c *fhClock) countRead(now int64, at *fhPlace) {
+	read := c.reads.Add(1)
+	if read == 1 {
+		c.shift.Store(fh.clock - now)
+	}
+	if read == fh.stepRead {
+		c.shift.Add(fh.stepBy)
+	}
+	if fh.trace {
+		fhTraceRead(at)
+	}
+}
+
+// fhAmbientRead reports whether a split hides the setting from the calling site.
+func fhAmbientRead(kind int, skipVia uint64) bool {
+	if !fh.trace && fh.split != kind || !fhActive() {
+		return false
+	}
+	var at fhPlace
+	if fhLocate(&at); at.pc == 0 || at.via&skipVia != 0 {
+		return false
+	}
+	fhTraceVisit(kind, &at, false)
+	return fhUnchosen(kind, &at)
+}
+
+// fhZoneHidden reports whether this use of time.Local should see UTC.
+//
+//go:linkname fhZoneHidden
+func fhZoneHidden() bool { return fhAmbientRead(fhZoneRead, 0) }
+
+// fhProcs is the CPU count that a caller is told. The standard library sizes tables by it, and always gets the truth.
+func fhProcs(procs int) int {
+	if fhAmbientRead(fhCPURead, fhViaSync|fhViaOther) {
+		return int(fh.other)
+	}
+	return procs
+}

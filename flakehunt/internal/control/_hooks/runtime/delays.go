@@ -1,0 +1,110 @@
+package runtime
+
+import (
+	"internal/runtime/atomic"
+	_ "unsafe" // for go:linkname
+)
+
+// fhDelay makes one of a test's passes through a site late.
+type fhDelay struct {
+	test, site uint32 // a test of 0 is every test
+	hit, by    int64
+	hits       atomic.Int64
+}
+
+func fhAssignDelays(test *fhTest, name uint32) {
+	n := 0
+	for i := range fh.delays {
+		if d := &fh.delays[i]; d.test == 0 || d.test == name {
+			n++
+		}
+	}
+	if n == 0 {
+		return
+	}
+	test.pending.Store(int32(n))
+	test.delays = fhNewSlice[fhDelay](n)
+	for i := range fh.delays {
+		if d := &fh.delays[i]; d.test == 0 || d.test == name {
+			n--
+			test.delays[n] = fhDelay{site: d.site, hit: d.hit, by: d.by}
+		}
+	}
+}
+
+// fhMayDelay is the cheap check that most operations stop at.
+func fhMayDelay() bool {
+	gp := getg()
+	test := gp.fh.test
+	return test != nil && (fh.trace || test.pending.Load() > 0) && gp.bubble == nil && fhActive() && !test.counting.Load()
+}
+
+// fhLateness counts a pass through a site and returns its delay in nanoseconds.
+func fhLateness(kind int, at *fhPlace, onMutex bool) (late int64) {
+	if at.pc == 0 {
+		return 0
+	}
+	fhTraceVisit(kind, at, onMutex)
+	test := getg().fh.test
+	for i := range test.delays {
+		if d := &test.delays[i]; d.site == at.id(kind) && d.hits.Add(1) == d.hit {
+			test.pending.Add(-1)
+			late += d.by
+		}
+	}
+	return late
+}
+
+// fhPause may hold the goroutine at a synchronisation point. Those inside most
+// standard packages are skipped: there are too many, and they are not the user's to mend.
+func fhPause(kind int, onMutex bool) {
+	if !fhMayDelay() {
+		return
+	}
+	var at fhPlace
+	if fhLocate(&at); at.via&fhViaOther == 0 {
+		fhStockSleep(fhLateness(kind, &at, onMutex))
+	}
+}
+
+//go:linkname fhPauseBefore
+func fhPauseBefore(onMutex bool) { fhPause(fhBefore, onMutex) }
+
+//go:linkname fhPauseAfter
+func fhPauseAfter(onMutex bool) { fhPause(fhAfter, onMutex) }
+
+//go:linkname fhTimerLateness
+func fhTimerLateness() int64 {
+	if !fhMayDelay() {
+		return 0
+	}
+	var at fhPlace
+	fhLocate(&at)
+	return fhLateness(fhTimer, &at, false)
+}
+
+// fhSpawn is a go statement. It names the child, and may hold back either child or parent.
+func fhSpawn(fn *funcval, pc uintptr) {
+	if !fhActive() {
+		fhStockSpawn(fn, pc)
+		return
+	}
+	gp := getg()
+	var at fhPlace
+	fhLocate(&at)
+	var childLate, parentLate int64
+	if fhMayDelay() {
+		childLate, parentLate = fhLateness(fhGo, &at, false), fhLateness(fhAfter, &at, false)
+	}
+	gp.fh.childID = fhChildID(&at)
+	if childLate == 0 {
+		fhStockSpawn(fn, pc)
+	} else {
+		var child *g
+		systemstack(func() { child = newproc1(fn, gp, pc, true, waitReasonSleep) })
+		wake := new(timer)
+		wake.init(goroutineReady, child)
+		wake.reset(nanotime()+childLate, 0)
+	}
+	fhStockSleep(parentLate)
+}

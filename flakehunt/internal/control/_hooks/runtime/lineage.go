@@ -1,0 +1,115 @@
+package runtime
+
+import (
+	"internal/runtime/atomic"
+	"unsafe"
+)
+
+// fhGoroutine is a field of g. A goroutine whose id is 0 is left alone.
+type fhGoroutine struct {
+	id      uint64  // the same in every run
+	test    *fhTest // the test or subtest that it descends from
+	childID uint64  // for the go statement under way
+	births  uint64
+	streams fhStreams
+}
+
+// fhTest is one run of a test or subtest.
+type fhTest struct {
+	id      uint64
+	name    string
+	clock   *fhClock
+	delays  []fhDelay
+	pending atomic.Int32 // delays still to come
+	// A test that counts allocations gets no delays, since a timer is one.
+	counting atomic.Bool
+
+	mu      mutex
+	streams fhStreams // for draws shared by its goroutines
+}
+
+var fhOrphans atomic.Uint64
+
+//go:nosplit
+func fhActive() bool {
+	gp := getg()
+	return gp.fh.id != 0 && gp.m.locks == 0 && gp.m.mallocing == 0 && gp.m.preemptoff == ""
+}
+
+// fhBorn names a new goroutine after its parent, or by birth order if the runtime made it.
+func fhBorn(child, parent *g) {
+	if !fh.on {
+		return
+	}
+	c, p := &child.fh, &parent.fh
+	c.streams.reset()
+	c.id, c.test, c.childID, c.births = p.childID, p.test, 0, 0
+	switch {
+	case isSystemGoroutine(child, false):
+		c.id, c.test = 0, nil
+	case p.id == 0:
+		c.id = fhMix(0, fhOrphans.Add(1)) | 1
+	case c.id == 0:
+		p.births++
+		c.id = fhMix(p.id, p.births) | 1
+	}
+	p.childID = 0
+}
+
+// fhChildID names what the calling goroutine is about to start.
+func fhChildID(at *fhPlace) uint64 {
+	state := &getg().fh
+	return fhMix(state.id, state.streams.next(fhGo, at)) | 1
+}
+
+// fhHeir returns what the function of a time.AfterFunc inherits; its id is 0 if nothing.
+//
+//go:linkname fhHeir
+func fhHeir() (test unsafe.Pointer, id uint64) {
+	state := &getg().fh
+	if !fhActive() || state.test == nil || state.test.counting.Load() {
+		return nil, 0
+	}
+	var at fhPlace
+	fhLocate(&at)
+	return unsafe.Pointer(state.test), fhChildID(&at)
+}
+
+//go:linkname fhInherit
+func fhInherit(test unsafe.Pointer, id uint64) {
+	state := &getg().fh
+	state.test, state.id = (*fhTest)(test), id
+}
+
+// fhBeginTest names the goroutine after its test, so that a seed means the same alone as among others.
+//
+//go:linkname fhBeginTest
+func fhBeginTest(name string, level int) {
+	if !fh.on || level == 0 {
+		return
+	}
+	state, test := &getg().fh, fhNew[fhTest]()
+	hash, repetition := fhHash(name), uint64(1)
+	if runs := fhWordFor(0, uint64(hash)); runs != nil {
+		repetition = runs.Add(1)
+	}
+	test.id = fhMix(uint64(hash), repetition) | 1
+	if name != "" {
+		kept := fhNewSlice[byte](len(name))
+		test.name = unsafe.String(&kept[0], copy(kept, name))
+	}
+	parent := state.test
+	if level == 1 {
+		parent = nil
+	}
+	test.clock = fhClockFor(parent)
+	fhAssignDelays(test, hash)
+	state.streams.reset()
+	state.id, state.test, state.births = test.id, test, 0
+}
+
+func fhCountsAllocations() {
+	if test := getg().fh.test; test != nil {
+		test.counting.Store(true)
+	}
+}

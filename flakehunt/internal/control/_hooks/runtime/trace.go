@@ -1,0 +1,109 @@
+package runtime
+
+import "unsafe"
+
+// fhRecord is one line for control.Trace: a marker, then fields between tabs.
+// It goes out in one write, so the test's own output cannot split it.
+type fhRecord struct {
+	bytes [2048]byte
+	n     int
+}
+
+func (r *fhRecord) begin(tag string) {
+	r.n = copy(r.bytes[:], "\x16~")
+	r.n += copy(r.bytes[r.n:], tag)
+	if test := getg().fh.test; test != nil {
+		r.text(test.name)
+	} else {
+		r.text("")
+	}
+}
+
+func (r *fhRecord) text(s string) {
+	room := r.bytes[:len(r.bytes)-1]
+	r.n += copy(room[r.n:], "\t")
+	r.n += copy(room[r.n:], s)
+}
+
+func (r *fhRecord) number(n int) {
+	var digits [20]byte
+	written := itoa(digits[:], uint64(n))
+	r.text(unsafe.String(&written[0], len(written)))
+}
+
+func (r *fhRecord) line(pc uintptr) {
+	file, line := "", 0
+	if pc != 0 {
+		_, file, line = fhDescribe(pc)
+	}
+	r.text(file)
+	r.number(line)
+}
+
+func (r *fhRecord) end() {
+	r.bytes[r.n] = '\n'
+	write(2, noescape(unsafe.Pointer(&r.bytes)), int32(r.n+1))
+}
+
+// fhTraceVisit reports a test's first pass through a site. Where the count matters it
+// also reports the next few and every power of two: printing is itself a delay.
+func fhTraceVisit(kind int, at *fhPlace, onMutex bool) {
+	if !fh.trace || at.pc == 0 {
+		return
+	}
+	count := fhWordFor(2+uint64(uintptr(unsafe.Pointer(getg().fh.test))), uint64(at.id(kind)))
+	if count == nil {
+		return
+	}
+	if hits := int(count.Add(1)); hits == 1 || kind >= fhGo && (hits <= 16 || hits&(hits-1) == 0) {
+		fhWriteVisit(kind, at, hits, onMutex)
+	}
+}
+
+//go:noinline
+func fhWriteVisit(kind int, at *fhPlace, hits int, onMutex bool) {
+	var r fhRecord
+	r.begin("visit")
+	r.line(at.pc)
+	r.line(at.callerPC)
+	r.number(kind)
+	r.number(hits)
+	if onMutex {
+		r.text("mutex")
+	} else {
+		r.text("")
+	}
+	r.end()
+}
+
+// fhTraceRead reports a clock read that counts towards the step.
+//
+//go:noinline
+func fhTraceRead(at *fhPlace) {
+	var r fhRecord
+	r.begin("read")
+	r.line(at.pc)
+	r.end()
+}
+
+// fhTraceCrash names the test that a panicking goroutine descends from.
+//
+//go:noinline
+func fhTraceCrash() {
+	if fh.on {
+		var r fhRecord
+		r.begin("crash")
+		r.end()
+	}
+}
+
+//go:linkname fhTracing
+func fhTracing() bool { return fh.trace }
+
+//go:linkname fhTraceSocket
+func fhTraceSocket(tag, address string) {
+	var r fhRecord
+	r.begin(tag)
+	r.text(address)
+	r.end()
+}
