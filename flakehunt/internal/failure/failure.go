@@ -1,0 +1,75 @@
+// Package failure reads what a failing test printed: its messages, a panic,
+// a dump of goroutines or a race report.
+package failure
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/snag/snag/flakehunt/internal/report"
+	"github.com/snag/snag/flakehunt/internal/source"
+)
+
+// OutsideTests stands in for the test when a process fails before, between or after them.
+const OutsideTests = "TestMain"
+
+// HangKey is the Key of every hang: whether it spins or blocks can differ between samples.
+const HangKey = "hang"
+
+// Failure is one test's failure in one run.
+type Failure struct {
+	Test    string
+	Spec    string // within a Ginkgo suite
+	Guessed bool   // nothing showed that Test, which was running, is to blame
+	Symptom report.Symptom
+	// Key is equal for failures of one test that are the same failure. It holds no line number and no values.
+	Key  string
+	Says string
+	// At is the assertion, the panicking or stuck line, or the racing access.
+	At source.Line
+	// Also is the other racing access, or the go statement of a goroutine that panicked.
+	Also source.Line
+	// Stack holds a stuck goroutine's frames in the user's code, innermost first.
+	Stack  []Frame
+	Output string
+	// Collided is set if the output says that something else held a port or a lock.
+	Collided bool
+}
+
+var (
+	values     = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|\[[^\]]*\]|\S*[\d/]\S*`)
+	timeOfLine = regexp.MustCompile(`^\d{4}/\d\d/\d\d \d\d:\d\d:\d\d(\.\d+)? `)
+)
+
+// Shape is a message without the parts that are likely to be values.
+func Shape(message string) string {
+	return strings.Join(strings.Fields(values.ReplaceAllString(message, " ")), " ")
+}
+
+// oneLine fits a message into a summary.
+func oneLine(text string) string {
+	const most = 240
+	text = strings.Join(strings.Fields(strings.ToValidUTF8(text, "?")), " ")
+	if runes := []rune(text); len(runes) > most {
+		return string(runes[:most]) + "…"
+	}
+	return text
+}
+
+// Exited describes a process that ended with no word from the testing package.
+func Exited(status, output string) Failure {
+	says := status
+	lines := strings.Split(strings.TrimSpace(output), "\n")
+	for i := len(lines) - 1; i >= 0; i-- {
+		if last := strings.TrimSpace(lines[i]); last != "" && last != "PASS" && last != "FAIL" && !strings.HasPrefix(last, "=== ") && !strings.HasPrefix(last, "--- ") {
+			says += ", after: " + timeOfLine.ReplaceAllString(last, "")
+			break
+		}
+	}
+	return Failure{Symptom: report.Exit, Key: "exit", Says: oneLine(says), Output: output}
+}
+
+var collision = regexp.MustCompile(`(?i)address already in use|only one usage of each socket address|database is locked`)
+
+// SaysCollision reports whether output blames something else for holding a port or a lock.
+func SaysCollision(output string) bool { return collision.MatchString(output) }

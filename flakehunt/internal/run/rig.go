@@ -1,0 +1,152 @@
+// Package run starts test binaries as `go test` does, under given conditions,
+// and says how each test fared.
+package run
+
+import (
+	"context"
+	"fmt"
+	"go/version"
+	"os"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/kballard/go-shellquote"
+	"golang.org/x/sync/semaphore"
+
+	"github.com/snag/snag/flakehunt/internal/build"
+	"github.com/snag/snag/flakehunt/internal/conditions"
+	"github.com/snag/snag/flakehunt/internal/gotest"
+	"github.com/snag/snag/flakehunt/internal/process"
+)
+
+// Options are the settings that hold for every run.
+type Options struct {
+	Toolchain build.Toolchain
+	Flags     *gotest.Flags
+	Processes int           // 0 is as many as keep the cores busy
+	Hang      time.Duration // 0 judges each test by its other runs
+	// Overlay asks for the patched standard library.
+	Overlay bool
+	// Say gets a line about anything slow, and Warn about anything lost.
+	Say, Warn func(line string)
+}
+
+// Rig is what the runs of all packages share: the builder, the cores and a scratch directory.
+type Rig struct {
+	Options
+	builder *build.Builder
+	pool    *pool
+	// outside is held by a run that uses a fixed port or an outside service.
+	outside *semaphore.Weighted
+	exec    []string
+	escapes bool
+	runs    atomic.Int64
+
+	mu          sync.Mutex
+	unavailable map[conditions.Source]string
+	overlaid    bool
+	explained   map[build.Variant]bool // has had its slow first build explained
+}
+
+// NewRig prepares for runs. Close it.
+func NewRig(options Options) (*Rig, error) {
+	scratch, err := os.MkdirTemp("", "fh") // short, because a socket's path under it may have only about 100 bytes
+	if err != nil {
+		return nil, err
+	}
+	t := options.Toolchain
+	release, _, _ := strings.Cut(t.GOVERSION, " ")
+	r := &Rig{
+		Options: options, pool: newPool(options.Processes), outside: semaphore.NewWeighted(1),
+		builder:     &build.Builder{Toolchain: t, Flags: options.Flags.Build(), Vet: options.Flags.Vet, Scratch: scratch},
+		escapes:     !version.IsValid(release) || version.Compare(version.Lang(release), "go1.27") >= 0,
+		unavailable: map[conditions.Source]string{}, explained: map[build.Variant]bool{},
+	}
+	if r.exec, _ = shellquote.Split(options.Flags.Exec); len(r.exec) == 0 {
+		r.exec = t.DefaultExec()
+	}
+	if !t.CanRace() {
+		r.unavailable[conditions.Race] = "the race detector needs cgo and a C compiler"
+	}
+	if t.GOOS == "windows" {
+		r.unavailable[conditions.Zone] = "Go ignores TZ on Windows"
+	}
+	if t.GOOS != "linux" {
+		r.unavailable[conditions.Memory] = "only Linux enforces the cap"
+	}
+	if options.Overlay {
+		r.prepareOverlay()
+	}
+	return r, nil
+}
+
+func (r *Rig) prepareOverlay() {
+	overlay, err := r.builder.PrepareOverlay(r.Flags.Overlay)
+	if err != nil {
+		r.loseOverlay(err.Error())
+		return
+	}
+	r.overlaid = true
+	for _, source := range overlay.Off {
+		r.unavailable[source] = "its patch does not fit " + r.Toolchain.GOVERSION
+	}
+	for _, warning := range overlay.Warnings {
+		r.Warn(warning)
+	}
+}
+
+func (r *Rig) loseOverlay(why string) {
+	for _, source := range conditions.Overlaid() {
+		r.unavailable[source] = fmt.Sprintf("the overlay does not fit %s: %s", r.Toolchain.GOVERSION, why)
+	}
+}
+
+// Unavailable says why a source cannot be varied here, or "" if it can.
+func (r *Rig) Unavailable(source conditions.Source) string { return r.unavailable[source] }
+
+// Overlaid reports whether runs can be traced and controlled.
+func (r *Rig) Overlaid() bool { return r.overlaid }
+
+// Workers is the most processes that can run at once.
+func (r *Rig) Workers() int { return cap(r.pool.numbers) }
+
+// Cores is how many busy processes can run at once.
+func (r *Rig) Cores() int { return int(r.pool.total / sharesPerCore) }
+
+// Close removes every process and file that the runs left.
+func (r *Rig) Close() {
+	process.KillStrays(r.builder.Scratch)
+	process.RemoveAll(r.builder.Scratch)
+}
+
+// slowBuild is when a build deserves a word.
+const slowBuild = 3 * time.Second
+
+func (r *Rig) build(ctx context.Context, pkg build.Package, variant build.Variant) (string, error) {
+	_, release, err := r.pool.acquire(ctx, sharesPerCore)
+	if err != nil {
+		return "", err
+	}
+	defer release()
+	defer time.AfterFunc(slowBuild, func() { r.explain(pkg, variant) }).Stop()
+	return r.builder.Build(ctx, pkg, variant)
+}
+
+func (r *Rig) explain(pkg build.Package, variant build.Variant) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.explained[variant] {
+		return
+	}
+	r.explained[variant] = true
+	switch {
+	case variant.Overlay:
+		r.Say("building " + pkg.ImportPath + " against the patched standard library; Go caches that, so only the first time is slow")
+	case variant.Race:
+		r.Say("building " + pkg.ImportPath + " with the race detector")
+	default:
+		r.Say("building " + pkg.ImportPath)
+	}
+}
