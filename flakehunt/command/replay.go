@@ -1,0 +1,166 @@
+package command
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+
+	"github.com/snag/snag/flakehunt/internal/conditions"
+	"github.com/snag/snag/flakehunt/internal/gotest"
+	"github.com/snag/snag/flakehunt/internal/pin"
+	"github.com/snag/snag/flakehunt/internal/replay"
+	"github.com/snag/snag/internal/cli"
+)
+
+const replayHelp = `
+Usage: flakehunt replay [-with CONDITIONS] [-run PATTERN] [go test flags] [package]
+       flakehunt replay PIN | DIRECTORY ...
+
+Runs tests under the conditions that a hunt printed, and shows their output. If
+they pass, it goes on with other values of the same sources, so that a pass means
+a fix and not just that the code has moved.
+
+Exit status: 1 the failure came back, 0 it did not, 2 the test is gone or skipped.
+
+Examples:
+  flakehunt replay -with 'clock=2026-03-01T23:57:03Z' -run '^TestQuota$' ./plan
+  flakehunt replay -with 'schedule=go@pool.go:17+10ms' -run '^TestPool$' -keep /tmp/dbg
+  flakehunt replay regressions/
+`
+
+const pinHelp = `
+Usage: flakehunt pin [-with CONDITIONS] [-run PATTERN] [go test flags] [package]
+
+Takes a replay's arguments, confirms the failure, and writes it as a small file.
+'flakehunt replay regressions/' runs every pin, and so does flakehunt.ReplayPins in a Go test.
+
+Example:
+  flakehunt pin -with 'map=7' -run '^TestEntries$' .
+`
+
+// parseReplay reads the flags that replay and pin share; the request's Patterns are the operands.
+func parseReplay(flags *flag.FlagSet, args []string, help string, streams cli.Streams) (request replay.Request, err error) {
+	request = replay.Request{Flags: &gotest.Flags{}, Output: streams.Out, Say: func(line string) { fmt.Fprintln(streams.Err, line) }}
+	flags.IntVar(&request.Count, "count", replay.DefaultCount, "if the exact conditions pass, go on until `N` runs have")
+	flags.DurationVar(&request.Hang, "hang", 0, "a test running for this `TIME` is hung")
+	flags.StringVar(&request.Keep, "keep", "", "leave the binary and a script for a debugger in `DIR`")
+	flags.Func("with", "the `CONDITIONS`, as key=value between commas", func(text string) (err error) {
+		request.Conditions, err = conditions.Parse(request.Conditions.String() + "," + text)
+		return err
+	})
+	if request.Patterns, err = parseGoTest(flags, request.Flags, args, help, streams); err == nil && request.Count < 1 {
+		err = errors.New("-count must be at least 1")
+	}
+	return request, err
+}
+
+// replayOne runs a request from the command line, and prints what it showed.
+func replayOne(ctx context.Context, flags *flag.FlagSet, request *replay.Request, streams cli.Streams) (outcome replay.Outcome, err error) {
+	if len(request.Patterns) == 0 {
+		request.Patterns = []string{"."}
+	}
+	if request.Toolchain, err = openToolchain(ctx, flags, request.Flags); err != nil {
+		return outcome, err
+	}
+	if outcome, err = replay.Run(ctx, *request); err == nil {
+		printOutcome(streams.Out, "", outcome)
+	}
+	return outcome, err
+}
+
+func printOutcome(out io.Writer, subject string, outcome replay.Outcome) {
+	colour := cli.PaletteFor(out)
+	label := colour.Good("NOT REPRODUCED")
+	if outcome.Failed() {
+		label = colour.Bad("REPRODUCED")
+	}
+	fmt.Fprintf(out, "%s  %s\n", label, cli.Printable(subject+outcome.String()))
+}
+
+func statusOf(outcome replay.Outcome) cli.Status {
+	if outcome.Failed() {
+		return cli.Findings
+	}
+	return cli.Clean
+}
+
+func runReplay(ctx context.Context, streams cli.Streams, args []string) (cli.Status, error) {
+	flags := flag.NewFlagSet("flakehunt replay", flag.ContinueOnError)
+	request, err := parseReplay(flags, args, replayHelp, streams)
+	if err != nil {
+		return cli.Trouble, err
+	}
+	explicit := cli.Given(flags, "with") || cli.Given(flags, "run")
+	switch {
+	case explicit && slices.ContainsFunc(request.Patterns, pin.Is):
+		return cli.Trouble, errors.New("a pin has its own conditions and tests: leave out -with and -run")
+	case !explicit && len(request.Patterns) == 0:
+		return cli.Trouble, errors.New("replay needs -with or -run, or pins: see flakehunt replay -h")
+	case !explicit:
+		return replayPins(ctx, request, streams)
+	}
+	outcome, err := replayOne(ctx, flags, &request, streams)
+	return statusOf(outcome), err
+}
+
+// replayPins runs every pin, even after one that cannot be run.
+func replayPins(ctx context.Context, given replay.Request, streams cli.Streams) (cli.Status, error) {
+	paths, err := pin.Find(given.Patterns)
+	if err != nil {
+		return cli.Trouble, err
+	}
+	status := cli.Clean
+	var problems []error
+	for _, path := range paths {
+		request, err := pin.Load(ctx, path)
+		if err != nil {
+			problems = append(problems, err)
+			continue
+		}
+		request.Count, request.Keep, request.Output, request.Say = given.Count, given.Keep, given.Output, given.Say
+		outcome, err := replay.Run(ctx, request)
+		if err != nil {
+			problems = append(problems, fmt.Errorf("%s: %w", path, err))
+			continue
+		}
+		printOutcome(streams.Out, path+": ", outcome)
+		status = max(status, statusOf(outcome))
+	}
+	return status, errors.Join(problems...)
+}
+
+func runPin(ctx context.Context, streams cli.Streams, args []string) (cli.Status, error) {
+	flags := flag.NewFlagSet("flakehunt pin", flag.ContinueOnError)
+	dir := flags.String("out", "", "write the pin into `DIR` (default: regressions/ in the module's root)")
+	request, err := parseReplay(flags, args, pinHelp, streams)
+	if err != nil {
+		return cli.Trouble, err
+	}
+	outcome, err := replayOne(ctx, flags, &request, streams)
+	if err != nil {
+		return cli.Trouble, err
+	}
+	if !outcome.Failed() {
+		return cli.Trouble, errors.New("nothing to pin: the tests did not fail")
+	}
+	if *dir == "" {
+		*dir = filepath.Join(outcome.Package.Module, "regressions")
+	}
+	path, created, err := pin.Save(*dir, request, outcome)
+	if err != nil {
+		return cli.Trouble, err
+	}
+	if short, err := filepath.Rel(request.Toolchain.Dir, path); err == nil && request.Flags.Dir == "" {
+		path = short
+	}
+	if created {
+		fmt.Fprintln(streams.Out, "pinned as", path)
+	} else {
+		fmt.Fprintln(streams.Out, "already pinned as", path)
+	}
+	return cli.Clean, nil
+}

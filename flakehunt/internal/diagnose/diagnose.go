@@ -1,0 +1,149 @@
+// Package diagnose finds out by experiment why a test failed: the fewest
+// conditions that bring the failure back, a control that passes, and the line.
+package diagnose
+
+import (
+	"context"
+	"time"
+
+	"github.com/snag/snag/flakehunt/internal/conditions"
+	"github.com/snag/snag/flakehunt/internal/failure"
+	"github.com/snag/snag/flakehunt/internal/report"
+	"github.com/snag/snag/flakehunt/internal/run"
+	"github.com/snag/snag/flakehunt/internal/source"
+	"github.com/snag/snag/flakehunt/internal/tally"
+)
+
+// Case is a suspect, with what the hunt learned around it.
+type Case struct {
+	Suite   *run.Suite
+	Suspect *tally.Suspect
+	// Runs is how many runs the package had; Passing are those that the test passed.
+	Runs    int
+	Passing []tally.Run
+	// Order is the package's top-level tests as a plain run starts them.
+	Order []string
+	// Plan gives fresh values of the sources that may be varied.
+	Plan conditions.Plan
+	// Traced says that the package builds with the overlay.
+	Traced bool
+	Delay  time.Duration
+	// Deadline cuts the experiments short, if set.
+	Deadline time.Time
+}
+
+// Trial is one experiment: some tests under some conditions.
+type Trial struct {
+	conditions.Conditions
+	// Tests is nil for the user's whole selection.
+	Tests []string
+}
+
+// Diagnosis is what the experiments showed.
+type Diagnosis struct {
+	Cause    report.Cause
+	Detail   string
+	Margin   time.Duration
+	At       source.Line
+	Related  []Place
+	Partners []string
+
+	// Replay brought the failure back in Reproduced runs of Tried. Control says when the test passes.
+	Replay            Trial
+	Reproduced, Tried int
+	Control           string
+
+	// Induced, if set, says how the hunt itself caused the failure, in the runs
+	// that varied InducedBy or, without one, in all of them.
+	Induced   string
+	InducedBy conditions.Source
+
+	// tentative marks an answer that stands only if no better one turns up.
+	tentative bool
+}
+
+// Place is a further line that takes part in a failure.
+type Place struct {
+	Line source.Line
+	Role string
+}
+
+// Diagnose runs experiments on one case. Cut short, it returns what it has shown so far.
+func Diagnose(ctx context.Context, c Case) Diagnosis {
+	l := newLab(ctx, c)
+	if l.sample.Ours {
+		return Diagnosis{Induced: "crashed inside flakehunt's hooks, which is flakehunt's bug: " + l.sample.Says}
+	}
+	return l.place(l.diagnose())
+}
+
+func (l *lab) diagnose() Diagnosis {
+	var fallback *Diagnosis
+	for trial := range l.reproductions() {
+		d, shown := l.explain(trial)
+		if !shown {
+			continue
+		}
+		if d.Induced != "" {
+			return d
+		}
+		if d = l.measure(d); !d.tentative && d.Reproduced*10 >= d.Tried*9 {
+			return d
+		}
+		if fallback == nil || d.Reproduced*fallback.Tried > fallback.Reproduced*d.Tried {
+			fallback = &d
+		}
+	}
+	if fallback != nil {
+		return *fallback
+	}
+	return l.unexplained()
+}
+
+// Extend gives a case the diagnosis of another test that failed the same way in
+// exactly the same runs, if its replay and control hold for this test too.
+func Extend(ctx context.Context, c Case, from Diagnosis) (Diagnosis, bool) {
+	if from.Induced != "" {
+		return from, true
+	}
+	if len(from.Replay.Tests) != 1 || len(from.Partners) > 0 || len(from.Replay.Delays) > 0 {
+		return Diagnosis{}, false
+	}
+	l := newLab(ctx, c)
+	from.Replay.Tests = l.selections()[0]
+	if !l.always(from.Replay, 3) {
+		return Diagnosis{}, false
+	}
+	from.Reproduced, from.Tried = 3, 3
+	return from, true
+}
+
+// Undiagnosed describes a case with no experiment at all.
+func Undiagnosed(c Case) Diagnosis {
+	l := newLab(context.Background(), c)
+	return l.place(l.unknown(l.asSampled(c.Suspect.Samples[0], l.company(c.Suspect.Samples[0]))))
+}
+
+// place settles which line a diagnosis points to. A hang points to where it is stuck
+// and anything else to its cause's site; the other line becomes a related one.
+func (l *lab) place(d Diagnosis) Diagnosis {
+	failed, role := l.sample.At, "fails here"
+	if l.sample.Key == failure.HangKey {
+		failed, role = l.stuckLine(), "stuck here"
+		if d.At.File != "" && failed.File != "" && d.At != failed {
+			d.Related = append([]Place{{d.At, "the " + string(d.Cause) + " that leads there"}}, d.Related...)
+			d.At = failed
+		}
+	}
+	if d.At.File == "" {
+		d.At = failed
+	} else if failed.File != "" && l.Suite.Tree.At(failed) != l.Suite.Tree.At(d.At) {
+		d.Related = append(d.Related, Place{failed, role})
+	}
+	if also := l.sample.Also; also.File != "" && l.sample.Symptom == report.Race {
+		d.Related = append(d.Related, Place{also, "the other access"})
+	} else if also.File != "" && also != d.At {
+		d.Related = append(d.Related, Place{also, "started the goroutine that panics"})
+	}
+	return d
+}

@@ -1,0 +1,181 @@
+package diagnose
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/snag/snag/flakehunt/internal/conditions"
+	"github.com/snag/snag/flakehunt/internal/control"
+	"github.com/snag/snag/flakehunt/internal/report"
+	"github.com/snag/snag/flakehunt/internal/source"
+)
+
+// drawing describes a seeded source.
+type drawing struct {
+	kind   conditions.Kind
+	cause  report.Cause
+	detail string
+	seed   func(Trial) uint64
+}
+
+var drawings = map[conditions.Source]drawing{
+	conditions.Rand:   {conditions.RandDraw, report.Random, "fails for some random numbers", func(t Trial) uint64 { return t.Rand }},
+	conditions.Map:    {conditions.MapRange, report.MapOrder, "fails for some orders of iteration", func(t Trial) uint64 { return t.Map }},
+	conditions.Select: {conditions.SelectPick, report.SelectOrder, "fails when select picks another of the ready cases", func(t Trial) uint64 { return t.Select }},
+}
+
+// otherSeedTries finds a pass for a test that fails under nine seeds in ten.
+const otherSeedTries = 30
+
+// drawnSources lists the seeded sources that the trial draws from. A random number
+// can decide a map's keys or a select's cases, so it comes after them.
+func (l *lab) drawnSources(t Trial) conditions.Sources {
+	trace := l.trace(t)
+	var drawn conditions.Sources
+	for _, source := range []conditions.Source{conditions.Select, conditions.Map, conditions.Rand} {
+		if t.Uses(source) && (len(trace.Sites(drawings[source].kind)) > 0 || source == conditions.Rand && t.RapidSeed != 0) {
+			drawn = append(drawn, source)
+		}
+	}
+	return drawn
+}
+
+// seedsMatter reports whether a failing trial stops failing under other seeds.
+func (l *lab) seedsMatter(t Trial) bool {
+	if !t.NeedsOverlay() {
+		return false
+	}
+	for range 2 * l.repeats() {
+		if l.try(t.reseeded(l.freshSeeds())) != recurs {
+			return true
+		}
+	}
+	return false
+}
+
+// otherSeeds yields t with one source seeded otherwise: first as in runs that passed.
+func (l *lab) otherSeeds(t Trial, source conditions.Source) iter.Seq[Trial] {
+	return func(yield func(Trial) bool) {
+		passed := l.Passing
+		// Most tests pass under most seeds, so a few tries that all fail point to another source.
+		tries := min(otherSeedTries, l.repeats()+3*l.Runs/max(1, len(passed)))
+		for range tries {
+			other := l.freshSeeds()
+			for len(passed) > 0 {
+				c := passed[0].Conditions
+				if passed = passed[1:]; c.Uses(source) {
+					other = c
+					break
+				}
+			}
+			other.SharedDraws = t.SharedDraws
+			if !yield(t.with(source, other)) {
+				return
+			}
+		}
+	}
+}
+
+func (l *lab) otherSpecOrders(t Trial) iter.Seq[Trial] {
+	return func(yield func(Trial) bool) {
+		for range otherSeedTries {
+			if t.GinkgoSeed = l.freshSeeds().GinkgoSeed; !yield(t) {
+				return
+			}
+		}
+	}
+}
+
+// drawn explains a failure that follows one seed.
+func (l *lab) drawn(t, passing Trial, source conditions.Source) Diagnosis {
+	how := drawings[source]
+	d := Diagnosis{Cause: how.cause, Detail: how.detail, Replay: t, Control: "with " + only(passing, source)}
+	if t.RapidSeed != passing.RapidSeed {
+		if ownSeed := t.with(source, passing.Conditions); l.try(ownSeed) == passes {
+			if ownSeed.RapidSeed = t.RapidSeed; l.fails(ownSeed) {
+				d.Detail, d.Replay.Rand = "fails for some of rapid's cases", 0
+				return d
+			}
+		}
+	}
+	trace := l.trace(t)
+	// A map's seed sets both where iteration starts and its layout. Layout comes last:
+	// what another start cures is the range's fault, not that of the line that made the map.
+	others := []uint64{how.seed(passing)}
+	for range 2 * l.repeats() {
+		others = append(others, how.seed(Trial{Conditions: l.freshSeeds()}))
+	}
+	for _, other := range others {
+		if sites := l.blame(t, trace, control.Split{Kind: how.kind, Other: other}); sites != nil {
+			return d.pointingTo(sites, trace)
+		}
+	}
+	// The only site needs no telling apart.
+	if sites := trace.Sites(how.kind); len(sites) == 1 {
+		return d.pointingTo(sites, trace)
+	}
+	if source == conditions.Map {
+		return d.pointingTo(l.blame(t, trace, control.Split{Kind: conditions.MapLayout, Other: passing.Map}), trace)
+	}
+	return d
+}
+
+// blame finds the fewest sites that must keep the failing setting while all others get
+// the split's. It names none unless the failure follows those sites every time.
+func (l *lab) blame(t Trial, trace *control.Trace, split control.Split) []conditions.Site {
+	sites := trace.Sites(split.Kind)
+	job := l.job(t)
+	choose := func(chosen []conditions.Site, n int, want answer) bool {
+		split.Chosen = chosen
+		job.Split = split
+		return l.every(job, n, want)
+	}
+	if len(sites) == 0 || !choose(nil, 1, passes) {
+		return nil
+	}
+	blamed := minimal(sites, func(chosen []conditions.Site) bool { return choose(chosen, 1, recurs) })
+	if !choose(blamed, l.repeats(), recurs) || !choose(nil, l.repeats()-1, passes) {
+		return nil
+	}
+	return blamed
+}
+
+// pointingTo makes the first site the diagnosis's line, and the rest related ones.
+func (d Diagnosis) pointingTo(sites []conditions.Site, trace *control.Trace) Diagnosis {
+	for i, site := range sites {
+		if i > 0 {
+			d.Related = append(d.Related, Place{lineOf(site), "takes part too"})
+			continue
+		}
+		d.At = lineOf(site)
+		// The site may be in a small wrapper that says little by itself.
+		v := slices.IndexFunc(trace.Visits, func(v conditions.Visit) bool { return v.Site == site && v.Caller.File != "" })
+		if v >= 0 && lineOf(trace.Visits[v].Caller) != d.At {
+			d.Related = append(d.Related, Place{lineOf(trace.Visits[v].Caller), "first called from here"})
+		}
+	}
+	return d
+}
+
+func lineOf(site conditions.Site) source.Line { return source.Line{File: site.File, Number: site.Line} }
+
+// fewestSeeds leaves out of a replay the seeds that make no difference.
+func (l *lab) fewestSeeds(d Diagnosis) Trial {
+	t := d.Replay
+	var idle conditions.Sources
+	for _, source := range seeded {
+		if t.Uses(source) && drawings[source].cause != d.Cause {
+			idle = append(idle, source)
+		}
+	}
+	if len(idle) == 0 {
+		return t
+	}
+	// A seed that the test never draws on is surely idle. For another, only a long series of failures tells.
+	drawn := l.drawnSources(t)
+	t = t.without(idle.Without(drawn...)...)
+	if bare := t.without(idle...); bare.String() != t.String() && l.cost() < leastTime/400 && l.always(bare, otherSeedTries) {
+		return bare
+	}
+	return t
+}

@@ -1,0 +1,128 @@
+package diagnose
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/snag/snag/flakehunt/internal/conditions"
+	"github.com/snag/snag/flakehunt/internal/report"
+)
+
+func (t Trial) delay() (total time.Duration) {
+	for _, delay := range t.Delays {
+		total += delay.By
+	}
+	return total
+}
+
+func (t Trial) scaled(factor float64) Trial {
+	t.Delays = slices.Clone(t.Delays)
+	for i, delay := range t.Delays {
+		t.Delays[i].By = max(time.Microsecond, time.Duration(float64(delay.By)*factor).Round(time.Microsecond))
+	}
+	return t
+}
+
+// late explains a failure that needs delays, if they fit within -delay.
+func (l *lab) late(t Trial) (Diagnosis, bool) {
+	d, shown := l.lateBy(t)
+	// The margin is measured to within a quarter.
+	return d, shown && d.Margin <= l.Delay+l.Delay/4
+}
+
+func (l *lab) lateBy(t Trial) (Diagnosis, bool) {
+	delayed := func(delays []conditions.Delay) Trial {
+		with := t
+		with.Delays = delays
+		return with
+	}
+	t = delayed(minimal(t.Delays, func(delays []conditions.Delay) bool { return l.always(delayed(delays), 2) }))
+	t = l.plainestSite(t)
+	if !l.differs(t, t.without(conditions.Schedule)) {
+		return Diagnosis{}, false
+	}
+	d := Diagnosis{Cause: report.Schedule, Margin: l.margin(t), Replay: t, Control: "with no delay"}
+	// A replay near the margin would depend on the machine's load.
+	if roomy := t.scaled(2); 2*d.Margin > t.delay() && l.fails(roomy) {
+		d.Replay = roomy
+	}
+	longest := slices.MaxFunc(t.Delays, func(a, b conditions.Delay) int { return cmp.Compare(a.By, b.By) })
+	share := func(delay conditions.Delay) time.Duration {
+		return time.Duration(float64(d.Margin) * float64(delay.By) / float64(t.delay()))
+	}
+	d.At = lineOf(longest.Site)
+	d.Detail = "fails when " + describeDelay(longest, share(longest))
+	for _, delay := range t.Delays {
+		if delay != longest {
+			d.Related = append(d.Related, Place{lineOf(delay.Site), "and " + describeDelay(delay, share(delay))})
+		}
+	}
+	return d, true
+}
+
+// plainestSite swaps a pause at a lock or channel for a late goroutine or timer that
+// gives the same failure: every step of a goroutine that nobody waits for would do.
+func (l *lab) plainestSite(t Trial) Trial {
+	if len(t.Delays) == 1 && t.Delays[0].Kind == conditions.Go {
+		return t
+	}
+	base := t.without(conditions.Schedule)
+	for _, delay := range conditions.NewCatalog(l.trace(base).Visits).Firsts(t.delay()) {
+		if delay.Kind != conditions.Go && (delay.Kind != conditions.Timer || len(t.Delays) == 1 && t.Delays[0].Kind == conditions.Timer) {
+			break
+		}
+		if base.Delays = []conditions.Delay{delay}; l.always(base, 2*l.repeats()) {
+			return base
+		}
+	}
+	return t
+}
+
+// margin is the least total delay that fails, to a sixteenth of the trial's.
+func (l *lab) margin(t Trial) time.Duration {
+	passing, failing := 0.0, 1.0
+	for range 4 {
+		if middle := (passing + failing) / 2; l.always(t.scaled(middle), 2) {
+			failing = middle
+		} else {
+			passing = middle
+		}
+	}
+	return time.Duration(failing * float64(t.delay()))
+}
+
+func describeDelay(delay conditions.Delay, by time.Duration) string {
+	amount := fmt.Sprintf("%.0f ms", by.Seconds()*1000)
+	if by < 2*time.Millisecond {
+		amount = fmt.Sprintf("%.2g ms", by.Seconds()*1000)
+	}
+	text := fmt.Sprintf(map[conditions.Kind]string{
+		conditions.Go:     "this goroutine starts %s late",
+		conditions.Timer:  "this timer or sleep ends %s late",
+		conditions.Before: "a goroutine stalls for %s just before this line",
+		conditions.After:  "a goroutine stalls for %s just after this line",
+	}[delay.Kind], amount)
+	if delay.Hit > 1 {
+		text += fmt.Sprintf(" (on pass %d)", delay.Hit)
+	}
+	return text
+}
+
+// early explains a test that fails by itself and passes with a delay: it needs luck that it seldom has.
+func (l *lab) early(t, passing Trial) (Diagnosis, bool) {
+	cure := passing.Delays[0]
+	d := Diagnosis{
+		Cause: report.Schedule, At: lineOf(cure.Site), Replay: t,
+		Detail: "fails unless " + describeDelay(cure, cure.By), Control: "with " + only(offered(passing), conditions.Schedule),
+	}
+	// The opposite delay turns a likely failure into a sure one.
+	if sure, found := first(l.swept(t, l.Delay), func(sure Trial) bool { return l.always(sure, 4*l.repeats()) }); found {
+		d.Replay = sure
+		if delay := sure.Delays[0]; delay.Kind == conditions.Go {
+			d.At, d.Detail = lineOf(delay.Site), "fails unless this goroutine runs at once: nothing waits for it"
+		}
+	}
+	return d, l.differs(d.Replay, passing)
+}

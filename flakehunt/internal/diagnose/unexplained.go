@@ -1,0 +1,142 @@
+package diagnose
+
+import (
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/snag/snag/flakehunt/internal/conditions"
+	"github.com/snag/snag/flakehunt/internal/failure"
+	"github.com/snag/snag/flakehunt/internal/report"
+	"github.com/snag/snag/flakehunt/internal/run"
+	"github.com/snag/snag/flakehunt/internal/tally"
+)
+
+func (l *lab) unknown(t Trial) Diagnosis {
+	d := Diagnosis{Cause: report.UnknownCause, Replay: offered(t)}
+	if l.races() {
+		d.Cause = report.DataRace
+	}
+	return d
+}
+
+func (l *lab) allSamples(are func(tally.Sample) bool) bool {
+	return !slices.ContainsFunc(l.Suspect.Samples, func(s tally.Sample) bool { return !are(s) })
+}
+
+// unexplained handles a failure that no conditions bring back at will. It stays
+// a finding unless something shows that the hunt itself caused it.
+func (l *lab) unexplained() Diagnosis {
+	l.spent, l.runs = l.cost(), 1 // whether it is real matters more than why, so this gets an allowance of its own
+	if l.sample.Symptom != report.Race && l.Suspect.Count() < l.Runs && l.allSamples(func(s tally.Sample) bool { return s.Conditions.Race }) {
+		return Diagnosis{InducedBy: conditions.Race, Induced: "fails only in the slower build with the race detector, which reports no race; those runs do not count"}
+	}
+	d := l.recheck()
+	if d.Cause == report.DataRace {
+		return d
+	}
+	slow, timed := l.beyondDelay()
+	switch undelayed := !l.allSamples(func(s tally.Sample) bool { return len(s.Conditions.Delays) > 0 }); {
+	case d.Reproduced > 0 && timed && (undelayed || slow.Margin <= 2*l.Delay):
+		return l.measure(slow)
+	case d.Reproduced > 0 && (!timed || undelayed), d.Tried == 0:
+		return d
+	}
+	if induced, ours := l.ourDoing(d, slow, timed); ours {
+		return induced
+	}
+	return d
+}
+
+// recheck repeats the calmest sample with no other process of ours running, by
+// itself and in its company, for long enough that its rate in the hunt should show.
+func (l *lab) recheck() Diagnosis {
+	const fewest, most, enough = 10, 300, 10
+	runs := min(max(fewest, 5*l.Runs/l.Suspect.Count()), most)
+	sample, selections := l.Suspect.Samples[0], l.selections()
+	trials := []Trial{l.calmest(selections[len(selections)-1])}
+	if l.constant != nil && len(l.Passing) == 0 {
+		trials[0] = *l.constant
+	}
+	if company := l.company(sample); len(company) > 1 {
+		trials = append(trials, l.asSampled(sample, company))
+	}
+	var best Diagnosis
+	for i, t := range trials {
+		d := l.unknown(t)
+		job := l.job(d.Replay)
+		job.Exclusive = true
+		stop := l.spent + l.allowance()/4
+		for ; (d.Tried < runs && l.spent < stop || d.Tried < 3) && d.Reproduced < enough && !l.pastDeadline(); d.Tried++ {
+			if l.do(job) == recurs {
+				d.Reproduced++
+			}
+		}
+		if i == 0 || d.Reproduced > 0 {
+			best = d
+		}
+		if d.Reproduced > 0 {
+			break
+		}
+	}
+	return best
+}
+
+// beyondDelay looks for a lateness greater than -delay that gives the failure.
+func (l *lab) beyondDelay() (Diagnosis, bool) {
+	selections := l.selections()
+	base := l.calmest(selections[len(selections)-1]).reseeded(l.freshSeeds()).without(conditions.Race)
+	for _, delay := range conditions.NewCatalog(l.trace(base.without(conditions.Schedule)).Visits).Firsts(25 * l.Delay) {
+		if base.Delays = []conditions.Delay{delay}; l.may(conditions.Schedule) && l.fails(base) {
+			d, shown := l.lateBy(base)
+			d.Replay = l.fewestSeeds(d)
+			return d, shown
+		}
+	}
+	return Diagnosis{}, false
+}
+
+// ourDoing looks for the hunt's own hand in a failure that did not come back when run alone.
+func (l *lab) ourDoing(recheck, slow Diagnosis, timed bool) (Diagnosis, bool) {
+	crowded := l.allSamples(func(s tally.Sample) bool { return s.Crowded })
+	delayed := l.allSamples(func(s tally.Sample) bool { return len(s.Conditions.Delays) > 0 })
+	// At the hunt's rate, that many passes in a row would come about less than once in a hundred times.
+	surelyGone := recheck.Tried*l.Suspect.Count() >= 5*l.Runs && l.Suspect.Count() >= 5
+	switch {
+	case timed && (crowded || delayed):
+		return Diagnosis{Induced: fmt.Sprintf("failed only under the hunt's own load, and not in %s alone; at %s it %s, which is more than -delay",
+			report.Plural(recheck.Tried, "run"), l.Suite.Tree.At(slow.At), slow.Detail)}, true
+	case crowded && (l.sample.Collided || l.collides(recheck.Replay)):
+		return Diagnosis{Induced: "fails only beside another copy of itself, as with a fixed port or file; those runs do not count, and -p 1 avoids them"}, true
+	case crowded && surelyGone:
+		return Diagnosis{Induced: fmt.Sprintf("failed only beside flakehunt's other runs, and not in %s alone; those runs do not count, and -p 1 avoids them",
+			report.Plural(recheck.Tried, "run"))}, true
+	case l.allSamples(func(s tally.Sample) bool { return s.Conditions.Step.Read != 0 && len(s.Failure.Company) > 1 }) && l.Suspect.Count() > 1:
+		return Diagnosis{InducedBy: conditions.Clock, Induced: "failed only when tests in one process had clocks of their own; those runs do not count"}, true
+	case delayed && l.sample.Key == failure.HangKey && l.sample.At.File == "":
+		return Diagnosis{InducedBy: conditions.Schedule, Induced: "hung outside its own code in a delayed run, and never again; that run does not count"}, true
+	}
+	return Diagnosis{}, false
+}
+
+// collides reports whether copies of a trial that run at once fail each other.
+func (l *lab) collides(t Trial) bool {
+	const rounds = 20
+	results := make([]*run.Result, min(4, l.Suite.Parallelism()))
+	hits := 0
+	for round := 0; round < rounds && len(results) > 1 && hits < 3 && !l.outOfTime(); round++ {
+		var copies sync.WaitGroup
+		for i := range results {
+			copies.Go(func() { results[i], _ = l.Suite.Run(l.ctx, l.job(t)) })
+		}
+		copies.Wait()
+		for _, result := range results {
+			if result != nil {
+				if l.spent += result.Wall / 2; l.judge(result) == recurs {
+					hits++
+				}
+			}
+		}
+	}
+	return hits >= 3
+}

@@ -1,0 +1,106 @@
+package hunt
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/snag/snag/flakehunt/internal/conditions"
+	"github.com/snag/snag/flakehunt/internal/failure"
+	"github.com/snag/snag/flakehunt/internal/run"
+)
+
+// firstRun runs the package once, alone and traced, to learn what it touches and
+// where it can be delayed. Every shard does, and the shard that owns run 0 counts it.
+func (q *quarry) firstRun(ctx context.Context) error {
+	r := q.conditions(0)
+	job := q.job(r.Conditions)
+	job.Trace = q.traced
+	before := snapshot(q.pkg.Dir)
+	witnesses := witnesses{quarry: q, before: before}
+	job.Stuck = func(test string, usesOutside bool) { witnesses.call(ctx, test, usesOutside) }
+	q.diagnosing.RLock()
+	result, err := q.suite.Run(ctx, job)
+	q.diagnosing.RUnlock()
+	witnesses.dismiss()
+	if err != nil {
+		return err
+	}
+	q.order, q.catalog = append([]string{}, result.Order...), conditions.NewCatalog(result.Trace.Visits)
+	q.doNoHarm(before.changes(snapshot(q.pkg.Dir)), result)
+	if len(q.order) > 0 {
+		q.estimate(result.Wall)
+	} else if len(result.Failures) == 0 && q.Flags.Run == "" && q.Flags.Skip == "" && !strings.Contains(result.Log, "no tests to run") {
+		q.note(q.pkg.ImportPath, "", "has test files, but its TestMain ran no test")
+	}
+	if q.Shard.Owns(0) {
+		q.count(ctx, r, job, result)
+	}
+	return nil
+}
+
+// doNoHarm keeps copies of a package from meeting in files, ports or services.
+func (q *quarry) doNoHarm(changed []string, first *run.Result) {
+	note := func(format string, list []string) {
+		const most = 8
+		if len(list) > most {
+			list = append(list[:most:most], fmt.Sprintf("and %d more", len(list)-most))
+		}
+		q.note(q.pkg.ImportPath, "", fmt.Sprintf(format, strings.Join(list, ", ")))
+	}
+	if len(changed) > 0 {
+		q.suite.Serialize(false)
+		note("its runs are serial: the tests change files in their directory (%s)", changed)
+	}
+	if ports := first.Trace.FixedPorts(); len(ports) > 0 {
+		q.suite.Serialize(true)
+		note("its runs are serial: the tests listen on a fixed port (%s)", ports)
+	}
+	if services := first.Trace.Services(); len(services) > 0 {
+		q.suite.Serialize(true)
+		if q.VaryGiven && q.Vary.Has(conditions.Clock) {
+			note("its runs are serial: the tests connect to a service that they did not start (%s)", services)
+			return
+		}
+		q.plan.Vary = q.plan.Vary.Without(conditions.Clock)
+		note("its runs are serial, and its clock stays put unless -vary names clock: the tests connect to a service that they did not start (%s)", services)
+	}
+}
+
+// witnesses tell a hang in the very first run from a slow test. With no other
+// run to judge by, the stuck test is run by itself a few times until it finishes once.
+type witnesses struct {
+	*quarry
+	before files
+
+	called  int
+	told    string
+	cancel  context.CancelFunc
+	running sync.WaitGroup
+}
+
+func (w *witnesses) call(ctx context.Context, test string, usesOutside bool) {
+	const most, patience = 3, 9 * time.Second
+	if w.told != test {
+		w.told = test
+		w.progress.Say(fmt.Sprintf("%s %s is slow or hung; with no other run to judge by, it gets until -timeout (%v) unless -hang says less",
+			w.pkg.ImportPath, test, w.Flags.Timeout))
+	}
+	w.dismiss()
+	if w.called == most || usesOutside || test == failure.OutsideTests || w.rig.Cores() == 1 || len(w.before.changes(snapshot(w.pkg.Dir))) > 0 {
+		return
+	}
+	w.called++
+	seeds := w.plan.Seeds(-w.called)
+	ctx, w.cancel = context.WithTimeout(ctx, patience)
+	w.running.Go(func() { w.suite.Witness(ctx, test, seeds) })
+}
+
+func (w *witnesses) dismiss() {
+	if w.cancel != nil {
+		w.cancel()
+	}
+	w.running.Wait()
+}

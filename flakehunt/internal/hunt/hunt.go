@@ -1,0 +1,208 @@
+// Package hunt runs every package's tests many times, and has their failures diagnosed.
+package hunt
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/snag/snag/flakehunt/internal/build"
+	"github.com/snag/snag/flakehunt/internal/cilog"
+	"github.com/snag/snag/flakehunt/internal/conditions"
+	"github.com/snag/snag/flakehunt/internal/gotest"
+	"github.com/snag/snag/flakehunt/internal/report"
+	"github.com/snag/snag/flakehunt/internal/run"
+	"github.com/snag/snag/internal/cli"
+)
+
+// Options say what to hunt, and how hard.
+type Options struct {
+	Toolchain build.Toolchain
+	Flags     *gotest.Flags
+	Packages  []build.Package
+
+	Count     int
+	Budget    time.Duration // from Began; 0 is none
+	Began     time.Time
+	FailFast  bool
+	Processes int
+	Hang      time.Duration
+	Shard     cli.Shard
+
+	Vary conditions.Sources
+	// VaryGiven says that the user named the sources, and so expects every one.
+	VaryGiven bool
+	Delay     time.Duration
+	Memory    conditions.Size
+	Seed      string
+	Date      time.Time
+
+	// Logged are the failures of a CI log to go after, if any.
+	Logged []cilog.Failure
+}
+
+type hunter struct {
+	Options
+	rig      *run.Rig
+	progress *cli.Progress
+	zones    []string
+	logs     logs
+
+	waiting   atomic.Int64 // packages that have not started
+	suspected atomic.Bool  // something needs diagnosis
+	estimated atomic.Bool
+	// With FailFast, diagnosing is held while the first failure is diagnosed, and stop ends the runs.
+	diagnosing sync.RWMutex
+	stop       context.CancelFunc
+
+	mu     sync.Mutex
+	report report.Report
+}
+
+// Run hunts. If ctx ends, it returns what it has, marked as interrupted.
+func Run(ctx context.Context, options Options, progress *cli.Progress) (*report.Report, error) {
+	h := &hunter{Options: options, progress: progress, zones: conditions.ZonesIn(options.Toolchain.GOROOT)}
+	var err error
+	h.rig, err = run.NewRig(run.Options{
+		Toolchain: h.Toolchain, Flags: h.Flags, Processes: h.Processes, Hang: h.Hang, Overlay: len(h.Vary) > 0,
+		Say: progress.Say, Warn: func(text string) { h.warn("", text) },
+	})
+	if err != nil {
+		return nil, err
+	}
+	defer h.rig.Close()
+	h.describe()
+	h.dropUnavailable()
+
+	limited := ctx
+	if h.Budget > 0 {
+		var cancel context.CancelFunc
+		limited, cancel = context.WithDeadline(ctx, h.Began.Add(h.Budget))
+		defer cancel()
+	}
+	suspicious, err := h.runPackages(limited)
+	if err != nil {
+		return nil, err
+	}
+	h.diagnoseAll(limited, suspicious)
+
+	r := &h.report
+	r.Interrupted, r.Seconds, r.Logs = ctx.Err() != nil, time.Since(h.Began).Round(time.Millisecond).Seconds(), h.logs.dir
+	r.Settle()
+	return r, nil
+}
+
+// describe records the settings that shards of one hunt must share.
+func (h *hunter) describe() {
+	r := &h.report
+	r.Seed, r.Date, r.Count, r.Shard, r.Vary = h.Seed, h.Date.Format(time.DateOnly), h.Count, h.Shard, h.Vary.Strings()
+	r.Tool, r.Go = cli.Version(), h.Toolchain.GOVERSION
+	r.Flags = append(h.Flags.Words(), "-delay="+h.Delay.String())
+	for _, flag := range [][2]string{{"-run=", h.Flags.Run}, {"-memory=", h.Memory.String()}} {
+		if flag[1] != "" {
+			r.Flags = append(r.Flags, flag[0]+flag[1])
+		}
+	}
+}
+
+// dropUnavailable stops varying what cannot be varied here, and says so.
+func (h *hunter) dropUnavailable() {
+	if h.Flags.Race {
+		h.Vary = h.Vary.Without(conditions.Race) // it is in every run
+	}
+	if h.Flags.CPU != "" {
+		h.Vary = h.Vary.Without(conditions.CPU)
+	}
+	for len(h.Vary) > 0 {
+		i := slices.IndexFunc(h.Vary, func(s conditions.Source) bool { return h.rig.Unavailable(s) != "" })
+		if i < 0 {
+			return
+		}
+		why := h.rig.Unavailable(h.Vary[i])
+		kept := slices.DeleteFunc(slices.Clone(h.Vary), func(s conditions.Source) bool { return h.rig.Unavailable(s) == why })
+		h.warn("", fmt.Sprintf("not varied: %v (%s)", h.Vary.Without(kept...), why))
+		h.Vary = kept
+	}
+}
+
+// runPackages keeps enough packages under way to fill the cores while one builds or runs
+// alone. It returns those that have failures; the others are in the report already.
+func (h *hunter) runPackages(ctx context.Context) ([]*quarry, error) {
+	running, stop := context.WithCancel(ctx)
+	defer stop()
+	h.stop = stop
+	for _, pkg := range h.Packages {
+		if pkg.HasTests {
+			h.waiting.Add(1)
+			h.progress.Grow(int64(h.ownRuns()))
+		}
+	}
+	group, running := errgroup.WithContext(running)
+	group.SetLimit(h.underWay())
+	quarries := make([]*quarry, len(h.Packages))
+	for i, pkg := range h.Packages {
+		group.Go(func() error {
+			q := h.newQuarry(pkg)
+			if err := q.hunt(running); err != nil && !errors.Is(err, running.Err()) {
+				return err
+			}
+			if len(q.tally.Suspects) > 0 {
+				quarries[i] = q
+			} else {
+				q.finish()
+			}
+			return nil
+		})
+	}
+	err := group.Wait()
+	return slices.DeleteFunc(quarries, func(q *quarry) bool { return q == nil }), err
+}
+
+func (h *hunter) underWay() int { return h.rig.Cores() + min(1, h.rig.Cores()-1) }
+
+func (h *hunter) ownRuns() int {
+	if h.Shard.Of == 0 {
+		return h.Count
+	}
+	return (h.Count - h.Shard.Index + h.Shard.Of - 1) / h.Shard.Of
+}
+
+// share returns a check on whether a package that starts now has used its part of the budget.
+func (h *hunter) share() (spent func() bool) {
+	began, left := time.Now(), h.waiting.Add(-1)+1
+	return func() bool {
+		if h.Budget == 0 {
+			return false
+		}
+		// A late first failure still needs a little time.
+		end := h.Began.Add(h.Budget * 9 / 10)
+		if h.suspected.Load() {
+			end = h.Began.Add(h.Budget * 2 / 3)
+		}
+		turns := (left + int64(h.underWay()) - 1) / int64(h.underWay())
+		return time.Since(began) > end.Sub(began)/time.Duration(turns)
+	}
+}
+
+func (h *hunter) note(pkg, test, text string) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if note := (report.Note{Package: pkg, Test: test, Text: text}); !slices.Contains(h.report.Notes, note) {
+		h.report.Notes = append(h.report.Notes, note)
+	}
+}
+
+// warn is a note that the user should not have to wait for.
+func (h *hunter) warn(pkg, text string) {
+	h.note(pkg, "", text)
+	if pkg != "" {
+		text = pkg + ": " + text
+	}
+	h.progress.Say("warning: " + cli.Printable(text))
+}

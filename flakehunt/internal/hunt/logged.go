@@ -1,0 +1,59 @@
+package hunt
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/snag/snag/flakehunt/internal/cilog"
+	"github.com/snag/snag/flakehunt/internal/conditions"
+	"github.com/snag/snag/flakehunt/internal/report"
+)
+
+func (q *quarry) loggedFailures() []cilog.Failure {
+	return slices.DeleteFunc(slices.Clone(q.Logged), func(f cilog.Failure) bool { return !f.In(q.pkg.ModulePath, q.pkg.ImportPath) })
+}
+
+// loggedConditions are the shuffle seed and the times of the package's failures in the CI log.
+func (q *quarry) loggedConditions() []conditions.Conditions {
+	const most = 4
+	var first []conditions.Conditions
+	for _, f := range q.loggedFailures() {
+		// A failure is logged after it happens, and long after if its package was slow.
+		for _, instant := range []time.Time{cmp.Or(f.Began, f.Ended), f.Ended.Add(-time.Second)} {
+			c := q.plan.Seeds(-len(first) - 1)
+			c.Shuffle, _ = strconv.ParseInt(f.Shuffle, 10, 64)
+			if !f.Ended.IsZero() {
+				c.Clock = instant.UTC().Truncate(time.Second)
+			}
+			known := slices.ContainsFunc(first, func(old conditions.Conditions) bool { return old.Shuffle == c.Shuffle && old.Clock.Equal(c.Clock) })
+			if (c.Shuffle != 0 || !c.Clock.IsZero()) && !known && len(first) < most {
+				first = append(first, c)
+			}
+		}
+	}
+	return first
+}
+
+// isLogged says whether a finding is one of the CI log's failures, or nil without a log.
+func (q *quarry) isLogged(finding report.Finding) *bool {
+	if len(q.Logged) == 0 {
+		return nil
+	}
+	return new(slices.ContainsFunc(q.loggedFailures(), func(f cilog.Failure) bool {
+		return (f.Test == "" || f.Concerns(finding.Test)) && slices.ContainsFunc(finding.Outputs, func(o report.Output) bool { return f.Resembles(o.Text) })
+	}))
+}
+
+// noteUnseen keeps a quiet hunt from passing for an explanation of the log.
+func (q *quarry) noteUnseen(findings []report.Finding) {
+	for _, f := range q.loggedFailures() {
+		found := slices.ContainsFunc(findings, func(finding report.Finding) bool {
+			return *finding.Logged && (f.Test == "" || f.Concerns(finding.Test))
+		})
+		if !found && (f.Package != "" || slices.Contains(q.order, conditions.TopLevel(f.Test))) {
+			q.note(q.pkg.ImportPath, f.Test, "the failure in the log did not come back in "+report.Plural(len(q.tally.Runs), "run"))
+		}
+	}
+}

@@ -1,0 +1,150 @@
+// Package pin stores a replay as a small file, so that it becomes a test.
+package pin
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"go.yaml.in/yaml/v4"
+
+	"github.com/snag/snag/flakehunt/internal/build"
+	"github.com/snag/snag/flakehunt/internal/conditions"
+	"github.com/snag/snag/flakehunt/internal/gotest"
+	"github.com/snag/snag/flakehunt/internal/replay"
+	"github.com/snag/snag/internal/textfile"
+)
+
+// Version is the format that this program writes, and the newest that it reads.
+const Version = 1
+
+// Extension ends every pin's name.
+const Extension = ".pin"
+
+// Pin is the file's content.
+type Pin struct {
+	Version int `yaml:"version"`
+	// Dir is the package's directory, relative to the file's, with slashes.
+	Dir   string   `yaml:"dir"`
+	Run   string   `yaml:"run"`
+	With  string   `yaml:"with,omitempty"`
+	Hang  string   `yaml:"hang,omitempty"`
+	Flags []string `yaml:"flags,omitempty"`
+	Args  []string `yaml:"args,omitempty"`
+}
+
+// Find lists the pins among the paths, and in the directories among them. Finding none is an error.
+func Find(paths []string) ([]string, error) {
+	var pins []string
+	for _, root := range paths {
+		err := filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+			if err == nil && !entry.IsDir() && Is(path) {
+				pins = append(pins, path)
+			}
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	if len(pins) == 0 {
+		return nil, fmt.Errorf("no %s file in %s", Extension, strings.Join(paths, ", "))
+	}
+	return pins, nil
+}
+
+// Is reports whether a path has a pin's name.
+func Is(path string) bool { return strings.EqualFold(filepath.Ext(path), Extension) }
+
+// Load reads a pin as the replay that it stands for. The caller adds Count, Output and Say.
+func Load(ctx context.Context, path string) (replay.Request, error) {
+	text, err := textfile.Read(path)
+	if err != nil {
+		return replay.Request{}, err
+	}
+	p, err := parse(text)
+	if err != nil {
+		return replay.Request{}, fmt.Errorf("%s: %w", path, err)
+	}
+	request, err := p.request(ctx, filepath.Dir(path))
+	if field, ok := errors.AsType[*fieldError](err); ok {
+		return request, fmt.Errorf("%s: line %d: %w", path, lineOf(text, field.name), err)
+	}
+	return request, err
+}
+
+func parse(text []byte) (Pin, error) {
+	// The version is read first, so that a newer file is refused for its version and not for a new field.
+	var head struct{ Version int }
+	if err := yaml.Load(text, &head); err != nil {
+		return Pin{}, err
+	}
+	if head.Version > Version {
+		return Pin{}, fmt.Errorf("format version %d is newer than this flakehunt reads (%d): upgrade it", head.Version, Version)
+	}
+	var p Pin
+	if err := yaml.Load(text, &p, yaml.WithKnownFields()); err != nil {
+		return p, err
+	}
+	if p.Version < 1 || p.Dir == "" {
+		return p, errors.New("a pin needs a version and a dir")
+	}
+	return p, nil
+}
+
+type fieldError struct {
+	name string
+	err  error
+}
+
+func (e *fieldError) Error() string { return e.name + ": " + e.err.Error() }
+
+func lineOf(text []byte, field string) int {
+	return 1 + max(0, slices.IndexFunc(bytes.Split(text, []byte("\n")), func(line []byte) bool {
+		return bytes.HasPrefix(bytes.TrimLeft(line, " \t\""), []byte(field))
+	}))
+}
+
+func (p Pin) request(ctx context.Context, from string) (request replay.Request, err error) {
+	request = replay.Request{Flags: &gotest.Flags{}, Patterns: []string{"."}}
+	if request.Conditions, err = conditions.Parse(p.With); err != nil {
+		return request, &fieldError{"with", err}
+	}
+	if p.Hang != "" {
+		if request.Hang, err = time.ParseDuration(p.Hang); err != nil {
+			return request, &fieldError{"hang", err}
+		}
+	}
+	dir, err := filepath.Abs(filepath.Join(from, filepath.FromSlash(p.Dir)))
+	if err == nil {
+		_, err = os.Stat(dir)
+	}
+	if err != nil {
+		return request, &fieldError{"dir", err}
+	}
+	if request.Toolchain, err = build.Open(ctx, dir); err != nil {
+		return request, err
+	}
+	flags := flag.NewFlagSet("pin", flag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	request.Flags.Register(flags)
+	if err := flags.Parse(append([]string{"-run", p.Run}, p.Flags...)); err != nil {
+		return request, &fieldError{"flags", err}
+	} else if flags.NArg() > 0 {
+		return request, &fieldError{"flags", fmt.Errorf("%q is not a flag", flags.Arg(0))}
+	}
+	request.Flags.Args = p.Args
+	if err := request.Flags.Inherit(flags, request.Toolchain.GOFLAGS); err != nil {
+		return request, &fieldError{"run", err}
+	}
+	return request, nil
+}
