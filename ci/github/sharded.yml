@@ -39,9 +39,9 @@ jobs:
         env:
           DATE: ${{ needs.plan.outputs.date }}
           SHARD: ${{ matrix.shard }}/${{ strategy.job-total }}
-        # Findings (status 1) are for the merge to report.
+        # Findings (status 1) and their annotations are for the merge to report.
         run: >-
-          flakehunt -count=1000 -seed "$GITHUB_RUN_ID" -date "$DATE" -shard "$SHARD"
+          GITHUB_ACTIONS=false flakehunt -count=1000 -seed "$GITHUB_RUN_ID" -date "$DATE" -shard "$SHARD"
           -json "$RUNNER_TEMP/shard-${SHARD%/*}.json" ./... || [ $? = 1 ]
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@v4

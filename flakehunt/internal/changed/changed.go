@@ -28,7 +28,7 @@ type Query struct {
 func Affected(ctx context.Context, q Query) (map[string]string, error) {
 	root, files, err := changedFiles(ctx, q.Dir, q.Ref)
 	if err != nil {
-		return nil, fmt.Errorf("-changed %s: %w", q.Ref, err)
+		return nil, fmt.Errorf("%s: %w", q.Ref, err)
 	}
 	graph, err := loadGraph(ctx, q)
 	if err != nil {

@@ -171,6 +171,6 @@ func TestUnknownRef(t *testing.T) {
 	dir := repository(t)
 	for _, ref := range []string{"origin/main", "--output=x"} {
 		_, err := changed.Affected(t.Context(), changed.Query{Dir: dir, Ref: ref})
-		require.ErrorContains(t, err, "-changed "+ref+": git knows no such commit")
+		require.ErrorContains(t, err, ref+": git knows no such commit")
 	}
 }

@@ -10,8 +10,6 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/kballard/go-shellquote"
-
 	"github.com/snag/snag/flakehunt/internal/conditions"
 	"github.com/snag/snag/flakehunt/internal/junit"
 	"github.com/snag/snag/flakehunt/internal/report"
@@ -73,8 +71,13 @@ func (q inquiry) diagnose() {
 		}
 	}
 	for _, c := range failing[:min(len(failing), maxControls)] {
-		if len(passing) > 0 && !c.Plain() && q.always(junit.Failed, c) && q.isolate(c, passing) {
-			return
+		// A round time leaves a slow runner minutes, not seconds, to reach the test before the window closes.
+		round := c
+		round.Clock = c.Clock.Truncate(windowStep)
+		for _, c := range []conditions.Conditions{round, c} {
+			if len(passing) > 0 && !c.Plain() && q.always(junit.Failed, c) && q.isolate(c, passing) {
+				return
+			}
 		}
 	}
 	q.offerRepeats(failing[0])
@@ -243,7 +246,7 @@ func (q inquiry) replay(c conditions.Conditions, count int) string {
 	if q.finding.Symptom == report.Timeout {
 		words = append(words, "-timeout", q.Timeout.String())
 	}
-	return shellquote.Join(append(words, q.selection(only)...)...)
+	return commandLine(append(words, q.selection(only)...))
 }
 
 // selection is the arguments that say what to run and to report.

@@ -11,10 +11,10 @@ import (
 	"sync"
 	"time"
 
-	"github.com/kballard/go-shellquote"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/snag/snag/flakehunt/internal/conditions"
+	"github.com/snag/snag/flakehunt/internal/replay"
 	"github.com/snag/snag/flakehunt/internal/report"
 	"github.com/snag/snag/internal/cli"
 )
@@ -139,7 +139,19 @@ func (h *Hunt) conditions(index int) conditions.Conditions {
 }
 
 // name stands for the command where a report wants a package.
-func (h *Hunt) name() string { return shellquote.Join(h.Command...) }
+func (h *Hunt) name() string { return commandLine(h.Command) }
+
+var bareWord = regexp.MustCompile(`^[\w./=,:+@-]+$`)
+
+func commandLine(words []string) string {
+	words = slices.Clone(words)
+	for i, word := range words {
+		if !bareWord.MatchString(word) {
+			words[i] = replay.Quote(word)
+		}
+	}
+	return strings.Join(words, " ")
+}
 
 // Sources lists what can be varied for another runner.
 func Sources() conditions.Sources { return conditions.Sources{conditions.Clock, conditions.Zone} }

@@ -17,10 +17,33 @@ var global = newCheck("global", `a test changes a package-level variable and doe
 Later tests then depend on the order that they run in. Variables declared in
 test files are left alone: those are mostly meant to be shared.`, checkGlobals)
 
+// A leak is a change that outlives its test.
+type leak struct {
+	at         ast.Node
+	what, then string // the state, and the rest of the message
+}
+
+// habit is the number of tests that, by all leaving one thing changed, show that
+// their package's way is to set it before each use.
+const habit = 3
+
+func (s source) warnOfLeaks(leaks []leak) {
+	tests := map[string]int{}
+	for _, l := range leaks {
+		tests[l.what]++
+	}
+	for _, l := range leaks {
+		if tests[l.what] < habit {
+			s.warn(l.at, "%s stays %s", l.what, l.then)
+		}
+	}
+}
+
 func checkEnvironment(s source) {
+	var leaks []leak
 	helpers := s.declarations()
 	for _, test := range s.tests() {
-		if s.endsProcess(test) {
+		if s.endsProcess(test) || s.calls(test, "os.Clearenv") { // the second is the same habit
 			continue
 		}
 		changes := map[string][]*ast.CallExpr{} // by variable; "" is the directory
@@ -40,25 +63,26 @@ func checkEnvironment(s source) {
 			switch name := s.callee(call); {
 			case mayRestore:
 			case name == "os.Chdir" && len(changes[""]) == 1:
-				s.warn(call, "the working directory stays changed after this test; use t.Chdir")
+				leaks = append(leaks, leak{call, "the working directory", "changed after this test; use t.Chdir"})
 			case name == "os.Setenv" && s.text(call.Args[0]) != "" && !s.isEmpty(call.Args[1]) &&
 				len(changes[s.format(call.Args[0])]) == 1 && !s.clearsAfter(test, call):
-				s.warn(call, "%s stays set after this test; use t.Setenv", s.text(call.Args[0]))
+				leaks = append(leaks, leak{call, s.text(call.Args[0]), "set after this test; use t.Setenv"})
 			}
 		}
 	}
+	s.warnOfLeaks(leaks)
 }
 
 // clearsAfter reports a later call that may undo set without naming its variable.
 func (s source) clearsAfter(test *ast.FuncDecl, set *ast.CallExpr) bool {
 	return has(test, func(call *ast.CallExpr) bool {
 		name := s.callee(call)
-		return call.Pos() > set.Pos() &&
-			(name == "os.Clearenv" || (name == "os.Unsetenv" || name == "os.Setenv") && s.text(call.Args[0]) == "")
+		return call.Pos() > set.Pos() && (name == "os.Unsetenv" || name == "os.Setenv") && s.text(call.Args[0]) == ""
 	})
 }
 
 func checkGlobals(s source) {
+	var leaks []leak
 	helpers := s.declarations()
 	for _, test := range s.tests() {
 		if s.endsProcess(test) {
@@ -69,26 +93,27 @@ func checkGlobals(s source) {
 			if v == nil || v.Pkg() == nil || v.Parent() != v.Pkg().Scope() || s.inTestFile(v.Pos()) || s.isInitial(v, value) {
 				continue
 			}
-			if s.assignments(test, v) == 1 && !s.usedBefore(test, v, target) &&
-				!s.mayRestore(test, helpers, func(n ast.Node) bool { return s.assignments(n, v) > 0 }) {
-				s.warn(target, "%s stays changed after this test; save it first and restore it with t.Cleanup", types.ExprString(target))
+			if !s.usedElsewhere(test, v, target) &&
+				!s.mayRestore(test, helpers, func(n ast.Node) bool { return s.assigns(n, v) }) {
+				leaks = append(leaks, leak{target, types.ExprString(target), "changed after this test; save it first and restore it with t.Cleanup"})
 			}
 		}
 	}
+	s.warnOfLeaks(leaks)
 }
 
-func (s source) assignments(root ast.Node, v *types.Var) (n int) {
+func (s source) assigns(root ast.Node, v *types.Var) bool {
 	for target := range assigned(root) {
 		if s.variable(target) == v {
-			n++
+			return true
 		}
 	}
-	return n
+	return false
 }
 
-// usedBefore reports whether the test may have saved v, or its address, before assigning it.
-func (s source) usedBefore(test *ast.FuncDecl, v *types.Var, target ast.Expr) bool {
-	return has(test, func(name *ast.Ident) bool { return s.TypesInfo.Uses[name] == v && name.Pos() < target.Pos() })
+// usedElsewhere reports whether the test may save v, put it back, or expect a call to change it.
+func (s source) usedElsewhere(test *ast.FuncDecl, v *types.Var, target ast.Expr) bool {
+	return has(test, func(name *ast.Ident) bool { return s.TypesInfo.Uses[name] == v && !contains(target, name.Pos()) })
 }
 
 // isInitial reports a value that resets v rather than changes it.

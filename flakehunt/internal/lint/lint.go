@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"go/token"
+	"maps"
 	"slices"
 	"strings"
 
@@ -53,7 +54,7 @@ func Run(ctx context.Context, checks []*analysis.Analyzer, buildFlags, patterns 
 	for _, p := range loaded {
 		if len(p.Errors) == 0 {
 			sound = append(sound, p)
-		} else if first := p.Errors[0]; !slices.Contains(broken, error(first)) {
+		} else if first := rootCause(p); !slices.Contains(broken, first) {
 			broken = append(broken, first)
 		}
 	}
@@ -72,4 +73,14 @@ func Run(ctx context.Context, checks []*analysis.Analyzer, buildFlags, patterns 
 		return cmp.Or(cmp.Compare(a.Filename, b.Filename), cmp.Compare(a.Offset, b.Offset), cmp.Compare(a.Check, b.Check))
 	})
 	return slices.Compact(warnings), errors.Join(broken...)
+}
+
+// rootCause prefers the go command's word on a missing import to the type checker's.
+func rootCause(p *packages.Package) error {
+	for _, path := range slices.Sorted(maps.Keys(p.Imports)) {
+		if problems := p.Imports[path].Errors; len(problems) > 0 && problems[0].Kind == packages.ListError {
+			return problems[0]
+		}
+	}
+	return p.Errors[0]
 }

@@ -39,3 +39,7 @@ func TestShadows(t *testing.T) {
 	limit := 1
 	limit = limit + 1
 }
+
+func TestHabit1(t *testing.T) { os.Stdin = os.Stderr }
+func TestHabit2(t *testing.T) { os.Stdin = os.Stderr }
+func TestHabit3(t *testing.T) { os.Stdin = os.Stderr }
