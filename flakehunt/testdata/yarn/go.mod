@@ -1,0 +1,3 @@
+module example.com/yarn
+
+go 1.26
