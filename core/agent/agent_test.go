@@ -19,8 +19,8 @@ const most = math.MaxInt64
 
 func both(n int64) resource.Vector { return resource.Vector{Memory: n, Vcores: n} }
 
-func held(from, to, n int64) timeline.Interval {
-	return timeline.Interval{From: from, To: to, Amount: both(n)}
+func held(from, to int64) timeline.Interval {
+	return timeline.Interval{From: from, To: to, Amount: both(1)}
 }
 
 func newPlan(t *testing.T, a plan.Agent, capacity, step int64) *plan.Plan {
@@ -46,7 +46,7 @@ func placed(t *testing.T, p *plan.Plan, d plan.Definition) []timeline.Interval {
 }
 
 func TestDurationsRoundUpAndStartsDoNot(t *testing.T) {
-	assert.Equal(t, []timeline.Interval{held(103, 113, 1)}, placed(t, newPlan(t, Default(), 1, 10), oneStage(103, 200, 1, 5)))
+	assert.Equal(t, []timeline.Interval{held(103, 113)}, placed(t, newPlan(t, Default(), 1, 10), oneStage(103, 200, 1, 5)))
 	assert.EqualError(t, newPlan(t, Default(), 1, 10).Submit(1, "a", oneStage(103, 110, 1, 5)),
 		"stage 1 lasts 5 ms, in steps of 10 ms, which does not fit [103, 110)")
 }
@@ -54,13 +54,13 @@ func TestDurationsRoundUpAndStartsDoNot(t *testing.T) {
 func TestAPlacementMayWrapItsPeriod(t *testing.T) {
 	d := oneStage(109, 111, 1, 2)
 	d.Period = 10
-	assert.Equal(t, []timeline.Interval{held(0, 1, 1), held(9, 10, 1)}, placed(t, newPlan(t, Default(), 1, 1), d))
+	assert.Equal(t, []timeline.Interval{held(0, 1), held(9, 10)}, placed(t, newPlan(t, Default(), 1, 1), d))
 }
 
 func TestLatestTakesASlotThatTouchesABusyOne(t *testing.T) {
 	p := newPlan(t, Greedy{Latest: true}, 1, 1)
-	require.NoError(t, p.Add(plan.Reservation{User: "a", Intervals: []timeline.Interval{held(100, 101, 1)}}))
-	assert.Equal(t, []timeline.Interval{held(101, 102, 1)}, placed(t, p, oneStage(100, 102, 1, 1)))
+	require.NoError(t, p.Add(plan.Reservation{User: "a", Intervals: []timeline.Interval{held(100, 101)}}))
+	assert.Equal(t, []timeline.Interval{held(101, 102)}, placed(t, p, oneStage(100, 102, 1, 1)))
 }
 
 // YARN-4954: four containers that must overlap, on a cluster whose second node may not have registered.
@@ -88,15 +88,15 @@ func TestCostIgnoresTheTimeSpanned(t *testing.T) {
 		from  int64
 	}{{Greedy{}, 1 << 62}, {Aligned{}, 1 << 62}, {Greedy{Latest: true}, most - 1000}, {Aligned{Latest: true}, most - 1000}} {
 		p := newPlan(t, c.agent, 1, 1)
-		require.NoError(t, p.Add(plan.Reservation{User: "a", Intervals: []timeline.Interval{held(0, 1<<62, 1)}}))
-		assert.Equal(t, []timeline.Interval{held(c.from, c.from+1000, 1)}, placed(t, p, oneStage(0, most, 1000, 1)), "%#v", c.agent)
+		require.NoError(t, p.Add(plan.Reservation{User: "a", Intervals: []timeline.Interval{held(0, 1<<62)}}))
+		assert.Equal(t, []timeline.Interval{held(c.from, c.from+1000)}, placed(t, p, oneStage(0, most, 1000, 1)), "%#v", c.agent)
 	}
 	assert.ErrorIs(t, newPlan(t, Default(), 1, 2).Submit(1, "a", oneStage(0, most, 1, most)), plan.ErrRejected, "it rounds up beyond int64")
 
 	p := newPlan(t, Default(), 2, 1)
-	require.NoError(t, p.Add(plan.Reservation{User: "a", Period: 2, Intervals: []timeline.Interval{held(0, 1, 1)}}))
+	require.NoError(t, p.Add(plan.Reservation{User: "a", Period: 2, Intervals: []timeline.Interval{held(0, 1)}}))
 	assert.ErrorIs(t, p.Submit(1, "a", oneStage(0, most, 2, 1)), plan.ErrLimit)
-	assert.Equal(t, []timeline.Interval{held(0, 1, 1)}, placed(t, p, oneStage(0, most, 1, 1)), "there is room everywhere")
+	assert.Equal(t, []timeline.Interval{held(0, 1)}, placed(t, p, oneStage(0, most, 1, 1)), "there is room everywhere")
 }
 
 func TestInvalidDefinitions(t *testing.T) {
@@ -129,7 +129,7 @@ func TestInvalidDefinitions(t *testing.T) {
 	}
 	d := oneStage(0, 10, 1, 11)
 	d.Interpreter, d.Stages = plan.Any, append(d.Stages, oneStage(0, 0, 1, 2).Stages...)
-	assert.Equal(t, []timeline.Interval{held(0, 2, 1)}, placed(t, p, d), "any skips a stage that is too long")
+	assert.Equal(t, []timeline.Interval{held(0, 2)}, placed(t, p, d), "any skips a stage that is too long")
 }
 
 func TestResubmitAndRevise(t *testing.T) {

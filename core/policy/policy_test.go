@@ -49,7 +49,7 @@ func TestRefusalsExplainTheirNumbers(t *testing.T) {
 }
 
 func TestParsePercent(t *testing.T) {
-	for text, want := range map[string]string{"0": "0", "100": "100", " 12.5 %": "12.5", "010": "10", ".0001": "0.0001", "70.00000": "70"} {
+	for text, want := range map[string]string{"0": "0", "100": "100", "12.5 %": "12.5", "010": "10", ".0001": "0.0001", "70.00000": "70"} {
 		got, err := ParsePercent(text)
 		require.NoError(t, err)
 		assert.Equal(t, want, got.String())

@@ -16,7 +16,7 @@ type Excess struct {
 }
 
 // Exceeds returns the first stretch of time, from 0 on, in which request holds
-// something and the load plus request does not fit limit.
+// something and the load plus request does not fit limit, which is not negative.
 func (l *Load) Exceeds(request Timeline, limit resource.Vector) (Excess, bool) {
 	s := instantSearch{load: l, request: request.layer(), limit: widen(limit)}
 	if s.request.empty() || l.ceiling(s.request).fits(s.limit) {
