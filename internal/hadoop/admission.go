@@ -14,20 +14,12 @@ import (
 	"github.com/snag/snag/props/target"
 )
 
-func planCause(run *rule.Run, v rule.Violation) string {
-	if v.Rule == "refusal-changes-nothing" {
-		if step := run.Scenario.Steps[v.Step]; step.Update != nil || step.Revise != nil {
-			return "update-loses-reservation"
-		}
+// admissionCause explains the first wrong verdict of a run of adds and updates.
+func admissionCause(run *rule.Run) string {
+	if run == nil {
 		return ""
 	}
 	wrong := firstWrongVerdict(run)
-	if wrong < 0 && v.Witness != nil {
-		if run = run.Replay(*v.Witness); run == nil {
-			return ""
-		}
-		wrong = firstWrongVerdict(run)
-	}
 	if wrong < 0 || reservationOf(run.Scenario.Steps[wrong]) == nil {
 		return ""
 	}
@@ -63,10 +55,10 @@ func (t *trial) cause() string {
 	switch {
 	case hasPhantom(t.got):
 		return "yarn-7548-overflow"
-	case !byAverage && t.got.Verdict == scenario.Rejected && t.mendedBy(keepCapacity):
+	case isOverloaded(t.got):
 		return "overload-refuses-all"
 	case t.Steps[len(t.Steps)-1].Update != nil && t.mendedBy(replaceUpdate):
-		return pick(byAverage, "update-double-count", "update-changes-user")
+		return pick(byAverage, "update-double-count", pick(t.hasOtherUser(), "update-changes-user", ""))
 	case t.mendedBy(t.nudgeQuotas):
 		return "float-percent"
 	case byAverage && t.mendedBy(shiftPastWindow):
@@ -117,6 +109,14 @@ var phantom = regexp.MustCompile(`as \(-9\d{18}=`)
 
 func hasPhantom(reply target.Reply) bool { return phantom.MatchString(reply.Reason) }
 
+// isOverloaded recognises a refusal made while working out what is free, before the request is looked at.
+func isOverloaded(reply target.Reply) bool { return strings.HasPrefix(reply.Reason, "RLESparse") }
+
+func (t *trial) hasOtherUser() bool {
+	request := lastRequest(&t.Scenario)
+	return slices.ContainsFunc(reservations(t.Scenario), func(r *scenario.Reservation) bool { return r.ID == request.ID && r.User != request.User })
+}
+
 // refusal is why the reference refuses the request, or nil.
 func (t *trial) refusal() *policy.Refusal {
 	refusal, _ := errors.AsType[*policy.Refusal](t.want.Why)
@@ -141,29 +141,18 @@ func (t *trial) averageCause() string {
 			own.Add(folded(r))
 		}
 	}
-	if own.At(end+window) != (resource.Vector{}) {
-		return "yarn-7548-overflow"
-	}
 	// Samples lie on the changes of load and whole windows after them.
 	_, first := own.Stretch(start - window)
-	for at := first; at <= end+window; _, at = own.Stretch(at) {
-		if (at-first)%window != 0 || own.At(start-window) != (resource.Vector{}) {
+	for at := first; window > 1 && at <= end+window; _, at = own.Stretch(at) {
+		if (at-first)%window != 0 {
 			return "average-sampling"
 		}
 	}
-	return ""
-}
-
-func keepCapacity(s *scenario.Scenario) bool {
-	most, lowered := s.Plan.Capacity, false
-	for _, step := range s.Steps {
-		if next := step.SetCapacity; next != nil {
-			most = scenario.Resource{Memory: max(most.Memory, next.Memory), Vcores: max(most.Vcores, next.Vcores)}
-			lowered = lowered || *next != most
-			*next = most
-		}
+	if window > 1 && own.At(start-window) != (resource.Vector{}) {
+		return "average-sampling" // A steady periodic load is sampled from each period's start.
 	}
-	return lowered
+	// The phantom is subtracted from the first window, so it can also hide an excess.
+	return pick(t.got.Verdict == scenario.Accepted && own.At(end+window) != (resource.Vector{}), "yarn-7548-overflow", "")
 }
 
 func replaceUpdate(s *scenario.Scenario) bool {

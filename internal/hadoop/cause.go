@@ -29,11 +29,25 @@ var explanations = map[string]string{
 	"float-percent": "Quotas are computed in 32-bit floats and truncated, so 70% of 10 is 6.",
 	"overload-refuses-all": "Where a lowered capacity leaves the plan overcommitted, every request whose span touches the overload " +
 		"is refused, even one that holds nothing there or would end it.",
+	"periodic-placement-cut": "PlanningAlgorithm drops the part of a periodic placement that lies past the period's boundary, and reports success.",
+	"periodic-expires": "A periodic reservation is treated as over at its first deadline: its own amount is zero from then, and " +
+		"archiving removes it.",
+	"periodic-listing": "InMemoryPlan.getReservations compares times modulo the period wrongly, so it misses periodic reservations " +
+		"or lists them at the wrong times.",
+	"greedy-latest":           "The greedy agent, working back from the deadline, misreads what is free, so it misses room or overbooks.",
+	"agent-range-overrun":     "When a stage's range is shorter than its duration, rounded up to the step, the agent throws instead of refusing.",
+	"replan-ignores-periodic": "SimpleCapacityReplanner looks only as far as the last one-off, and finds periodic reservations only in their first occurrence.",
+	"replan-evicts-idle":      "SimpleCapacityReplanner evicts by span, so it takes reservations that hold nothing of what is short.",
+	"stages-validated-late":   "An agent validates a stage only when it comes to place it, so a bad one may never be noticed.",
+	"compares-not-fits": "Hadoop compares two resources with the calculator where it needs one to fit in the other, so an excess of " +
+		"one resource hides behind a shortage of the other.",
 }
 
 // cause names the root cause of a shrunk failure, or returns "" for one that it cannot tell.
 func cause(run *rule.Run, v rule.Violation) (name, explanation string) {
 	switch {
+	case run.Err != nil && overrunsRange(run):
+		name = "agent-range-overrun"
 	case run.Err != nil:
 		name = failureCause(run.Err.Error())
 	case run.Scenario.Plan != nil:

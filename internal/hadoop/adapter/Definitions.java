@@ -47,6 +47,9 @@ final class Definitions {
     for (JsonNode stage : step.path("stages")) {
       long containers = stage.path("containers").asLong();
       long duration = stage.path("duration").asLong();
+      if (stage.path("memory").asLong() == 0) {
+        throw new Unsupported("a container without memory, which YARN never allocates");
+      }
       // Agents visit every slot, and may place one gang at a time.
       Effort.allowStrides(deadline - arrival, Math.max(1, duration));
       Effort.allowStrides(containers, 1);

@@ -83,6 +83,9 @@ final class PlanWorld implements World {
         reply.put("verdict", "rejected").put("reason", "returned false");
       }
     } catch (ContractValidationException | YarnException | IllegalArgumentException e) {
+      if (e instanceof IllegalArgumentException unmeant && e.getStackTrace()[0].getClassName().startsWith("java.")) {
+        throw unmeant; // Hadoop misused a library; it did not find fault with the request.
+      }
       reply.put("verdict", "invalid").put("reason", e.getMessage());
     } catch (PlanningException e) {
       reply.put("verdict", "rejected").put("reason", reason(e));

@@ -32,8 +32,11 @@ final class Watch {
         long seen = turn;
         Thread.sleep(INTERVAL_MS);
         if (seen % 2 == 1 && seen == turn && seen != told) {
-          told = seen;
-          System.err.println("busy" + place(worker.getStackTrace()));
+          String place = place(worker.getStackTrace());
+          if (!place.isEmpty()) {
+            told = seen;
+            System.err.println("busy" + place);
+          }
         }
       }
     } catch (InterruptedException e) {

@@ -44,6 +44,11 @@ func (s *shrinker) goal(f *Finding) shrink.Goal {
 			return false
 		}
 		same := outcome.Failed() && outcome.Violations[0].Rule == want.Rule && outcome.Violations[0].Kind == want.Kind
+		if same && f.Cause != "" && !f.hangs() {
+			// A rare cause would otherwise slip into a common one that breaks the rule in the same way.
+			cause, _ := s.subject.Cause(outcome.Run, outcome.Violations[0])
+			same = cause == f.Cause
+		}
 		if same {
 			f.Run, f.Violation = outcome.Run, outcome.Violations[0]
 		}
@@ -91,8 +96,11 @@ func (s *shrinker) reconsider(f Finding) Finding {
 
 // prune is the quick first cut that sorts failures before they are minimized.
 func (s *shrinker) prune(f Finding) Finding {
-	f = s.reduce(s.reconsider(f), shrink.Space.Prune)
-	s.name(&f) // a few of each cause are then minimized, rather than a few of each set of traits
+	f = s.reconsider(f)
+	if s.name(&f); f.Cause == "" { // a cause sorts them better, and for less
+		f = s.reduce(f, shrink.Space.Prune)
+		s.name(&f)
+	}
 	return f
 }
 
@@ -101,6 +109,7 @@ func (s *shrinker) minimize(f Finding) Finding {
 	const rounds = 3
 	f = s.reconsider(f)
 	for range rounds {
+		s.name(&f)
 		shrunk := s.reduce(f, shrink.Space.Minimize)
 		if f = s.reconsider(shrunk); f.Rule == shrunk.Rule && f.Kind == shrunk.Kind {
 			break
