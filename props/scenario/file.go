@@ -6,8 +6,8 @@ import (
 	"io"
 	"reflect"
 	"strings"
+	"unicode"
 
-	"github.com/snag/snag/internal/cli"
 	"github.com/snag/snag/internal/props/schema"
 	"github.com/snag/snag/internal/textfile"
 )
@@ -76,7 +76,7 @@ func headComment(text []byte) string {
 		if !ok {
 			break
 		}
-		lines = append(lines, strings.TrimPrefix(rest, " "))
+		lines = append(lines, strings.TrimRight(strings.Map(printable, strings.TrimPrefix(rest, " ")), " "))
 	}
 	return strings.TrimSpace(strings.Join(lines, "\n"))
 }
@@ -85,9 +85,17 @@ func headComment(text []byte) string {
 func (s Scenario) String() string {
 	var head strings.Builder
 	for line := range strings.Lines(s.Comment) {
-		head.WriteString(strings.TrimSpace("# "+cli.Printable(strings.TrimSpace(line))) + "\n")
+		head.WriteString(strings.TrimSpace("# "+strings.Map(printable, line)) + "\n")
 	}
 	return head.String() + schema.Encode(&file{version, s})
+}
+
+// printable blanks whatever could end a comment or drive a terminal.
+func printable(r rune) rune {
+	if !unicode.IsPrint(r) {
+		return ' '
+	}
+	return r
 }
 
 // A Decimal is an exact number with four decimals: 12.5 is Decimal(125000).

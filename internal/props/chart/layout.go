@@ -114,7 +114,7 @@ func (p Panel) ticks(a axis, character float64) (ticks []tick) {
 	return append(ticks, last)
 }
 
-// labeller writes instants as dates, in the largest unit that divides them all, or as bare numbers.
+// labeller writes instants as dates, as durations or as bare numbers.
 func (p Panel) labeller(a axis) func(int64) string {
 	divides := func(unit int64) bool { return !slices.ContainsFunc(a.xs, func(x int64) bool { return x%unit != 0 }) }
 	first, last := time.UnixMilli(a.xs[0]).UTC(), time.UnixMilli(a.xs[len(a.xs)-1]).UTC()
@@ -125,15 +125,25 @@ func (p Panel) labeller(a axis) func(int64) string {
 		}
 		return func(x int64) string { return time.UnixMilli(x).UTC().Format(layout) }
 	}
-	for _, unit := range []struct {
-		name   string
-		length int64
-	}{{"h", 3_600_000}, {"m", 60_000}, {"s", 1000}} {
-		if !p.Steps && divides(unit.length) {
-			return func(x int64) string { return strconv.FormatInt(x/unit.length, 10) + unit.name }
+	return func(x int64) string {
+		if p.Steps || x%1000 != 0 || x == 0 {
+			return strconv.FormatInt(x, 10)
+		}
+		return Duration(x)
+	}
+}
+
+// Duration writes milliseconds as a scenario file may: "23h30m", or "1500ms".
+func Duration(ms int64) (text string) {
+	if ms <= 0 || ms%1000 != 0 {
+		return strconv.FormatInt(ms, 10) + "ms"
+	}
+	for i, length := range []int64{3_600_000, 60_000, 1000} {
+		if ms >= length {
+			text, ms = text+strconv.FormatInt(ms/length, 10)+"hms"[i:i+1], ms%length
 		}
 	}
-	return func(x int64) string { return strconv.FormatInt(x, 10) }
+	return text
 }
 
 func (p Panel) heading() string {

@@ -65,7 +65,7 @@ func (p Panel) symbols() (symbols []rune) {
 }
 
 // grid returns the cells, lowest row first. A limit lies in the highest row that may be filled,
-// and shows through a load in every fourth column.
+// and shows through a load and other limits now and then.
 func (p Panel) grid(a axis, top float64, height int, symbols []rune) [][]rune {
 	grid := make([][]rune, height)
 	for row := range grid {
@@ -85,7 +85,7 @@ func (p Panel) grid(a axis, top float64, height int, symbols []rune) [][]rune {
 		}
 		for i, s := range p.Series {
 			row := min(height, int(math.Round(tops[i]/top*float64(height)))) - 1
-			if s.Role == Limit && row >= 0 && (grid[row][column] == ' ' || column%4 == 3 && (row < filled-1 || row >= filled)) {
+			if s.Role == Limit && row >= 0 && (grid[row][column] == ' ' || column%8 == 7-2*(i%4)) {
 				grid[row][column] = symbols[i]
 			}
 		}

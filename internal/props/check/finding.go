@@ -122,29 +122,43 @@ func (f Finding) Story() string {
 	return strings.Join(lines, "\n")
 }
 
-// ListPaths shortens the paths of Matters for a reader: "capacity.memory; step 2: from, memory".
+// ListPaths shortens the paths of Matters for a reader: "capacity.memory; step 2: period, intervals.1.{from,to}".
 func ListPaths(paths []string) string {
-	var text strings.Builder
-	previous := ""
-	for i, path := range paths {
-		names, group := strings.Split(path, "."), ""
-		if names[0] == "steps" {
-			group, names = "step "+names[1]+": ", names[min(3, len(names)-1):]
-		} else {
-			names = names[1:]
+	var groups []string
+	for len(paths) > 0 {
+		group, _, _ := splitPath(paths[0])
+		var entries []string
+		for len(paths) > 0 {
+			nextGroup, parent, _ := splitPath(paths[0])
+			if nextGroup != group {
+				break
+			}
+			var keys []string
+			for ; len(paths) > 0; paths = paths[1:] {
+				g, p, key := splitPath(paths[0])
+				if g != group || p != parent {
+					break
+				}
+				keys = append(keys, key)
+			}
+			if len(keys) > 1 && parent != "" {
+				keys = []string{"{" + strings.Join(keys, ",") + "}"}
+			}
+			entries = append(entries, parent+strings.Join(keys, ", "))
 		}
-		switch {
-		case i > 0 && group == previous:
-			text.WriteString(", ")
-		case i > 0:
-			text.WriteString("; " + group)
-		default:
-			text.WriteString(group)
-		}
-		text.WriteString(strings.Join(names, "."))
-		previous = group
+		groups = append(groups, group+strings.Join(entries, ", "))
 	}
-	return text.String()
+	return strings.Join(groups, "; ")
+}
+
+// splitPath turns "steps.2.add.intervals.1.to" into "step 2: ", "intervals.1." and "to".
+func splitPath(path string) (group, parent, key string) {
+	names := strings.Split(path, ".")
+	if names[0] == "steps" {
+		group, names = "step "+names[1]+": ", names[2:]
+	}
+	key = names[len(names)-1]
+	return group, strings.TrimSuffix(strings.Join(names[min(1, len(names)-1):], "."), key), key
 }
 
 // Wrap breaks long lines at spaces.

@@ -102,10 +102,11 @@ func checkDeterministic(run *rule.Run) *rule.Violation {
 const twoAnswers = "answers in two ways"
 
 func checkWants(w *world.World, run *rule.Run) *rule.Violation {
-	for i, step := range run.Scenario.Steps {
-		if reflect.ValueOf(&step.Want).Elem().IsZero() {
+	for i := range run.Scenario.Steps {
+		if reflect.ValueOf(&run.Scenario.Steps[i].Want).Elem().IsZero() {
 			continue
 		}
+		step := run.Scenario.Steps[i]
 		got := w.Want(step, run.Replies[i])
 		if meets(got, step.Want) {
 			continue

@@ -7,6 +7,7 @@ import (
 	"github.com/snag/snag/internal/props/rule"
 	"github.com/snag/snag/internal/props/world"
 	"github.com/snag/snag/props/scenario"
+	"github.com/snag/snag/props/target"
 )
 
 var refusalChangesNothing = rule.Rule{
@@ -54,6 +55,9 @@ func auditLoads(run *rule.Run) audit {
 	for i, e := range events {
 		steps, replies := probed.Steps[starts[i]:starts[i+1]], replay.Replies[starts[i]:starts[i+1]]
 		probes, blamed := len(steps)/2, min(i, played-1)
+		if lost := events.lostByRefusal(run, i, replies[probes]); lost != nil {
+			return audit{refusal: lost}
+		}
 		if verdict := replies[probes].Verdict; e.accepted != (verdict == scenario.Accepted) {
 			if i < played {
 				return audit{} // answering in two ways is another rule's business
@@ -69,6 +73,30 @@ func auditLoads(run *rule.Run) audit {
 		}
 	}
 	return audit{}
+}
+
+const refusalChanged = "a refusal changed the plan"
+
+// lostByRefusal blames a delete that no longer finds its reservation on the refusal before which it still did.
+// That catches the loss of a reservation which holds nothing, and so never showed in the load.
+func (h history) lostByRefusal(run *rule.Run, i int, reply target.Reply) *rule.Violation {
+	e := h[i]
+	if reply.Verdict != scenario.Invalid || e.held.Reservation == nil || e.Delete == nil {
+		return nil
+	}
+	for k, earlier := range slices.Backward(h[:i]) {
+		if earlier.asked.Reservation == e.held.Reservation && earlier.accepted {
+			break
+		}
+		if earlier.held.Reservation != e.held.Reservation {
+			continue
+		}
+		instead := run.Replay(scenario.Scenario{Setup: run.Scenario.Setup, Steps: append(slices.Clip(run.Scenario.Steps[:k]), e.Step)})
+		if instead != nil && instead.Replies[k].Verdict == scenario.Accepted {
+			return rule.Broken(k, refusalChanged, "%s was refused, yet the reservation is gone: a later delete is invalid", describe(earlier.Step)).As(rule.Severe)
+		}
+	}
+	return nil
 }
 
 // clearing returns the deletes that would empty the plan.
@@ -143,7 +171,7 @@ func (e event) judgeChange(step int, appended bool, at int64, before, after scen
 	var v *rule.Violation
 	switch {
 	case !e.accepted:
-		v = rule.Broken(step, "a refusal changed the load", "%s was refused, yet %s", describe(e.Step), change)
+		v = rule.Broken(step, refusalChanged, "%s was refused, yet %s", describe(e.Step), change)
 		found.refusal = v
 	case e.Delete != nil:
 		v = rule.Broken(step, "a delete left the wrong load", "on %s, which held %s then, %s", describe(e.Step), amount(scenario.Resource(gone)), change)

@@ -36,10 +36,22 @@ func draw(run *rule.Run, v *rule.Violation) (panels []chart.Panel) {
 	if all := reservationsOf(&run.Scenario); slices.ContainsFunc(all, usesVcores) {
 		kinds = append(kinds, resource.Vcores)
 	}
+	hasQuotas := s.setup.Policy.Name == scenario.CapacityOverTime && s.asked.Reservation != nil
+	alone := hasQuotas && !slices.ContainsFunc(slices.Collect(maps.Keys(s.users)), func(user string) bool {
+		return user != s.asked.User && !s.users[user].IsZero()
+	})
 	for _, kind := range kinds {
-		panels = append(panels, s.totalPanel(kind, v))
-		if s.setup.Policy.Name == scenario.CapacityOverTime && s.asked.Reservation != nil {
-			panels = append(panels, s.userPanel(kind, v))
+		switch {
+		case alone:
+			panel := s.userPanel(kind, nil)
+			if panel.Series = append(panel.Series, s.limit("capacity", kind, 100*scenario.One)); v != nil {
+				panel.Marks = s.mark(v)
+			}
+			panels = append(panels, panel)
+		case hasQuotas:
+			panels = append(panels, s.totalPanel(kind, v), s.userPanel(kind, v))
+		default:
+			panels = append(panels, s.totalPanel(kind, v))
 		}
 	}
 	return panels
@@ -95,7 +107,7 @@ func (s *still) frame(holdings []holding, v *rule.Violation) {
 }
 
 func (s *still) totalPanel(kind resource.Kind, v *rule.Violation) chart.Panel {
-	panel := s.panel(fmt.Sprintf("All users: %v", kind), kind)
+	panel := s.panel("All users", kind)
 	names, others := slices.Sorted(maps.Keys(s.users)), &timeline.Load{}
 	for i, name := range names {
 		if i < mostUsersDrawn {
@@ -108,7 +120,7 @@ func (s *still) totalPanel(kind resource.Kind, v *rule.Violation) chart.Panel {
 		panel.Series = append(panel.Series, s.series(fmt.Sprintf("%d more users", len(names)-mostUsersDrawn), chart.Load, others, kind))
 	}
 	panel.Series = append(append(panel.Series, s.request(kind)...), s.limit("capacity", kind, 100*scenario.One))
-	if v != nil && v.Spot.Subject == "" {
+	if v != nil && (v.Spot.Subject == "" || s.asked.Reservation == nil) {
 		panel.Marks = s.mark(v)
 	}
 	return panel
@@ -116,13 +128,13 @@ func (s *still) totalPanel(kind resource.Kind, v *rule.Violation) chart.Panel {
 
 func (s *still) userPanel(kind resource.Kind, v *rule.Violation) chart.Panel {
 	user, policy := s.asked.User, s.setup.Policy
-	panel := s.panel(fmt.Sprintf("User %s: %v", user, kind), kind)
+	panel := s.panel("User "+user, kind)
 	if own := s.users[user]; own != nil {
 		panel.Series = append(panel.Series, s.series("user "+user, chart.Load, own, kind))
 	}
 	panel.Series = append(append(panel.Series, s.request(kind)...),
 		s.limit(fmt.Sprintf("instantaneous quota (%v%%)", policy.Instantaneous), kind, policy.Instantaneous),
-		s.limit(fmt.Sprintf("average quota (%v%% over %d ms)", policy.Average, policy.Window), kind, policy.Average))
+		s.limit(fmt.Sprintf("average quota (%v%% over %s)", policy.Average, chart.Duration(policy.Window)), kind, policy.Average))
 	if v != nil && v.Spot.Subject != "" {
 		panel.Marks = s.mark(v)
 	}

@@ -3,6 +3,7 @@ package planworld
 import (
 	"errors"
 	"math"
+	"slices"
 
 	"github.com/snag/snag/core/plan"
 	"github.com/snag/snag/internal/props/gen"
@@ -206,7 +207,9 @@ func (g *generator) tighten(r *scenario.Reservation, submit func(plan.Reservatio
 
 // spoil makes a request invalid in one way.
 func (g *generator) spoil(r *scenario.Reservation) {
-	sound, in := *r, &r.Intervals[g.Index(len(r.Intervals))]
+	sound := *r
+	r.Intervals = slices.Clone(r.Intervals)
+	in := &r.Intervals[g.Index(len(r.Intervals))]
 	switch g.Index(8) {
 	case 0:
 		in.To = in.From

@@ -24,6 +24,7 @@ func usesVcores(r *scenario.Reservation) bool {
 }
 
 // weight counts the features that traits tell apart, so that shrinking sheds every one that it can.
+// It also counts reservations of nothing, which puzzle a reader more than one of 1 MB.
 func weight(s scenario.Scenario) (total int) {
 	count := func(present bool) {
 		if present {
@@ -36,6 +37,7 @@ func weight(s scenario.Scenario) (total int) {
 	all := reservationsOf(&s)
 	for _, r := range all {
 		count(r.Period != 0)
+		count(!slices.ContainsFunc(r.Intervals, func(in scenario.Interval) bool { return in.Memory != 0 || in.Vcores != 0 }))
 	}
 	count(slices.ContainsFunc(all, usesVcores))
 	count(s.Plan.Policy.Name != scenario.NoOverCommit)

@@ -10,7 +10,7 @@ import (
 )
 
 // Matters names the numbers that a failure hangs on, such as "steps.2.add.intervals.1.memory":
-// those for which no neighbouring or larger value was found to fail too.
+// those for which no larger value was found to fail too.
 // Numbers that are as simple as can be count as absent, and are left out.
 func Matters(s scenario.Scenario, goal Goal) (paths []string) {
 	isNumber := func(part schema.Part) bool { return part.Number() != nil }
@@ -26,7 +26,7 @@ func Matters(s scenario.Scenario, goal Goal) (paths []string) {
 		}
 		others := []int64{n - 1}
 		if n < math.MaxInt64/2 {
-			others = append(others, n+1, 2*n+1)
+			others = []int64{n + 1, 2*n + 1}
 		}
 		free := slices.ContainsFunc(others, func(other int64) bool {
 			candidate := s.Clone()
