@@ -67,7 +67,9 @@ func isBelow(test, ancestor string) bool { return strings.HasPrefix(test, ancest
 
 var (
 	// A complaint is what a test logged, or what the runtime said as it died.
-	complaint = regexp.MustCompile(`(?m)(?:^|\s)(\S+\.go):(\d+): ?(.*)$|^(?:panic|fatal error): .*$|WARNING: DATA RACE`)
+	// testify puts its words some lines further down.
+	complaint = regexp.MustCompile(`(?m)(?:^|\s)(\S+\.go):(\d+): ?(?:\s*Error Trace:(?s:.*?)Error:\s*)?(.*)$|` +
+		`^(?:panic|fatal error): .*$|WARNING: DATA RACE`)
 	number    = regexp.MustCompile(`[-+]?\w*\d[\w.]*`)
 )
 
@@ -76,7 +78,7 @@ var (
 func (f Failure) Resembles(output string) bool {
 	logged := complaint.FindAllStringSubmatch(f.Output, -1)
 	if len(logged) == 0 {
-		return false
+		return !complaint.MatchString(output) // as for an example, or a bare t.Fail
 	}
 	want := logged[len(logged)-1]
 	return slices.ContainsFunc(complaint.FindAllStringSubmatch(output, -1), func(got []string) bool {

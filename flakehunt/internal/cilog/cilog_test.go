@@ -121,6 +121,14 @@ func TestResembles(t *testing.T) {
 	require.False(t, logged.Resembles("    a_test.go:3: starting\n    a_test.go:50: no plan\n"))
 	require.False(t, logged.Resembles("    b_test.go:41: average 26.0% > 25%\n"))
 
+	const testify = "    a_test.go:%d: \n        \tError Trace:\t/src/a_test.go:%[1]d\n        \tError:      \t%s\n"
+	logged = cilog.Failure{Output: fmt.Sprintf(testify, 7, "Should be true")}
+	require.True(t, logged.Resembles(fmt.Sprintf(testify, 9, "Should be true")))
+	require.False(t, logged.Resembles(fmt.Sprintf(testify, 9, "Not equal:")))
+
+	require.True(t, cilog.Failure{}.Resembles(""))
+	require.False(t, cilog.Failure{}.Resembles("panic: boom\n"))
+
 	crash := cilog.Failure{Output: "panic: index out of range [5] [recovered, repanicked]\n\t/src/a.go:7 +0x1d\n"}
 	require.True(t, crash.Resembles("panic: index out of range [9]\n"))
 	require.False(t, crash.Resembles("panic: boom\n"))

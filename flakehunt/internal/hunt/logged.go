@@ -42,7 +42,8 @@ func (q *quarry) isLogged(finding report.Finding) *bool {
 		return nil
 	}
 	return new(slices.ContainsFunc(q.loggedFailures(), func(f cilog.Failure) bool {
-		return (f.Test == "" || f.Concerns(finding.Test)) && slices.ContainsFunc(finding.Outputs, func(o report.Output) bool { return f.Resembles(o.Text) })
+		return f.Concerns(finding.Test) && (len(finding.Outputs) == 0 && f.Resembles("") ||
+			slices.ContainsFunc(finding.Outputs, func(o report.Output) bool { return f.Resembles(o.Text) }))
 	}))
 }
 
@@ -50,7 +51,7 @@ func (q *quarry) isLogged(finding report.Finding) *bool {
 func (q *quarry) noteUnseen(findings []report.Finding) {
 	for _, f := range q.loggedFailures() {
 		found := slices.ContainsFunc(findings, func(finding report.Finding) bool {
-			return *finding.Logged && (f.Test == "" || f.Concerns(finding.Test))
+			return *finding.Logged && f.Concerns(finding.Test)
 		})
 		if !found && (f.Package != "" || slices.Contains(q.order, conditions.TopLevel(f.Test))) {
 			q.note(q.pkg.ImportPath, f.Test, "the failure in the log did not come back in "+report.Plural(len(q.tally.Runs), "run"))

@@ -41,6 +41,15 @@ type strip struct {
 type stripRow struct {
 	Label        string
 	Failed, Runs int
+	Blamed       bool
+}
+
+// sourceOf is the source that each cause was shown to depend on.
+var sourceOf = map[report.Cause]conditions.Source{
+	report.Random: conditions.Rand, report.MapOrder: conditions.Map, report.SelectOrder: conditions.Select,
+	report.Clock: conditions.Clock, report.Timezone: conditions.Zone, report.TestOrder: conditions.Order,
+	report.Repeat: conditions.Repeat, report.Schedule: conditions.Schedule, report.DataRace: conditions.Race,
+	report.CPUCount: conditions.CPU, report.Memory: conditions.Memory,
 }
 
 // maxValues bounds the rows for single zones or CPU counts.
@@ -60,12 +69,12 @@ func drawStrip(f report.Finding, runs []run) *strip {
 		if len(r.sources) == 0 {
 			count(bySource, "plain", failed[r.index])
 		}
-		for _, label := range r.labels(f.Cause) {
+		for _, label := range r.labels(sourceOf[f.Cause]) {
 			count(bySource, label, failed[r.index])
 		}
 		switch clock := r.Clock.UTC(); {
 		case f.Cause == report.Timezone && r.Zone != "":
-			count(byValue, r.Zone, failed[r.index])
+			count(byValue, "tz="+r.Zone, failed[r.index])
 		case f.Cause == report.CPUCount && r.CPU != 0:
 			count(byValue, "cpu="+strconv.Itoa(r.CPU), failed[r.index])
 		case f.Cause == report.Clock && !clock.IsZero():
@@ -73,20 +82,26 @@ func drawStrip(f report.Finding, runs []run) *strip {
 		}
 	}
 	s := &strip{FailedAt: tickPath(ticks[true], 0), PassedAt: tickPath(ticks[false], 1)}
-	s.Rows = append(worstFirst(bySource), worstFirst(byValue)[:min(len(byValue), maxValues)]...)
+	if row, ok := bySource[string(sourceOf[f.Cause])]; ok {
+		row.Blamed = true
+		s.Rows = append([]stripRow{row}, worstFirst(byValue)[:min(len(byValue), maxValues)]...)
+		delete(bySource, row.Label)
+	}
+	s.Rows = append(s.Rows, worstFirst(bySource)...)
 	for _, row := range s.Rows {
 		s.Width = max(s.Width, row.Runs)
 	}
 	return s
 }
 
-// labels names the run's sources. The three seeds mostly come together, so they share a row unless one is the cause.
-func (r run) labels(cause report.Cause) []string {
+// labels names the run's sources. The three seeds mostly come together, so they share a row unless one is blamed.
+func (r run) labels(blamed conditions.Source) []string {
 	seeds := conditions.Sources{conditions.Rand, conditions.Map, conditions.Select}
-	if cause == report.Random || cause == report.MapOrder || cause == report.SelectOrder || !slices.ContainsFunc(r.sources, seeds.Has) {
-		return r.sources.Strings()
+	labels := r.sources.Without(seeds.Without(blamed)...).Strings()
+	if !seeds.Has(blamed) && slices.ContainsFunc(r.sources, seeds.Has) {
+		labels = append(labels, "seeded")
 	}
-	return append(r.sources.Without(seeds...).Strings(), "seeded")
+	return labels
 }
 
 func count(rows map[string]stripRow, label string, failed bool) {
