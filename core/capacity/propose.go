@@ -2,7 +2,6 @@ package capacity
 
 import (
 	"cmp"
-	"math"
 	"slices"
 
 	"github.com/snag/snag/core/cluster"
@@ -62,13 +61,13 @@ func (s *Scheduler) waitingChildren(q *queue) []*queue {
 		if child.Pending.IsZero() {
 			continue
 		}
-		child.Own.load = math.Inf(1)
+		held := child.Held()
+		if s.config.Calculator == resource.MemoryOnly {
+			held.Vcores = 0
+		}
+		child.Own.load = scale.Largest(s.books.Total, held)
 		if percent := child.Own.capacityPercent; percent > 0 {
-			held := child.Held()
-			if s.config.Calculator == resource.MemoryOnly {
-				held.Vcores = 0
-			}
-			child.Own.load = scale.Largest(s.books.Total, held) / percent
+			child.Own.load /= percent
 		}
 		waiting = append(waiting, child)
 	}
@@ -76,8 +75,14 @@ func (s *Scheduler) waitingChildren(q *queue) []*queue {
 	return waiting
 }
 
+// byLoad puts queues without a guarantee last, and among them too the one that
+// holds least first: preemption evens them out, and must not be undone.
 func byLoad(a, b *queue) int {
-	return cmp.Or(cmp.Compare(a.Own.load, b.Own.load), cmp.Compare(b.Own.capacityPercent, a.Own.capacityPercent))
+	largerFirst := cmp.Compare(b.Own.capacityPercent, a.Own.capacityPercent)
+	if largerFirst != 0 && min(a.Own.capacityPercent, b.Own.capacityPercent) == 0 {
+		return largerFirst
+	}
+	return cmp.Or(cmp.Compare(a.Own.load, b.Own.load), largerFirst)
 }
 
 func (s *Scheduler) searchLeaf(leaf *queue, headroom resource.Vector, n *node) outcome {

@@ -94,7 +94,7 @@ func (r *round) load(from *Queue) *queue {
 	for i := range from.Children {
 		child := r.load(&from.Children[i])
 		q.children = append(q.children, child)
-		q.pending, q.netPending = q.pending.Add(child.pending), q.netPending.Add(child.netPending)
+		q.pending, q.netPending = q.pending.Add(child.pending), q.netPending.Add(r.usableDemand(child))
 		below = below.Add(child.preemptable)
 	}
 	if r.above(r.total, excess, below) {
@@ -102,6 +102,19 @@ func (r *round) load(from *Queue) *queue {
 	}
 	q.preemptable = r.lower(r.total, below, excess)
 	return q
+}
+
+// usableDemand is what a parent may claim for a queue. Were it more than the
+// queue's maximum allows, victims would be killed only to get the room back.
+func (r *round) usableDemand(q *queue) resource.Vector {
+	demand, room := q.netPending, scale.Positive(q.max.Sub(q.used))
+	if q.max.Memory < r.total.Memory {
+		demand.Memory = min(demand.Memory, room.Memory)
+	}
+	if q.max.Vcores < r.total.Vcores {
+		demand.Vcores = min(demand.Vcores, room.Vcores)
+	}
+	return demand
 }
 
 // assign divides a parent's ideal among the queues below it.

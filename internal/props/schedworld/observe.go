@@ -78,8 +78,9 @@ func topMinima(h *history.History) (sum resource.Vector) {
 }
 
 // traits names the settings that most often tell one cause from another.
-func traits(s scenario.Scenario, _ rule.Violation) (found []string) {
+func traits(s scenario.Scenario, v rule.Violation) (found []string) {
 	switch {
+	case v.Rule == "unused-resource":
 	case s.Capacity != nil && s.Capacity.UnusedResource, s.Fair != nil && s.Fair.UnusedResource:
 		found = append(found, "unused resource")
 	case s.Capacity != nil && s.Capacity.Calculator == "dominant":

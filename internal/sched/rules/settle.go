@@ -195,6 +195,12 @@ func fragmented(h *history.History, state *target.Cluster) bool {
 	whole := func(v resource.Vector) bool {
 		return near(h.Calculator, v, size.Times(v.Memory/size.Memory), resource.Vector{})
 	}
+	for i, q := range state.Queues {
+		// Where queues even out what lies above their guarantees, an ideal may be half a container.
+		if i > 0 && (h.Preempt.Balance || !h.IsLeaf(i)) && !h.Calculator.Fits(q.Used.Add(q.Pending), q.Guaranteed) {
+			return true
+		}
+	}
 	return size != scale.FloorTo(size, h.Sizes.Step) ||
 		slices.ContainsFunc(state.Nodes, func(n target.Node) bool { return !whole(h.Nodes[n.ID]) }) ||
 		slices.ContainsFunc(state.Queues, func(q target.Queue) bool { return !whole(q.Guaranteed) || !whole(q.Max) })
@@ -203,7 +209,7 @@ func fragmented(h *history.History, state *target.Cluster) bool {
 var preemptionStops = rule.Rule{
 	Name: "preemption-stops",
 	Doc: "Under constant demand, preemption stops. While the cluster settles, apps ask again for each container that is killed. " +
-		"Capacity preemption ignores placement, so it is excused where containers differ in size or do not divide the nodes, guarantees and maxima.",
+		"Capacity preemption ignores placement, so it is excused where containers differ in size or do not divide the nodes, guarantees, maxima or ideals.",
 	Check: func(run *rule.Run) *rule.Violation {
 		s := Settle(run)
 		if s.Churn == 0 {

@@ -91,7 +91,8 @@ func (r *rest) roundingLoss(donors int) resource.Vector {
 	}
 	loss := float64(donors) * 100 / r.Preempt.PerRound
 	if r.Calculator == resource.Dominant {
-		return resource.Vector{Memory: int64(loss), Vcores: 1} // it rounds offers and targets up
+		// It rounds offers up, so each donor may be granted a unit too many, which outweighs the same share of the other resource.
+		return scale.Up(r.total, 100*scale.Largest(r.total, both(int64(donors)))).Max(resource.Vector{Memory: int64(loss)})
 	}
 	loss *= 100 / r.Preempt.Termination
 	for _, q := range r.Cluster.Queues[1:] {

@@ -22,9 +22,9 @@ var namesDoNotMatter = rule.Rule{
 	Name:   "names-do-not-matter",
 	Costly: true,
 	Doc: "Renaming and reordering queues changes ideals and fair shares only by rounding. " +
-		"Snapshots with a queue that has no guarantee are excused, since those queues are served in no fixed order.",
+		"A snapshot is not reordered if a queue has no guarantee, or under the dominant calculator, where the unit that a tie decides can change which whole vector is picked next.",
 	Check: func(run *rule.Run) *rule.Violation {
-		return compareTwin(run, twin{kind: "names matter", change: "with the queues renamed and listed in reverse", edit: reverseQueues, name: renamed})
+		return compareTwin(run, twin{kind: "names matter", change: "with the queues renamed and, where that is judged, listed in reverse", edit: reverseQueues, name: renamed})
 	},
 }
 
@@ -91,7 +91,7 @@ var unusedResource = rule.Rule{
 				without, with = with, without
 			}
 			if what := difference(without, with); what != "" {
-				return rule.Broken(i, "an unused resource type changes the "+run.Scenario.Steps[i].Kind(), "declaring a resource type that nobody has or wants changes %s", what)
+				return rule.Broken(i, "an unused resource type matters", "declaring a resource type that nobody has or wants changes %s", what)
 			}
 		}
 		return nil
@@ -250,6 +250,12 @@ func reversed[Q any](queues []Q, name func(*Q) *string) []Q {
 func reverseQueues(s *scenario.Scenario) bool {
 	if s.Fair == nil {
 		round := s.Steps[0].Round
+		if s.Capacity.Calculator == "dominant" {
+			for i := range round.Queues {
+				round.Queues[i].Name = renamed(round.Queues[i].Name)
+			}
+			return true
+		}
 		round.Queues = reversed(round.Queues, func(q *scenario.RoundQueue) *string { return &q.Name })
 		return !slices.ContainsFunc(round.Queues, func(q scenario.RoundQueue) bool { return min(q.Guaranteed.Memory, q.Guaranteed.Vcores) == 0 })
 	}

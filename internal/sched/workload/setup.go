@@ -25,6 +25,11 @@ func Capacity(r *gen.Rand, options world.Options) scenario.Scenario {
 	s := scenario.Scenario{Setup: setup}
 	switch pickKind(r, options, 5) {
 	case "round":
+		if options.Setup == nil {
+			// A snapshot brings its own queues, and sharing gets interesting from three on.
+			config = scenario.Capacity{Allocation: setup.Capacity.Allocation, Queues: capacityQueues(r, gen.Pick(r, 2, 3, 3, 4, 5, 6))}.Config()
+			setup.Capacity.Queues = nil
+		}
 		s.Steps = []scenario.Step{{Round: round(r, config, options.Setup != nil)}}
 	case "order":
 		s.Steps = []scenario.Step{{Order: order(r, "fair")}}
@@ -77,10 +82,12 @@ func pickKind(r *gen.Rand, options world.Options, rounds int) string {
 	return kinds[r.Weighted(weights...)]
 }
 
-// tree draws the paths of up to six leaves, three deep at most, with root first.
-func tree(r *gen.Rand) []string {
+func leafCount(r *gen.Rand) int { return gen.Pick(r, 2, 1, 2, 2, 3, 3, 4, 6) }
+
+// tree draws the paths of queues, three deep at most, with root first.
+func tree(r *gen.Rand, leaves int) []string {
 	names, parents := []string{"root"}, []string{"root"}
-	nested, leaves := r.OneIn(3), gen.Pick(r, 2, 1, 2, 2, 3, 3, 4, 6)
+	nested := r.OneIn(3)
 	add := func(parent string) string {
 		names = append(names, parent+"."+string(rune('a'+len(names)-1)))
 		return names[len(names)-1]
@@ -102,7 +109,7 @@ func isParent(names []string, queue string) bool {
 
 // percentages draws each queue's part of its parent, so that siblings total 100.
 func percentages(r *gen.Rand, names []string) []scenario.Decimal {
-	uneven, zeros, tiny := r.OneIn(2), r.OneIn(5), r.OneIn(6)
+	uneven, zeros, tiny := r.OneIn(2), r.OneIn(5), r.OneIn(4)
 	weights, sums, last := make([]int64, len(names)), map[string]int64{}, map[string]int{}
 	for i, name := range names {
 		parent := ledger.ParentOf(name)
@@ -155,7 +162,12 @@ func capacitySetup(r *gen.Rand) *scenario.Capacity {
 			DeadZone: percent(r, 10, 0, 10, 50), Termination: percent(r, 20, 100, 100, 50), ObserveOnly: r.OneIn(30), Balance: r.OneIn(10),
 		}
 	}
-	names := tree(r)
+	c.Queues = capacityQueues(r, leafCount(r))
+	return c
+}
+
+func capacityQueues(r *gen.Rand, leaves int) (queues []scenario.CapacityQueue) {
+	names := tree(r, leaves)
 	parts := percentages(r, names)
 	maxima, userLimits, amLimits, protection := r.OneIn(3), r.OneIn(3), r.OneIn(3), r.OneIn(4)
 	for i, name := range names[1:] {
@@ -173,9 +185,9 @@ func capacitySetup(r *gen.Rand) *scenario.Capacity {
 				q.AMLimit = percent(r, 10, 50, 0)
 			}
 		}
-		c.Queues = append(c.Queues, q)
+		queues = append(queues, q)
 	}
-	return c
+	return queues
 }
 
 func fairSetup(r *gen.Rand) *scenario.Fair {
@@ -191,7 +203,7 @@ func fairSetup(r *gen.Rand) *scenario.Fair {
 			Enabled: true, Utilization: percent(r, 80, 0, 50), Wait: gen.Pick(r, int64(15000), 15000, 1000, 0), Recheck: gen.Pick(r, int64(10000), 0),
 		}
 	}
-	names := tree(r)
+	names := tree(r, leafCount(r))
 	features := fairFeatures{
 		weights: r.OneIn(2), zeroWeights: r.OneIn(5), minima: r.OneIn(3), maxima: r.OneIn(4), appLimits: r.OneIn(6),
 		amShares: r.OneIn(3), protection: r.OneIn(5), mixedPolicies: r.OneIn(3), fairTimeouts: !r.OneIn(4),

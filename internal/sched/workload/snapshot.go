@@ -18,7 +18,7 @@ func round(r *gen.Rand, config capacity.Config, realistic bool) *scenario.Round 
 		unit = config.MinAllocation
 	}
 	cluster := unit.Times(gen.Pick(r, int64(100), 100, 20, 200))
-	mixed, demand, full, extras := r.OneIn(2), !r.OneIn(5), !r.OneIn(4), r.OneIn(3)
+	mixed, demand, full, extras := r.OneIn(2), !r.OneIn(4), !r.OneIn(4), r.OneIn(3)
 
 	queues, names := roundQueues(config, cluster)
 	var leaves []*scenario.RoundQueue
@@ -37,6 +37,9 @@ func round(r *gen.Rand, config capacity.Config, realistic bool) *scenario.Round 
 		}
 		room, due := resource.Dominant.Count(free, size), resource.Dominant.Count(resource.Vector(q.Guaranteed), size)
 		count := min(room, gen.Pick(r, 0, due, r.Between(0, room), due+r.Between(1, 5), r.Between(0, due)))
+		if !demand && i > 0 {
+			count = min(room, due+r.Between(1, 15)) // with nothing pending, only a crowd above its guarantees tests anything
+		}
 		if full && i == len(leaves)-1 {
 			count = room
 		}
