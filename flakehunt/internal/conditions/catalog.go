@@ -101,20 +101,33 @@ func forTurn[T any](items []T, turn, limit int, do func(item T, turn int)) {
 	}
 }
 
-// sweep is one test's delays on its n-th turn: each site's first pass, then its
-// last and its second, and from then on a few passes at random.
-func sweep(visits []Visit, n int, budget time.Duration) []Delay {
-	if n < len(visits) {
-		return []Delay{visits[n].delay(1, budget)}
+// sweptPasses says, for each lap of the sweep, which pass through a site is delayed; 0 is none.
+// Goroutine starts and timers get further laps, as one run can be spoiled by chance or by a crash.
+var sweptPasses = []func(Visit) int{
+	func(Visit) int { return 1 },
+	func(v Visit) int { return onlyIf(v.Hits > 1, v.Hits) },
+	func(v Visit) int { return onlyIf(v.Kind == Go || v.Kind == Timer, 1) },
+	func(v Visit) int { return onlyIf(v.Hits > 2, 2) },
+	func(v Visit) int { return onlyIf(v.Kind == Go || v.Kind == Timer, (v.Hits+1)/2) },
+}
+
+func onlyIf(wanted bool, pass int) int {
+	if wanted {
+		return pass
 	}
-	later := n - len(visits)
-	for _, hit := range []func(Visit) int{func(v Visit) int { return v.Hits }, func(v Visit) int { return min(2, v.Hits-1) }} {
+	return 0
+}
+
+// sweep is one test's delays on its n-th turn: single passes first, and from then on a few at random.
+func sweep(visits []Visit, n int, budget time.Duration) []Delay {
+	later := n
+	for _, pass := range sweptPasses {
 		for _, visit := range visits {
-			if hit(visit) < 2 {
+			if pass(visit) == 0 {
 				continue
 			}
 			if later == 0 {
-				return []Delay{visit.delay(hit(visit), budget)}
+				return []Delay{visit.delay(pass(visit), budget)}
 			}
 			later--
 		}

@@ -36,7 +36,7 @@ func All() Sources {
 }
 
 // Overlaid lists the sources that need the patched standard library.
-func Overlaid() Sources { return Sources{Rand, Map, Select, Clock, Schedule} }
+func Overlaid() Sources { return Sources{Rand, Map, Select, Clock, Schedule, Memory} }
 
 // Has reports whether source is in the set.
 func (s Sources) Has(source Source) bool { return slices.Contains(s, source) }
@@ -128,7 +128,7 @@ func (c Conditions) Plain() bool { return c.String() == "" }
 
 // NeedsOverlay reports whether a stock binary cannot provide the conditions.
 func (c Conditions) NeedsOverlay() bool {
-	return c.Rand|c.Map|c.Select != 0 || !c.Clock.IsZero() || c.Round != 0 || len(c.Delays) > 0
+	return c.Rand|c.Map|c.Select != 0 || !c.Clock.IsZero() || c.Round != 0 || len(c.Delays) > 0 || c.Memory != 0
 }
 
 // Without returns c with the sources unset.

@@ -95,6 +95,9 @@ var groups = []group{
 		in("sync/waitgroup.go", "func (wg *WaitGroup) Wait() {", "@ "+before+";"),
 		in("runtime/mstats.go", "func ReadMemStats(m *MemStats) {", "@ fhCountsAllocations();"),
 	}},
+	{source: conditions.Memory, patches: []patch{
+		in("runtime/mheap.go", "func (h *mheap) alloc(npages uintptr, spanclass spanClass) *mspan {", `@ if fhOverCap(npages) { throw("out of memory") };`),
+	}},
 	{loss: "the line that reads the time zone", patches: []patch{
 		in("time/zoneinfo.go", "\tif l == &localLoc {\n\t\tlocalOnce.Do(initLocal)",
 			"\tif l == &localLoc { if fhZoneHidden() { return &utcLoc }\n\t\tlocalOnce.Do(initLocal)"),

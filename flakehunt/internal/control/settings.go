@@ -44,6 +44,9 @@ func Settings(c conditions.Conditions, split Split, trace bool) string {
 		}
 		fmt.Fprintf(&text, " delay=%d:%d:%d:%d", test, siteID(delay.Site), delay.Hit, int64(delay.By))
 	}
+	if c.Memory != 0 {
+		fmt.Fprintf(&text, " memory=%d", int64(c.Memory))
+	}
 	if split.Kind != "" {
 		fmt.Fprintf(&text, " split=%d:%d", slices.Index(kinds, split.Kind), split.Other)
 		for _, site := range split.Chosen {

@@ -131,7 +131,7 @@ func (l *lab) place(d Diagnosis) Diagnosis {
 	if l.sample.Key == failure.HangKey {
 		failed, role = l.stuckLine(), "stuck here"
 		if d.At.File != "" && failed.File != "" && d.At != failed {
-			d.Related = append([]Place{{d.At, "the " + string(d.Cause) + " that leads there"}}, d.Related...)
+			d.Related = append([]Place{{d.At, "decides whether it gets stuck"}}, d.Related...)
 			d.At = failed
 		}
 	}
@@ -140,7 +140,7 @@ func (l *lab) place(d Diagnosis) Diagnosis {
 	} else if failed.File != "" && l.Suite.Tree.At(failed) != l.Suite.Tree.At(d.At) {
 		d.Related = append(d.Related, Place{failed, role})
 	}
-	if also := l.sample.Also; also.File != "" && l.sample.Symptom == report.Race {
+	if also := l.sample.Also; also.File != "" && also != d.At && l.sample.Symptom == report.Race {
 		d.Related = append(d.Related, Place{also, "the other access"})
 	} else if also.File != "" && also != d.At {
 		d.Related = append(d.Related, Place{also, "started the goroutine that panics"})

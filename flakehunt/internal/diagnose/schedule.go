@@ -46,7 +46,7 @@ func (l *lab) lateBy(t Trial) (Diagnosis, bool) {
 	d := Diagnosis{Cause: report.Schedule, Margin: l.margin(t), Replay: t, Control: "with no delay"}
 	// A replay near the margin would depend on the machine's load.
 	if roomy := t.scaled(2); 2*d.Margin > t.delay() && l.fails(roomy) {
-		d.Replay = roomy
+		d.Replay = l.simplify(roomy)
 	}
 	longest := slices.MaxFunc(t.Delays, func(a, b conditions.Delay) int { return cmp.Compare(a.By, b.By) })
 	share := func(delay conditions.Delay) time.Duration {

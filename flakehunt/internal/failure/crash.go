@@ -72,6 +72,9 @@ func (c Crash) Panic(tree *source.Tree) Failure {
 		f.At = own[0].Line
 		f.Key += " " + own[0].name()
 	}
+	if strings.HasSuffix(c.message, "out of memory") {
+		f.Key = "out of memory" // whichever allocation came last
+	}
 	if tree.Owns(g.creator.Line.File) {
 		f.Also = g.creator.Line
 	}

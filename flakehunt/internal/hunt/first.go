@@ -3,6 +3,7 @@ package hunt
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -30,7 +31,7 @@ func (q *quarry) firstRun(ctx context.Context) error {
 	}
 	q.order, q.catalog = append([]string{}, result.Order...), conditions.NewCatalog(result.Trace.Visits)
 	q.doNoHarm(before.changes(snapshot(q.pkg.Dir)), result)
-	if len(q.order) > 0 {
+	if len(q.order) > 0 && !slices.ContainsFunc(result.Failures, func(f run.Failure) bool { return f.Key == failure.HangKey }) {
 		q.estimate(result.Wall)
 	} else if len(result.Failures) == 0 && q.Flags.Run == "" && q.Flags.Skip == "" && !strings.Contains(result.Log, "no tests to run") {
 		q.note(q.pkg.ImportPath, "", "has test files, but its TestMain ran no test")

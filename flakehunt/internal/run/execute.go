@@ -32,7 +32,7 @@ var readBuffers = sync.Pool{New: func() any { return new([32 << 10]byte) }}
 
 // execute runs one process to its end and adds its verdicts to result.
 func (s *Suite) execute(ctx context.Context, l launch, result *Result) (t *transcript, culprit string, err error) {
-	temp := filepath.Join(s.Rig.builder.Scratch, strconv.FormatInt(s.Rig.runs.Add(1), 36))
+	temp := filepath.Join(s.Rig.builder.Scratch, strconv.FormatInt(s.Rig.runs.Add(1), 10))
 	if err := os.Mkdir(temp, 0o700); err != nil {
 		return nil, "", err
 	}

@@ -2,7 +2,6 @@ package run
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -80,13 +79,8 @@ func (s *Suite) testFlags(l launch) []string {
 }
 
 func (s *Suite) commandLine(l launch) []string {
-	line := slices.Concat(s.Rig.exec,
+	return slices.Concat(s.Rig.exec,
 		[]string{l.binary, "-test.paniconexit0", "-test.v=test2json", "-test.timeout=" + s.timeout(l.job).String()}, s.testFlags(l))
-	if limit := l.job.Conditions.Memory; limit > 0 {
-		// The data limit counts what Go has mapped for use, and not the address space that it only reserves.
-		line = append([]string{"/bin/sh", "-c", fmt.Sprintf(`ulimit -d %d && exec "$@"`, limit*1024), "sh"}, line...)
-	}
-	return line
 }
 
 // settings are the variables that carry a job's conditions.

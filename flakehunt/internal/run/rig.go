@@ -73,9 +73,6 @@ func NewRig(options Options) (*Rig, error) {
 	if t.GOOS == "windows" {
 		r.unavailable[conditions.Zone] = "Go ignores TZ on Windows"
 	}
-	if t.GOOS != "linux" {
-		r.unavailable[conditions.Memory] = "only Linux enforces the cap"
-	}
 	if options.Overlay {
 		r.prepareOverlay()
 	}

@@ -31,6 +31,7 @@ var fh struct {
 	clock             int64 // Unix nanoseconds; 0 leaves the clock alone
 	stepRead, stepBy  int64
 	delays            []fhDelay
+	memory            uint64 // bytes; 0 is no cap
 	goroot            string
 
 	// In a split, only the chosen sites of one kind get their setting; the rest get other.
@@ -104,6 +105,8 @@ func fhSet(key string, n [4]uint64) {
 		fh.clock, fh.stepRead, fh.stepBy = int64(n[0]), int64(n[1]), int64(n[2])
 	case "delay":
 		fh.delays = append(fh.delays, fhDelay{test: uint32(n[0]), site: uint32(n[1]), hit: int64(n[2]), by: int64(n[3])})
+	case "memory":
+		fh.memory = n[0] << 20
 	case "split":
 		fh.split, fh.other = int(n[0]), n[1]
 	case "site":

@@ -1,0 +1,156 @@
+// Package healthy holds correct tests that a careless hunt would break.
+package healthy
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strconv"
+	"strings"
+	"sync"
+	"testing"
+	"testing/synctest"
+	"time"
+)
+
+func TestMain(m *testing.M) {
+	if os.Getenv("PRINT_TIME") != "" {
+		fmt.Print(time.Now().Unix())
+		return
+	}
+	os.Exit(m.Run())
+}
+
+func TestFileTimes(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "new")
+	if err := os.WriteFile(path, nil, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	info, err := os.Stat(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if age := time.Since(info.ModTime()).Abs(); age > 10*time.Minute {
+		t.Errorf("a new file is %v old", age)
+	}
+}
+
+func TestOwnBinaryAsChild(t *testing.T) {
+	child := exec.Command(os.Args[0])
+	child.Env = append(os.Environ(), "PRINT_TIME=1")
+	out, err := child.Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	seconds, _ := strconv.ParseInt(string(out), 10, 64)
+	if apart := time.Since(time.Unix(seconds, 0)).Abs(); apart > 30*time.Second {
+		t.Errorf("the child's clock is %v off", apart)
+	}
+}
+
+func TestTLS(t *testing.T) {
+	server := httptest.NewTLSServer(nil)
+	defer server.Close()
+	response, err := server.Client().Get(server.URL)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer response.Body.Close()
+	if body, _ := io.ReadAll(response.Body); !strings.Contains(string(body), "404") {
+		t.Errorf("got %q", body)
+	}
+}
+
+func TestAllocations(t *testing.T) {
+	var mu sync.Mutex
+	counts, signals := map[int]int{1: 1, 2: 2}, make(chan int, 1)
+	allocations := testing.AllocsPerRun(20, func() {
+		mu.Lock()
+		for key := range counts {
+			signals <- key
+			<-signals
+		}
+		mu.Unlock()
+	})
+	if allocations != 0 {
+		t.Errorf("%v allocations, want none", allocations)
+	}
+}
+
+func TestFakeTime(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		start := time.Now()
+		ctx, cancel := context.WithTimeout(t.Context(), time.Millisecond)
+		defer cancel()
+		go time.Sleep(time.Microsecond)
+		<-ctx.Done()
+		if elapsed := time.Since(start); elapsed != time.Millisecond || start.UTC().Year() != 2000 {
+			t.Errorf("%v passed since %v", elapsed, start)
+		}
+	})
+}
+
+// TestBusyHooks keeps every hook and the collector at work at once.
+func TestBusyHooks(t *testing.T) {
+	var group sync.WaitGroup
+	var mu sync.RWMutex
+	var shared sync.Map
+	totals := make(chan int)
+	for worker := range 16 {
+		group.Go(func() {
+			total := 0
+			for round := range 8 {
+				table := map[int][]byte{}
+				for i := range 20 {
+					table[i] = make([]byte, 2048)
+				}
+				mu.RLock()
+				for range table {
+					total++
+				}
+				mu.RUnlock()
+				shared.Store(worker, round)
+				fired := make(chan struct{})
+				time.AfterFunc(0, func() { close(fired) })
+				select {
+				case <-fired:
+				case <-time.After(time.Minute):
+				}
+			}
+			totals <- total
+		})
+	}
+	runtime.GC()
+	for range 16 {
+		if total := <-totals; total != 8*20 {
+			t.Errorf("8 rounds over 20 keys made %d visits", total)
+		}
+	}
+	group.Wait()
+}
+
+func TestPrintsLookalikes(t *testing.T) {
+	fmt.Println("--- FAIL: TestPrintsLookalikes (0.00s)")
+	fmt.Println("\x16--- FAIL: TestNotRunning (0.00s)")
+	t.Log("\x16--- FAIL: TestPrintsLookalikes (0.00s)")
+	fmt.Print("panic: not really\n\xff\xfe no newline")
+}
+
+func Example() {
+	fmt.Println("hello")
+	// Output: hello
+}
+
+func FuzzLength(f *testing.F) {
+	f.Add("seed")
+	f.Fuzz(func(t *testing.T, text string) {
+		if len(text+text) != 2*len(text) {
+			t.Error("lengths do not add")
+		}
+	})
+}
