@@ -21,7 +21,7 @@ type layer struct {
 	period int64
 }
 
-func (l *layer) empty() bool { return l.root.size() == 0 }
+func (l *layer) empty() bool { return l.root.empty() }
 
 // constant reports whether the level never changes.
 func (l *layer) constant() bool {
@@ -39,7 +39,7 @@ func (l *layer) add(other *layer, sign int64) {
 		n := copy(pair[:], points)
 		pair[0].delta, pair[1].delta, points = pair[0].delta.Times(sign), pair[1].delta.Times(sign), points[n:]
 		l.root.change(pair[:n])
-		if l.root.size() > fanout {
+		if l.root.overfull() {
 			left := l.root
 			right := left.split()
 			l.root = node{branches: []branch{newBranch(left), newBranch(right)}}

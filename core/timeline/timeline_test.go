@@ -74,7 +74,7 @@ func TestAreaAgreesWithBigIntegers(t *testing.T) {
 
 // The trees grow three levels deep here, and then shrink to nothing.
 func TestLargeLoadAgreesWithAnArray(t *testing.T) {
-	const length, count = 8000, 1400
+	const length, count = 12000, 1600
 	random := rand.New(rand.NewPCG(3, 4))
 	var load Load
 	var levels [length]resource.Vector

@@ -13,8 +13,11 @@ import (
 // peak over a range and the area under it each take one descent. A small
 // function is a single leaf, which is a plain sorted slice.
 
-// fanout is the most entries a node holds.
-const fanout = 40
+// The most entries that a node holds.
+const (
+	leafSize = 62
+	fanout   = 32
+)
 
 // point says that the level changes by delta, never zero, at a time.
 type point struct {
@@ -46,11 +49,11 @@ var lowest = resource.Vector{Memory: math.MinInt64, Vcores: math.MinInt64}
 
 // build makes a tree of sorted points, taking over the slice.
 func build(points []point) node {
-	if len(points) <= fanout {
+	if len(points) <= leafSize {
 		return node{points: points}
 	}
 	var branches []branch
-	for leaf := range slices.Chunk(points, fanout) {
+	for leaf := range slices.Chunk(points, leafSize) {
 		branches = append(branches, newBranch(node{points: leaf}))
 	}
 	for len(branches) > fanout {
@@ -95,7 +98,8 @@ func (s *summary) measure(n *node) {
 	s.sum, s.top = sum, top
 }
 
-func (n *node) size() int { return len(n.points) + len(n.branches) }
+func (n *node) empty() bool    { return len(n.points)+len(n.branches) == 0 }
+func (n *node) overfull() bool { return len(n.points) > leafSize || len(n.branches) > fanout }
 
 // change adds one or two sorted points below n. It may leave n empty or overfull.
 // The ends of a short interval share most of their path, and so its upkeep.
@@ -116,10 +120,10 @@ func (n *node) change(points []point) {
 			continue
 		}
 		b.change(points[mine:])
-		switch size := b.size(); {
-		case size == 0:
+		switch {
+		case b.empty():
 			n.branches = slices.Delete(n.branches, i, i+1)
-		case size > fanout:
+		case b.overfull():
 			right := newBranch(b.split())
 			b.summary = b.summarise()
 			n.branches = slices.Insert(n.branches, i+1, right)
@@ -139,9 +143,12 @@ func momentOf(points []point) (sum Area) {
 }
 
 func (n *node) changeLeaf(p point) {
-	i := len(n.points)
-	for i > 0 && n.points[i-1].at >= p.at {
-		i--
+	// Counting has no branch to mispredict, and fetches all of a cold leaf at once.
+	i := 0
+	for k := range n.points {
+		if n.points[k].at < p.at {
+			i++
+		}
 	}
 	if i == len(n.points) || n.points[i].at != p.at {
 		n.points = append(n.points, p)
@@ -154,9 +161,9 @@ func (n *node) changeLeaf(p point) {
 
 // split moves the later half of n into a new node.
 func (n *node) split() (right node) {
-	const half = fanout / 2
+	half := (len(n.points) + len(n.branches)) / 2
 	if len(n.branches) == 0 {
-		right.points, n.points = append(make([]point, 0, fanout+2), n.points[half:]...), n.points[:half]
+		right.points, n.points = append(make([]point, 0, leafSize+2), n.points[half:]...), n.points[:half]
 	} else {
 		right.branches = append(make([]branch, 0, fanout+2), n.branches[half:]...)
 		n.branches = slices.Delete(n.branches, half, len(n.branches))
