@@ -26,6 +26,9 @@ final class CapacityWorld extends ClusterWorld<CapacityWorld.Watched> {
 
   CapacityWorld(JsonNode setup) {
     super(setup);
+    if (setup.path("unused_resource").asBoolean() && !setup.path("calculator").asText().equals("dominant")) {
+      throw new Unsupported("a third resource type without the dominant calculator, which Hadoop refuses");
+    }
   }
 
   @Override

@@ -39,6 +39,7 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ResourceScheduler
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.constraint.AllocationTagsManager;
 import org.apache.hadoop.yarn.server.resourcemanager.security.NMTokenSecretManagerInRM;
 import org.apache.hadoop.yarn.server.resourcemanager.security.RMContainerTokenSecretManager;
+import org.apache.hadoop.yarn.util.resource.ResourceUtils;
 
 /**
  * The resource manager as a scheduler sees it. No service is started and no socket opened: events
@@ -51,7 +52,8 @@ final class Context {
   final RMContext rm;
 
   Context(Configuration conf, ResourceScheduler scheduler) {
-    // Queue metrics are global, and the fair scheduler decides by them.
+    // The bounds on an allocation are global. So are queue metrics, and the fair scheduler decides by them.
+    ResourceUtils.resetResourceTypes(conf);
     QueueMetrics.clearQueueMetrics();
     DefaultMetricsSystem.setInstance(new MetricsSystemImpl());
 

@@ -130,7 +130,7 @@ final class Round {
     for (JsonNode group : spec.path("containers")) {
       FiCaSchedulerApp app = youngestFirst.computeIfAbsent(group.path("app").asLong(), Round::app);
       for (long i = 0; i < group.path("count").asLong(); i++) {
-        RMContainer container = container(app.getApplicationAttemptId(), next++, group);
+        RMContainer container = container(app.getApplicationAttemptId(), next++, Settings.name(spec), group);
         usage.incUsed(container.getAllocatedResource());
         if (group.path("reserved").asBoolean()) {
           usage.incReserved(container.getAllocatedResource());
@@ -158,10 +158,11 @@ final class Round {
         .build();
   }
 
-  private static RMContainer container(ApplicationAttemptId attempt, long number, JsonNode group) {
+  private static RMContainer container(ApplicationAttemptId attempt, long number, String queue, JsonNode group) {
     return Stub.of(RMContainer.class)
         .with("getContainerId", ContainerId.newContainerId(attempt, number))
         .with("getApplicationAttemptId", attempt)
+        .with("getQueueName", queue)
         .with("getAllocatedResource", Wire.resource(group))
         .with("getAllocatedSchedulerKey",
             new SchedulerRequestKey(Priority.newInstance(group.path("priority").asInt()), 0, null))

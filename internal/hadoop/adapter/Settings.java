@@ -5,6 +5,7 @@ import static org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.C
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.ArrayList;
 import java.util.List;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacitySchedulerConfiguration;
 import org.apache.hadoop.yarn.util.resource.DefaultResourceCalculator;
@@ -76,7 +77,9 @@ final class Settings {
 
   private static void queue(Configuration conf, JsonNode queue, List<JsonNode> children) {
     String prefix = PREFIX + name(queue) + ".";
-    conf.set(prefix + "capacity", Wire.number(queue.path("capacity")));
+    // Hadoop has the shares of nothing written as 0, where a scenario has them add up to 100.
+    boolean ofNothing = conf.getFloat(PREFIX + StringUtils.substringBeforeLast(name(queue), ".") + ".capacity", 100) == 0;
+    conf.set(prefix + "capacity", ofNothing ? "0" : Wire.number(queue.path("capacity")));
     conf.set(prefix + "maximum-capacity", Wire.number(queue.path("max")));
     conf.setBoolean(prefix + "disable_preemption", queue.path("protected").asBoolean());
     if (!children.isEmpty()) {
