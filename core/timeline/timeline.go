@@ -49,15 +49,7 @@ func Fold(period int64, intervals ...Interval) (Timeline, error) {
 	if err := wellFormed(period, intervals); err != nil {
 		return Timeline{}, err
 	}
-	// Most timelines are an interval or two, which then take one allocation.
-	small := new(struct {
-		layer
-		room [4]point
-	})
-	points := small.room[:0]
-	if len(intervals) > 2 {
-		points = make([]point, 0, 2*len(intervals))
-	}
+	folded, points := newLayer(len(intervals), period)
 	for _, in := range intervals {
 		if period == 0 {
 			points = appendInterval(points, in.From, in.To, in.Amount)
@@ -78,7 +70,20 @@ func Fold(period int64, intervals ...Interval) (Timeline, error) {
 	if err != nil {
 		return Timeline{}, err
 	}
-	return small.fill(points, period), nil
+	return folded.fill(points, period), nil
+}
+
+// newLayer returns a layer and room for the points of so many intervals. Most
+// timelines are a single interval, which then takes one allocation.
+func newLayer(intervals int, period int64) (*layer, []point) {
+	if intervals == 1 && period == 0 {
+		single := new(struct {
+			layer
+			room [2]point
+		})
+		return &single.layer, single.room[:0]
+	}
+	return new(layer), make([]point, 0, 2*intervals+2)
 }
 
 func wellFormed(period int64, intervals []Interval) error {
