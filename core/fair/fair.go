@@ -115,6 +115,8 @@ type Scheduler struct {
 	with     seam.Fair
 	claims   map[*node][]*claim
 	warnings []warning // oldest first
+
+	lastSearched int // index of the node where victims were last found
 }
 
 // New returns a scheduler with no nodes. The options are for this module's faults.

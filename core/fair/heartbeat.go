@@ -68,36 +68,44 @@ func (s *Scheduler) descend(q *queue, n *node, room resource.Vector) bool {
 		slices.SortFunc(waiting, order)
 		return slices.ContainsFunc(waiting, func(child *queue) bool { return child != first && s.descend(child, n, room) })
 	}
-	return slices.ContainsFunc(s.waitingApps(q), func(a *app) bool { return s.place(a, n, room) })
+	apps := s.waitingApps(q, func(a *app) bool { return s.usable(a, n, room) != nil })
+	if len(apps) == 0 {
+		return false
+	}
+	a := slices.MinFunc(apps, s.appOrder)
+	if r := s.usable(a, n, room); r.Size.Fits(room) {
+		s.books.Allocate(a, r, n)
+	} else {
+		s.books.Reserve(a, r, n)
+	}
+	return true
 }
 
-// waitingApps returns a leaf's running apps that want more, in order, in a buffer.
-func (s *Scheduler) waitingApps(leaf *queue) []*app {
+// waitingApps returns those of a leaf's running apps that want more and are kept, in a buffer.
+func (s *Scheduler) waitingApps(leaf *queue, keep func(*app) bool) []*app {
 	apps := leaf.Own.apps[:0]
 	for _, a := range leaf.Apps {
-		if a.Active && !a.Pending.IsZero() {
+		if a.Active && !a.Pending.IsZero() && keep(a) {
 			a.Own.entry.Used, a.Own.entry.Demand = a.Used, a.Used.Add(a.Pending)
 			apps = append(apps, a)
 		}
 	}
-	slices.SortFunc(apps, func(a, b *app) int { return s.with.Order(policyOf(leaf), s.books.Total, &a.Own.entry, &b.Own.entry) })
 	leaf.Own.apps = apps
 	return apps
 }
 
-func (s *Scheduler) place(a *app, n *node, room resource.Vector) bool {
+func (s *Scheduler) appOrder(a, b *app) int {
+	return s.with.Order(policyOf(a.Leaf), s.books.Total, &a.Own.entry, &b.Own.entry)
+}
+
+// usable returns an app's first request that can run on the node or reserve it, or nil.
+func (s *Scheduler) usable(a *app, n *node, room resource.Vector) *ledger.Request {
 	for _, r := range a.Requests {
-		switch {
-		case !r.Size.Fits(n.Capacity) || !s.allowed(a, r):
-		case r.Size.Fits(room):
-			s.books.Allocate(a, r, n)
-			return true
-		case s.mayReserve(a, r):
-			s.books.Reserve(a, r, n)
-			return true
+		if (r.Size.Fits(room) || r.Size.Fits(n.Capacity) && s.mayReserve(a, r)) && s.allowed(a, r) {
+			return r
 		}
 	}
-	return false
+	return nil
 }
 
 // allowed reports whether a request is wanted and within its queues' limits.
@@ -140,7 +148,7 @@ func (s *Scheduler) withinAMShare(a *app, freed resource.Vector) bool {
 
 func (s *Scheduler) mayReserve(a *app, r *ledger.Request) bool {
 	policy, total := policyOf(a.Leaf), s.books.Total
-	starved := policy.Below(total, a.Used, a.Own.entry.Share) || !a.Own.minOwed.IsZero()
-	most := math.Ceil(float64(len(s.books.Nodes)) * s.config.ReservableNodes / 100)
-	return s.with.MayReserve(starved) && !policy.Below(total, r.Size, s.config.Increment.Times(2)) && float64(len(a.Reservations)) < most
+	return !policy.Below(total, r.Size, s.config.Increment.Times(2)) &&
+		s.with.MayReserve(policy.Below(total, a.Used, a.Own.entry.Share) || !a.Own.minOwed.IsZero()) &&
+		float64(len(a.Reservations)) < math.Ceil(float64(len(s.books.Nodes))*s.config.ReservableNodes/100)
 }

@@ -100,10 +100,13 @@ type victimSearch struct {
 	forMinimum bool            // its fair share alone does not cover the container
 }
 
-// bestNode returns the first node among those that cost the fewest AMs, or nil.
+// bestNode returns a node among those that cost the fewest AMs, or nil. It starts
+// where the last search ended, since the nodes before that had nothing left to give.
 func (v *victimSearch) bestNode() (best *node, victims []*container) {
 	fewest := 0
-	for _, n := range v.books.Nodes {
+	for i := range v.books.Nodes {
+		at := (v.lastSearched + i) % len(v.books.Nodes)
+		n := v.books.Nodes[at]
 		if !v.request.Size.Fits(n.Capacity) || !v.with.MaySearch(n.Reservation != nil && n.Reservation.Holder != v.app) {
 			continue
 		}
@@ -118,6 +121,7 @@ func (v *victimSearch) bestNode() (best *node, victims []*container) {
 			}
 		}
 		if masters == 0 {
+			v.lastSearched = at
 			return n, found
 		}
 		if best == nil || masters < fewest {

@@ -82,7 +82,8 @@ func (s *Scheduler) starvedApps(leaf *queue) []*app {
 			remainder = scale.Positive(remainder.Sub(a.Own.fairOwed))
 		}
 	}
-	apps := s.waitingApps(leaf)
+	apps := s.waitingApps(leaf, func(*app) bool { return true })
+	slices.SortFunc(apps, s.appOrder)
 	for _, a := range apps {
 		if !remainder.IsZero() {
 			want := scale.Positive(a.Pending.Sub(a.Own.fairOwed))

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/snag/snag/internal/cli"
+	"github.com/snag/snag/internal/props/catalog"
 	"github.com/snag/snag/internal/props/check"
 	"github.com/snag/snag/internal/props/schema"
 	"github.com/snag/snag/internal/props/world"
@@ -185,6 +186,9 @@ func stepRows(outcome check.Outcome) []stepRow {
 		rows[i] = stepRow{Number: i + 1, Request: request[1 : len(request)-1], Answer: "no answer", Wrong: outcome.Failed() && outcome.Violations[0].Step == i}
 		if i < len(run.Replies) {
 			rows[i].Answer, rows[i].Reason = check.Describe(run.Replies[i]), run.Replies[i].Explain()
+			if w, err := catalog.World(run.Scenario.World()); err == nil && w.Summary != nil {
+				rows[i].Answer = w.Summary(step, run.Replies[i])
+			}
 		}
 	}
 	return rows

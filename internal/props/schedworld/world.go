@@ -3,9 +3,11 @@
 package schedworld
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/snag/snag/internal/props/shrink"
 	"github.com/snag/snag/internal/props/world"
@@ -36,6 +38,7 @@ var Fair = complete(world.World{
 
 func complete(w world.World) *world.World {
 	w.Want, w.Answers, w.Draw, w.Observe, w.Traits = want, answers, draw, observe, traits
+	w.Summary = summary
 	w.Shrinking = shrink.Space{
 		Passes: []shrink.Pass{dropApps, dropNodes, dropQueues, hoistQueues, evenQueues, mergeNodes, assignAtOnce, lowerBySteps, renameQueues},
 		Weight: weight,
@@ -56,6 +59,36 @@ func want(step scenario.Step, reply target.Reply) scenario.Want {
 		return scenario.Want{Warned: count(len(reply.Warned))}
 	}
 	return scenario.Want{}
+}
+
+func summary(step scenario.Step, reply target.Reply) string {
+	if step.Order != nil {
+		return fmt.Sprint(reply.Order)
+	}
+	var parts []string
+	count := func(n int, what string) {
+		if n > 0 {
+			parts = append(parts, fmt.Sprint(n, " ", what))
+		}
+	}
+	var waiting, rejected int
+	for _, a := range reply.Apps {
+		for _, ask := range a.Asks {
+			waiting += int(ask.Count)
+		}
+	}
+	for _, p := range reply.Proposals {
+		if !p.Accepted {
+			rejected++
+		}
+	}
+	count(len(reply.Warned), "warned")
+	count(len(reply.Killed), "killed")
+	count(rejected, "rejected")
+	count(len(reply.Containers), "running")
+	count(len(reply.Cluster.Reservations), "reserved")
+	count(waiting, "pending")
+	return cmp.Or(strings.Join(parts, ", "), "ok")
 }
 
 func answers(step scenario.Step, reply target.Reply) error {

@@ -36,6 +36,8 @@ type World struct {
 
 	// Observe reports the situations that only a played scenario shows.
 	Observe func(run *rule.Run, reach func(situation string))
+	// Summary gives a reply in a line, where its JSON would be too long to read.
+	Summary func(scenario.Step, target.Reply) string
 	// Admits refuses a scenario that is outside those capabilities that concern this world alone.
 	Admits func(target.Capabilities, scenario.Scenario) error
 	// Shrinking adds to the passes that work on any scenario.

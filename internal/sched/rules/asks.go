@@ -14,7 +14,7 @@ var onlyWhatWasAsked = rule.Rule{
 	Name: "only-what-was-asked",
 	Doc: "Every container answers a request, at its rounded size, and ends once and for a reason. " +
 		"It starts on the node whose heartbeat it is. It ends when it finishes, is killed, or loses its node or its app, and never comes back. " +
-		"What an app still wants is what it asked for less what it got.",
+		"What an app still wants is what it asked for less what it got. The memory calculator may do as it likes with vcores.",
 	Check: func(run *rule.Run) *rule.Violation {
 		h := history.Of(run)
 		d := demand{History: h, wanted: map[int64][]target.Ask{}, seen: map[int64]bool{}}
@@ -82,7 +82,7 @@ func (d *demand) starts(m *history.Moment) *rule.Violation {
 			return rule.Broken(m.Index, "container without a heartbeat", "app %d got a container on node %d, whose heartbeat this is not", c.App, c.Node)
 		case ask == nil || ask.Count == 0:
 			return rule.Broken(m.Index, "container nobody asked for", "app %d got a container at priority %d, where it wanted no more", c.App, c.Priority).As(rule.Severe)
-		case ask.Size != c.Size:
+		case !near(d.Calculator, ask.Vector(), c.Vector(), resource.Vector{}):
 			return rule.Broken(m.Index, "container of the wrong size", "app %d got %v at priority %d, where its request rounds to %v", c.App, c.Vector(), c.Priority, ask.Vector())
 		}
 		d.seen[c.ID] = true
@@ -132,7 +132,7 @@ func (d *demand) outstanding(m *history.Moment) *rule.Violation {
 		if wanted[0].Count > 0 {
 			wanted = wanted[:1] // the rest waits for the AM
 		}
-		if want, got := pendingOf(&target.App{Asks: wanted}), pendingOf(a); want != got {
+		if want, got := pendingOf(&target.App{Asks: wanted}), pendingOf(a); !near(d.Calculator, want, got, resource.Vector{}) {
 			return rule.Broken(m.Index, "demand is off", "app %d has %v pending, but what it asked for less what it got is %v", a.ID, got, want)
 		}
 	}

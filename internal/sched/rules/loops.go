@@ -71,7 +71,7 @@ var noRepeatedProposal = rule.Rule{
 				switch last, ok := rejected[node]; {
 				case p.Accepted:
 					clear(rejected)
-				case ok && last == p && !m.After.Runaway:
+				case ok && last == p:
 					leaf := h.Leaf(p.App)
 					q := m.After.Queues[leaf]
 					return about(q.Name, rule.Broken(m.Index, "rejected proposal repeated",

@@ -79,6 +79,9 @@ var unusedResource = rule.Rule{
 		toggled := run.Scenario.Clone()
 		var settings *scenario.Allocation
 		if toggled.Capacity != nil {
+			if toggled.Capacity.Calculator != "dominant" {
+				return nil // YARN allows no third type under the memory calculator
+			}
 			settings = &toggled.Capacity.Allocation
 		} else {
 			settings = &toggled.Fair.Allocation

@@ -48,7 +48,11 @@ func (c *cluster) steps() []scenario.Step {
 		at := c.Index(len(c.leaves))
 		c.leaves = slices.Delete(c.leaves, at, at+1)
 	}
-	for range gen.Pick(c.Rand, 1, 2, 2, 3, 4) {
+	nodes := gen.Pick(c.Rand, 1, 2, 2, 3, 4)
+	if c.options.Setup != nil && c.OneIn(2) {
+		nodes = 4 // a usual budget for preemption covers no container of a smaller cluster
+	}
+	for range nodes {
 		c.join()
 	}
 	c.submit()

@@ -156,6 +156,7 @@ func capacitySetup(r *gen.Rand) *scenario.Capacity {
 		Calculator: gen.Pick(r, "memory", "dominant"), Allocation: allocation(r), ContinueLooking: !r.OneIn(4),
 		MaxAssignments: gen.Pick(r, int64(100), -1, -1, 3), MaxOffSwitch: gen.Pick(r, int64(1), -1, -1, -1, 2),
 	}
+	c.UnusedResource = c.UnusedResource && c.Calculator == "dominant" // YARN allows no other with a third type
 	if !r.OneIn(6) {
 		c.Preemption = &scenario.CapacityPreemption{
 			Enabled: true, Wait: gen.Pick(r, int64(15000), 15000, 1000, 0), PerRound: percent(r, 10, 100, 100, 50, 25),
