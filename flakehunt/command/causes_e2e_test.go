@@ -1,0 +1,113 @@
+//go:build e2e
+
+package command
+
+import (
+	"cmp"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/snag/snag/flakehunt/internal/report"
+	"github.com/snag/snag/internal/cli"
+)
+
+const causesModule = "../testdata/causes"
+
+// planted is what a fixture's blame comments say about one test.
+type planted struct {
+	cause    report.Cause
+	partners []string
+	lines    []string
+}
+
+var blameComment = regexp.MustCompile(`// blame (\S+) (\S+)(.*)`)
+
+func plantedIn(t *testing.T, module string, packages ...string) map[string]*planted {
+	t.Helper()
+	flakes := map[string]*planted{}
+	files, err := fs.Glob(os.DirFS(module), "*/*.go")
+	require.NoError(t, err)
+	for _, file := range files {
+		text, err := fs.ReadFile(os.DirFS(module), file)
+		require.NoError(t, err)
+		for i, line := range strings.Split(string(text), "\n") {
+			if parts := blameComment.FindStringSubmatch(line); parts != nil && slices.Contains(packages, "./"+path.Dir(file)) {
+				flakes[parts[1]] = cmp.Or(flakes[parts[1]], &planted{cause: report.Cause(parts[2]), partners: strings.Fields(parts[3])})
+				flakes[parts[1]].lines = append(flakes[parts[1]].lines, fmt.Sprintf("%s:%d", file, i+1))
+			}
+		}
+	}
+	return flakes
+}
+
+// requireDiagnosed checks that the findings are the planted flakes and no others.
+func requireDiagnosed(t *testing.T, flakes map[string]*planted, r *report.Report, out result) {
+	t.Helper()
+	for _, f := range r.Findings {
+		assert.Contains(t, flakes, f.Test, "a false alarm")
+	}
+	for test, want := range flakes {
+		i := slices.IndexFunc(r.Findings, func(f report.Finding) bool { return f.Test == test })
+		if !assert.GreaterOrEqual(t, i, 0, "%s was not found", test) {
+			continue
+		}
+		f := r.Findings[i]
+		assert.Equal(t, want.cause, f.Cause, test)
+		assert.Contains(t, want.lines, f.At, test)
+		assert.ElementsMatch(t, want.partners, f.Partners, test)
+		assert.Positive(t, f.Replay.Reproduced, "%s: its replay never failed in %d runs", test, f.Replay.Tried)
+	}
+	if t.Failed() {
+		t.Fatal(out.Stdout, out.Stderr)
+	}
+}
+
+// TestEveryCauseIsNamed uses the seed in FLAKEHUNT_TEST_SEED, or 1.
+func TestEveryCauseIsNamed(t *testing.T) {
+	packages := []string{"./calendar", "./draws", "./healthy", "./port", "./state", "./stuck", "./timing"}
+	flakes := plantedIn(t, causesModule, packages...)
+	r, out := huntIn(t, causesModule, append(packages, "-memory", "512MB", "-seed", cmp.Or(os.Getenv("FLAKEHUNT_TEST_SEED"), "1"))...)
+	requireDiagnosed(t, flakes, r, out)
+	require.Equal(t, cli.Findings, out.Status)
+	require.Contains(t, out.Stdout, "listen on a fixed port (127.0.0.1:28471)")
+	require.Contains(t, out.Stdout, "fails whenever the clock is shifted")
+	require.NotContains(t, out.Stdout, "hooks", "the hooks must never crash")
+}
+
+// TestEveryHookWorks is the quick check that .ci/run repeats on each Go release.
+func TestEveryHookWorks(t *testing.T) {
+	tests := []string{"TestJoinedKeys", "TestFirstOfManyKeys", "TestResultBeforeDone", "TestJitter", "TestSeededByTheSecond",
+		"TestSleepsForWorker", "TestLostUpdate", "TestStampIsNow", "TestEpochDate", "TestSplitsEvenly", "TestBackgroundPanic"}
+	packages := []string{"./calendar", "./draws", "./healthy", "./stuck", "./timing"}
+	all, flakes := plantedIn(t, causesModule, packages...), map[string]*planted{}
+	for _, test := range tests {
+		flakes[test] = all[test]
+	}
+	r, out := huntIn(t, causesModule, append(packages, "-count", "60", "-vary", "rand,map,select,clock,tz,cpu,schedule",
+		"-run", "^("+strings.Join(tests, "|")+"|TestBusyHooks|TestAllocations|TestFakeTime|TestPrintsLookalikes)$")...)
+	require.NotContains(t, out.Stderr, "warning", "every patch must fit %s", r.Go)
+	requireDiagnosed(t, flakes, r, out)
+}
+
+func TestFrameworks(t *testing.T) {
+	const module = "../testdata/frameworks"
+	packages := []string{"./healthy", "./specs", "./suites"}
+	r, out := huntIn(t, module, append(packages, "-count", "40", "-vary", "rand,map,select,clock,tz,cpu,schedule,order,repeat")...)
+	requireDiagnosed(t, plantedIn(t, module, packages...), r, out)
+	require.Contains(t, out.Stdout, "spec    Cache starts empty")
+	for _, f := range r.Findings {
+		again := finish(t, command(t, module, "sh", "-c", f.Replay.Command))
+		require.Equal(t, cli.Findings, again.Status, "%s\n%s%s", f.Replay.Command, again.Stdout, again.Stderr)
+	}
+	require.Contains(t, out.Stdout, "ginkgo.seed=")
+	require.Contains(t, out.Stdout, "rapid.seed=")
+}

@@ -1,0 +1,124 @@
+package conditions_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/snag/snag/flakehunt/internal/conditions"
+)
+
+func fullPlan(seed string) conditions.Plan {
+	return conditions.Plan{Seed: seed, Package: "p", Vary: conditions.All(), Memory: 256, Date: time.Date(2026, 3, 4, 0, 0, 0, 0, time.UTC)}
+}
+
+func TestParseReadsWhatStringWrites(t *testing.T) {
+	const text = "clock=2026-03-01T23:59:59.98Z,step=2+20ms,tz=Europe/Prague,order=TestA+TestB,repeat=2," +
+		"schedule=go@a b.go:17+4ms,schedule=after@b.go:3#2+625us,race=on,cpu=3,memory=512MB,rand=1,draws=shared,map=2,select=3,rapid.seed=4,ginkgo.seed=5"
+	c, err := conditions.Parse(text)
+	require.NoError(t, err)
+	require.Equal(t, text, c.String())
+	require.Equal(t, conditions.All(), c.Sources())
+	require.True(t, c.Without(conditions.All()...).Plain())
+}
+
+func TestParseTakesOtherSpellings(t *testing.T) {
+	const want = "clock=2026-03-01T23:57:00Z,tz=UTC,race=on,memory=2048MB"
+	for _, text := range []string{
+		"Clock = 2026-03-01t23:57:00z , TZ=utc, race, memory=2 GiB",
+		"memory=2g race=true tz=UTC clock=2026-03-02 00:57+01:00",
+	} {
+		c, err := conditions.Parse(text)
+		require.NoError(t, err, text)
+		require.Equal(t, want, c.String(), text)
+	}
+}
+
+func TestParseSaysWhatItWanted(t *testing.T) {
+	for text, want := range map[string]string{
+		"clock=2026-03-01T23:57:00":  "with its zone",
+		"clock=9999-01-01T00:00:00Z": "a year from",
+		"tz=Mars/Olympus":            "IANA zone",
+		"map=0":                      "from 1",
+		"map=1,map=2":                "given twice",
+		"step=2+1ms":                 "needs a clock",
+		"memory=512":                 "with its unit",
+		"schedule=go@a.go:1":         "KIND@FILE:LINE",
+		"order=first":                "tests in order",
+		"colour=red":                 "unknown condition",
+	} {
+		_, err := conditions.Parse(text)
+		require.ErrorContains(t, err, want, text)
+	}
+}
+
+func TestAHundredRunsCoverEverySourceAndTheLastMinuteOfADay(t *testing.T) {
+	plan := fullPlan("any")
+	uses, plain, lateInUTC := map[conditions.Source]int{}, 0, 0
+	for i := range 100 {
+		c := plan.Run(i)
+		for _, source := range c.Sources() {
+			uses[source]++
+		}
+		if c.Plain() {
+			plain++
+		}
+		if c.Clock.Hour() == 23 && c.Clock.Minute() == 59 {
+			lateInUTC++
+		}
+	}
+	require.Equal(t, 20, plain, "a fifth of the runs are plain")
+	require.Equal(t, 10, uses[conditions.Race], "a tenth have the race detector")
+	require.Len(t, uses, len(conditions.All()))
+	require.GreaterOrEqual(t, lateInUTC, 3, "runs that start in the day's last minute")
+	require.Equal(t, conditions.Sources{conditions.Rand, conditions.Map, conditions.Select}, plan.Run(0).Sources(), "the first run disturbs nothing")
+}
+
+func TestTheSweepSkipsNoRound(t *testing.T) {
+	for _, vary := range []conditions.Sources{conditions.All(), {conditions.Schedule}, {conditions.Schedule, conditions.Order}} {
+		plan, next := fullPlan("any"), 1
+		plan.Vary = vary
+		for i := range 40 {
+			if round := plan.Run(i).Round; round != 0 {
+				require.Equal(t, next, round, "run %d varying %v", i, vary)
+				next++
+			}
+		}
+		require.Greater(t, next, 15, "about half of 40 runs sweep")
+	}
+}
+
+func TestRunsDependOnlyOnSeedAndIndex(t *testing.T) {
+	require.Equal(t, fullPlan("a").Run(42), fullPlan("a").Run(42))
+	require.NotEqual(t, fullPlan("a").Run(42), fullPlan("b").Run(42))
+	none := fullPlan("a")
+	none.Vary = nil
+	for i := range 20 {
+		require.True(t, none.Run(i).Plain(), "run %d with -vary none", i)
+	}
+}
+
+func TestCatalogSweepsEachSiteWithinTheBudget(t *testing.T) {
+	visit := func(test string, kind conditions.Kind, line, hits int, lock bool) conditions.Visit {
+		return conditions.Visit{Site: conditions.Site{Kind: kind, File: "/m/a.go", Line: line}, Test: test, Hits: hits, Lock: lock}
+	}
+	catalog := conditions.NewCatalog([]conditions.Visit{
+		visit("TestA", conditions.Before, 1, 6, true), visit("TestA", conditions.Go, 2, 1, false), visit("TestA", conditions.MapRange, 3, 1, false),
+		visit("TestOnlyLocks", conditions.Before, 4, 1, true),
+	})
+	const budget = 10 * time.Millisecond
+	for i, want := range []string{"go@a.go:2+10ms", "before@a.go:1+10ms", "before@a.go:1#6+10ms"} {
+		delays := catalog.Round(i+1, budget)
+		require.Len(t, delays, 1)
+		require.Equal(t, want, delays[0].String())
+	}
+	for round := 1; round < 100; round++ {
+		var total time.Duration
+		for _, delay := range catalog.Round(round, budget) {
+			require.Equal(t, "TestA", delay.Test, "a test with one goroutine has no schedule")
+			total += delay.By
+		}
+		require.LessOrEqual(t, total, budget, "round %d", round)
+	}
+}

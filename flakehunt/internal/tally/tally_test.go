@@ -1,0 +1,45 @@
+package tally_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/snag/snag/flakehunt/internal/conditions"
+	"github.com/snag/snag/flakehunt/internal/failure"
+	"github.com/snag/snag/flakehunt/internal/report"
+	"github.com/snag/snag/flakehunt/internal/run"
+	"github.com/snag/snag/flakehunt/internal/tally"
+)
+
+// add counts a run of TestA and TestB in which all pass but the failures' tests.
+func add(t *tally.Tally, c conditions.Conditions, failures ...failure.Failure) {
+	result := &run.Result{Outcomes: map[string]run.Outcome{"TestA": run.Passed, "TestB": run.Passed}}
+	for _, f := range failures {
+		result.Outcomes[f.Test], result.Failures = run.Failed, append(result.Failures, run.Failure{Failure: f})
+	}
+	t.Add(tally.Run{Index: len(t.Runs), Conditions: c, Plain: c.Plain()}, nil, result)
+}
+
+func TestAcquittedFailuresCountAsNeither(t *testing.T) {
+	counts, failed := tally.New(), failure.Failure{Test: "TestA", Key: "k"}
+	add(counts, conditions.Conditions{})
+	add(counts, conditions.Conditions{}, failed)
+	add(counts, conditions.Conditions{CPU: 1}, failed)
+	require.True(t, counts.Acquit(counts.Suspects[0], func(r tally.Run) bool { return r.Conditions.CPU == 1 }))
+
+	require.Equal(t, report.Test{Package: "p", Test: "TestA", Passed: 1, Failed: 1, Induced: 1}, counts.Tests("p")[0])
+	f := counts.Finding("p", counts.Suspects[0])
+	require.Equal(t, [4]int{1, 2, 1, 2}, [4]int{f.Failed, f.Runs, f.PlainFailed, f.PlainRuns}, "1 of the 2 runs that count, both plain")
+}
+
+func TestAGuessGoesToTheProvenCulprit(t *testing.T) {
+	counts := tally.New()
+	add(counts, conditions.Conditions{}, failure.Failure{Test: "TestB", Key: "panic work", Symptom: report.Panic, Guessed: true})
+	add(counts, conditions.Conditions{Rand: 1}, failure.Failure{Test: "TestA", Key: "panic work", Symptom: report.Panic})
+	counts.Reassign()
+	require.Len(t, counts.Suspects, 1)
+	require.Equal(t, []report.Test{
+		{Package: "p", Test: "TestA", Failed: 2}, {Package: "p", Test: "TestB", Passed: 1, Interrupted: 1},
+	}, counts.Tests("p"))
+}
