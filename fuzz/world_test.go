@@ -14,3 +14,7 @@ func fuzzWorld(f *testing.F, name string) {
 }
 
 func FuzzPlanWorld(f *testing.F) { fuzzWorld(f, "plan") }
+
+func FuzzCapacityWorld(f *testing.F) { fuzzWorld(f, "capacity") }
+
+func FuzzFairWorld(f *testing.F) { fuzzWorld(f, "fair") }

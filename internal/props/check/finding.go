@@ -195,6 +195,15 @@ func WithWants(s scenario.Scenario) scenario.Scenario {
 	return s
 }
 
+// FirstWrongWant returns the first want that the reference does not meet, or nil.
+func FirstWrongWant(s scenario.Scenario) *rule.Violation {
+	run := rule.PlayLocally(s, worldOf(s).Reference)
+	if run.Err != nil {
+		return nil
+	}
+	return checkWants(worldOf(s), run)
+}
+
 // bare returns a copy without wants or line numbers, neither of which survives an edit.
 func bare(s scenario.Scenario) scenario.Scenario {
 	s.Steps = slices.Clone(s.Steps)

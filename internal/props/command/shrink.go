@@ -71,7 +71,10 @@ func (p *playing) minimize(ctx context.Context, streams cli.Streams, operand str
 		if s, err = readSpecimen(ctx, operand, subject, streams); err != nil {
 			return err
 		}
-		outcome, err := judge.Examine(s.Scenario)
+		if wrong := check.FirstWrongWant(s.Scenario); wrong != nil {
+			fmt.Fprintf(streams.Err, "warning: the reference does not meet the want of %s, which is replaced; %s\n", check.Where(*wrong), cli.Printable(wrong.Message))
+		}
+		outcome, err := judge.Examine(check.WithWants(s.Scenario))
 		switch {
 		case err != nil || outcome.Skipped != nil:
 			return errors.Join(err, outcome.Skipped)

@@ -122,6 +122,9 @@ func (h history) live() (holdings []holding) {
 	return holdings
 }
 
+// In a scenario longer than this, each step gets one probe, which bounds the replay's memory.
+const longScenario = 10_000
+
 // probe surrounds each step with the same load steps. Event i starts at step starts[i] of the result.
 func probe(run *rule.Run, events history) (probed scenario.Scenario, starts []int) {
 	instants := make([]scenario.Instant, 0, 4*len(events))
@@ -140,6 +143,9 @@ func probe(run *rule.Run, events history) (probed scenario.Scenario, starts []in
 					}
 				}
 			}
+		}
+		if len(events) > longScenario {
+			instants = instants[:min(len(instants), own+1)]
 		}
 		ends[i] = len(instants)
 	}

@@ -11,6 +11,7 @@ import (
 
 const (
 	periodic       = "periodic"
+	hugeAmounts    = "huge amounts"
 	besideOneOff   = "beside a one-off"
 	besidePeriodic = "beside a periodic"
 	byAHair        = "by a hair"
@@ -52,14 +53,14 @@ func traits(s scenario.Scenario, v rule.Violation) (names []string) {
 		}
 		note(reservationOf(*step) != nil && usesVcores(reservationOf(*step)), "vcores")
 	}
-	note(max(s.Plan.Capacity.Memory, s.Plan.Capacity.Vcores) >= 1<<24, "huge amounts")
+	note(max(s.Plan.Capacity.Memory, s.Plan.Capacity.Vcores) >= 1<<20, hugeAmounts)
 	note(v.Severity == rule.Minor && v.Witness == nil, byAHair)
 	slices.Sort(names)
 	return names
 }
 
 // covers takes a failure for a variant of a simpler one that goes wrong in the same way, with two
-// exceptions that point to other code: it shows on an update, or it needs nothing more than a second one-off.
+// exceptions that point to other code: it shows on an update, or it is a refusal that needs nothing but a second one-off.
 func covers(simple, other world.Symptom) bool {
 	if family(simple) != family(other) {
 		return false
@@ -68,21 +69,26 @@ func covers(simple, other world.Symptom) bool {
 		return true // there are many ways to be refused, and they say nothing about what was lost
 	}
 	few, many := coarse(simple.Traits), coarse(other.Traits)
-	if slices.Contains(many, "on reserve") {
-		many = append(many, byAHair) // a placement cannot be magnified, so it is never known to be marginal
+	if slices.Contains(many, "on reserve") || slices.Contains(many, hugeAmounts) {
+		many = append(many, byAHair) // neither can be magnified, so neither is known not to be marginal
 	}
-	if slices.Contains(many, "on update") && !slices.Contains(few, "on update") || len(few) == 0 && slices.Equal(many, []string{"several"}) {
+	blockedByAnother := other.Kind == wronglyRejected && len(few) == 0 && slices.Equal(many, []string{"several"})
+	if blockedByAnother || slices.Contains(many, "on update") && !slices.Contains(few, "on update") {
 		return false
 	}
 	return !slices.ContainsFunc(few, func(trait string) bool { return !slices.Contains(many, trait) })
 }
 
-// family joins the two limits that are checked instant by instant, and the rules that report a limit passed.
+// family joins the rules that report a limit passed, the two limits that are
+// checked instant by instant, and all limits that only rounding at huge amounts gets past.
 func family(s world.Symptom) string {
-	if slices.Contains(acceptedOver[:], s.Kind) {
-		return strings.Replace(s.Kind, "the instantaneous quota", "capacity", 1)
+	switch {
+	case !slices.Contains(acceptedOver[:], s.Kind):
+		return s.Rule + ": " + s.Kind
+	case slices.Contains(s.Traits, byAHair) && slices.Contains(s.Traits, hugeAmounts):
+		return "imprecise"
 	}
-	return s.Rule + ": " + s.Kind
+	return strings.Replace(s.Kind, "the instantaneous quota", "capacity", 1)
 }
 
 // coarse forgets which of the reservations is the periodic one, and that a definition was a revised one.

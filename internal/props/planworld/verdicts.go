@@ -35,6 +35,8 @@ var withinQuota = rule.Rule{
 	Check:  func(run *rule.Run) *rule.Violation { return rule.Shared(run, findExcesses).quota },
 }
 
+const wronglyRejected = "rejected although it fits"
+
 var acceptedOver = [...]string{
 	policy.Capacity:      "accepted over capacity",
 	policy.Instantaneous: "accepted over the instantaneous quota",
@@ -87,7 +89,7 @@ func checkAgreement(run *rule.Run) *rule.Violation {
 	} else if got.Verdict == scenario.Accepted && right.Verdict == scenario.Rejected {
 		v.Kind, v.Severity = acceptedOver[policy.Capacity], rule.Severe
 	} else if got.Verdict == scenario.Rejected && right.Verdict == scenario.Accepted {
-		v.Kind = "rejected although it fits"
+		v.Kind = wronglyRejected
 	}
 	if got.Verdict != scenario.Invalid && right.Verdict != scenario.Invalid && isMarginal(run, i) {
 		v.Severity = rule.Minor

@@ -76,8 +76,14 @@ func syntaxError(file string, text []byte, err error) error {
 	if cause.ContextMsg != "" && cause.ContextMark.Line != line {
 		message += fmt.Sprintf(" (%s from line %d)", cause.ContextMsg, cause.ContextMark.Line)
 	}
-	if lines := bytes.SplitN(text, []byte("\n"), line+1); line <= len(lines) && bytes.HasPrefix(bytes.TrimLeft(lines[line-1], " "), []byte("\t")) {
-		message += "; YAML is indented with spaces, not tabs"
+	if lines := bytes.SplitN(text, []byte("\n"), line+1); line <= len(lines) {
+		message += ", in " + quote(string(bytes.Trim(lines[line-1], " \r")))
+		if bytes.HasPrefix(bytes.TrimLeft(lines[line-1], " "), []byte("\t")) {
+			message += "; YAML is indented with spaces, not tabs"
+		}
+	}
+	if before, _, found := bytes.Cut(text, []byte("\u00a0")); found {
+		message += fmt.Sprintf("; line %d holds a non-breaking space, which YAML takes for a letter", 1+bytes.Count(before, []byte("\n")))
 	}
 	return &Error{file, line, message}
 }
