@@ -3,11 +3,13 @@
 package command
 
 import (
+	"encoding/json"
 	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -37,11 +39,15 @@ func command(t testing.TB, dir, program string, args ...string) *exec.Cmd {
 	return cmd
 }
 
+var goSettings = sync.OnceValues(func() ([]byte, error) { return exec.Command("go", "env", "-json").Output() })
+
 func goEnv(t testing.TB, name string) string {
 	t.Helper()
-	out, err := exec.CommandContext(t.Context(), "go", "env", name).Output()
+	out, err := goSettings()
 	require.NoError(t, err)
-	return strings.TrimSpace(string(out))
+	var settings map[string]string
+	require.NoError(t, json.Unmarshal(out, &settings))
+	return settings[name]
 }
 
 func finish(t testing.TB, cmd *exec.Cmd) result {

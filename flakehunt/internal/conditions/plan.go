@@ -68,7 +68,8 @@ func (p Plan) Run(i int) Conditions {
 	}
 	c := p.mix(p.Seeds(i), p.mixFor(slot), func(source Source) int { return p.turn(i, source) })
 	if i == aloneRun && p.Vary.Has(Order) {
-		c = p.Seeds(i)
+		// With nothing else in the process, a second run shows only what a test does to itself.
+		c = p.mix(p.Seeds(i), Sources{Repeat}, func(Source) int { return 0 })
 		c.Alone = true
 	}
 	return c

@@ -84,6 +84,9 @@ func (l *lab) diagnose() Diagnosis {
 		if !shown {
 			continue
 		}
+		if d.Induced != "" && l.outOfTime() {
+			break // an experiment that could not run acquits nothing
+		}
 		if d.Induced != "" {
 			return d
 		}
@@ -121,7 +124,12 @@ func Extend(ctx context.Context, c Case, from Diagnosis) (Diagnosis, bool) {
 // Undiagnosed describes a case with no experiment at all.
 func Undiagnosed(c Case) Diagnosis {
 	l := newLab(context.Background(), c)
-	return l.place(l.unknown(l.asSampled(c.Suspect.Samples[0], l.company(c.Suspect.Samples[0]))))
+	d := l.unknown(l.asSampled(c.Suspect.Samples[0], l.company(c.Suspect.Samples[0])))
+	if len(c.Passing) == 0 {
+		d.Replay.Tests = l.selections()[0]
+	}
+	d.Detail = "not diagnosed"
+	return l.place(d)
 }
 
 // place settles which line a diagnosis points to. A hang points to where it is stuck

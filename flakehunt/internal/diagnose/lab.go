@@ -32,11 +32,12 @@ type lab struct {
 	ctx    context.Context
 	sample run.Failure
 
-	spent    time.Duration // in the test's own processes; waiting for a core does not count
-	runs     int
-	seedsFed int // keeps fresh seeds fresh across searches
-	stacks   [][]failure.Frame
-	last     *run.Result
+	spent     time.Duration // in the test's own processes; waiting for a core does not count
+	searching time.Duration // the part of spent that went on trying seeds
+	runs      int
+	seedsFed  int // keeps fresh seeds fresh across searches
+	stacks    [][]failure.Frame
+	last      *run.Result
 	// constant is a trial that always failed, though nothing was found to make it pass.
 	constant *Trial
 }
@@ -56,7 +57,7 @@ func (l *lab) pastDeadline() bool {
 	return l.ctx.Err() != nil || !l.Deadline.IsZero() && time.Now().After(l.Deadline)
 }
 
-func (l *lab) outOfTime() bool { return l.spent > l.allowance() || l.pastDeadline() }
+func (l *lab) outOfTime() bool { return l.spent-l.searching > l.allowance() || l.pastDeadline() }
 
 // repeats is how many equal answers in a row are believed.
 func (l *lab) repeats() int {

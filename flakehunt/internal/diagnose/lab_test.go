@@ -31,3 +31,8 @@ func TestWindowsInWords(t *testing.T) {
 	require.Equal(t, from.Add(30*time.Minute), hour.inside(from))
 	require.Equal(t, "fails from 2026-03-01 23:00:00 UTC on", window{from: from}.describe(recurrence{}))
 }
+
+func TestFisher(t *testing.T) {
+	require.InDelta(t, 1.0/252, fisher(5, 5, 0, 5), 1e-9, "one of the 252 ways to pick 5 failures from 10 runs")
+	require.InDelta(t, 1, fisher(0, 5, 3, 5), 1e-9, "no failures is never more than its share")
+}

@@ -47,9 +47,7 @@ func (l *lab) reproductions() iter.Seq[Trial] {
 
 // reliable also rules out that flakehunt's other processes are the cause.
 func (l *lab) reliable(t Trial) bool {
-	alone := l.job(t)
-	alone.Exclusive = true
-	return l.always(t, l.repeats()-1) && l.attempt(alone) == recurs
+	return l.always(t, l.repeats()-1) && l.attempt(l.alone(t)) == recurs
 }
 
 // selections are the ways to run the test without other top-level tests: a subtest may need its siblings.
@@ -139,18 +137,21 @@ func (l *lab) swept(t Trial, by time.Duration) iter.Seq[Trial] {
 	}
 }
 
-// searched yields t under fresh seeds, if the test draws anything.
+// searched yields t under fresh seeds that have failed once, if the test draws anything.
 func (l *lab) searched(t Trial) iter.Seq[Trial] {
 	return func(yield func(Trial) bool) {
 		t = t.without(conditions.Race)
 		if len(l.drawnSources(t.reseeded(l.freshSeeds()))) == 0 {
 			return
 		}
-		stop := l.spent + l.allowance()/3
-		for i := 0; i < maxSeedSearch && l.spent < stop; i++ {
+		// The rarer the failure, the longer the search, and its time is not taken from the experiments that follow.
+		tries := min(maxSeedSearch, max(otherSeedTries, 10*l.Runs/l.Suspect.Count()))
+		for i := 0; i < tries && l.searching < mostTime/2; i++ {
 			t = t.reseeded(l.freshSeeds())
 			t.SharedDraws = t.Rand != 0 && i%2 == 1
-			if !yield(t) {
+			before := l.spent
+			failed := l.try(t) == recurs
+			if l.searching += l.spent - before; failed && !yield(t) {
 				return
 			}
 		}

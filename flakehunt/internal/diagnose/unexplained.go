@@ -27,13 +27,16 @@ func (l *lab) allSamples(are func(tally.Sample) bool) bool {
 // unexplained handles a failure that no conditions bring back at will. It stays
 // a finding unless something shows that the hunt itself caused it.
 func (l *lab) unexplained() Diagnosis {
-	l.spent, l.runs = l.cost(), 1 // whether it is real matters more than why, so this gets an allowance of its own
+	l.spent, l.searching, l.runs = l.cost(), 0, 1 // whether it is real matters more than why, so this gets an allowance of its own
 	if l.sample.Symptom != report.Race && l.Suspect.Count() < l.Runs && l.allSamples(func(s tally.Sample) bool { return s.Conditions.Race }) {
 		return Diagnosis{InducedBy: conditions.Race, Induced: "fails only in the slower build with the race detector, which reports no race; those runs do not count"}
 	}
 	d := l.recheck()
 	if d.Cause == report.DataRace {
 		return d
+	}
+	if likelier, shown := l.likelier(d); shown {
+		return likelier
 	}
 	slow, timed := l.beyondDelay()
 	switch undelayed := !l.allSamples(func(s tally.Sample) bool { return len(s.Conditions.Delays) > 0 }); {
@@ -46,40 +49,6 @@ func (l *lab) unexplained() Diagnosis {
 		return induced
 	}
 	return d
-}
-
-// recheck repeats the calmest sample with no other process of ours running, by
-// itself and in its company, for long enough that its rate in the hunt should show.
-func (l *lab) recheck() Diagnosis {
-	const fewest, most, enough = 10, 300, 10
-	runs := min(max(fewest, 5*l.Runs/l.Suspect.Count()), most)
-	sample, selections := l.Suspect.Samples[0], l.selections()
-	trials := []Trial{l.calmest(selections[len(selections)-1])}
-	if l.constant != nil && len(l.Passing) == 0 {
-		trials[0] = *l.constant
-	}
-	if company := l.company(sample); len(company) > 1 {
-		trials = append(trials, l.asSampled(sample, company))
-	}
-	var best Diagnosis
-	for i, t := range trials {
-		d := l.unknown(t)
-		job := l.job(d.Replay)
-		job.Exclusive = true
-		stop := l.spent + l.allowance()/4
-		for ; (d.Tried < runs && l.spent < stop || d.Tried < 3) && d.Reproduced < enough && !l.pastDeadline(); d.Tried++ {
-			if l.do(job) == recurs {
-				d.Reproduced++
-			}
-		}
-		if i == 0 || d.Reproduced > 0 {
-			best = d
-		}
-		if d.Reproduced > 0 {
-			break
-		}
-	}
-	return best
 }
 
 // beyondDelay looks for a lateness greater than -delay that gives the failure.

@@ -9,15 +9,15 @@ import (
 	"github.com/snag/snag/flakehunt/internal/report"
 )
 
-// ampleRuns is enough runs without a pass to call a test broken rather than unlucky.
-const ampleRuns = 20
+// AmpleRuns is enough runs without a pass to call a test broken rather than unlucky.
+const AmpleRuns = 20
 
 // unprompted explains a trial that fails with nothing but seeds, by finding what makes it pass.
 func (l *lab) unprompted(t Trial) (Diagnosis, bool) {
 	if l.constant == nil {
 		l.constant = &t
 	}
-	if len(l.Passing) == 0 && l.Suspect.Count() >= ampleRuns {
+	if len(l.Passing) == 0 && l.Suspect.Count() >= AmpleRuns {
 		return Diagnosis{Cause: report.UnknownCause, Detail: "no condition made it pass", Replay: t}, true
 	}
 	for _, source := range l.drawnSources(t) {

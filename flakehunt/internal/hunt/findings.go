@@ -47,10 +47,18 @@ func (h *hunter) diagnoseAll(ctx context.Context, quarries []*quarry) {
 
 // alikeSuspects groups the undiagnosed suspects that fail the same way in the same runs, as the rows of a table do.
 func (q *quarry) alikeSuspects() [][]*tally.Suspect {
+	// Experiments say little about a test that fails in every run, and a broken package has hundreds.
+	const mostBroken = 10
 	var groups [][]*tally.Suspect
+	broken := 0
 	for _, s := range q.tally.Suspects {
 		if _, done := q.diagnoses[s]; done || s.Count() == 0 {
 			continue
+		}
+		if s.Count() == len(q.tally.Runs) && s.Count() >= diagnose.AmpleRuns {
+			if broken++; broken > mostBroken {
+				continue
+			}
 		}
 		if i := slices.IndexFunc(groups, func(group []*tally.Suspect) bool { return group[0].FailsWith(s) }); i >= 0 {
 			groups[i] = append(groups[i], s)
@@ -92,6 +100,7 @@ func (q *quarry) settle(s *tally.Suspect, d diagnose.Diagnosis) (again bool) {
 		q.diagnoses[s] = d
 	case s.Count() < before:
 		q.note(q.pkg.ImportPath, s.Test, d.Induced)
+		q.acquittals[s] = d
 		return left && len(s.Samples) > 0
 	}
 	return false
@@ -103,11 +112,23 @@ func (q *quarry) failFast(ctx context.Context, fresh []*tally.Suspect) {
 	defer q.diagnosing.Unlock()
 	deadline, _ := ctx.Deadline()
 	for _, s := range fresh {
-		if q.diagnoseAlike(ctx, []*tally.Suspect{s}, deadline); s.Count() > 0 {
+		if earlier, acquitted := q.acquittals[s]; acquitted && earlier.InducedBy != "" {
+			q.settle(s, earlier)
+		}
+		if q.stands(s) {
+			q.diagnoseAlike(ctx, []*tally.Suspect{s}, deadline)
+		}
+		if q.stands(s) {
 			q.stop()
 			return
 		}
 	}
+}
+
+func (q *quarry) stands(s *tally.Suspect) bool {
+	q.counting.Lock()
+	defer q.counting.Unlock()
+	return s.Count() > 0
 }
 
 func (q *quarry) caseOf(s *tally.Suspect, deadline time.Time) diagnose.Case {

@@ -33,15 +33,15 @@ type quarry struct {
 	traced  bool     // the overlay builds
 	broken  *build.Failure
 
-	counting  sync.Mutex
-	tally     *tally.Tally
-	diagnoses map[*tally.Suspect]diagnose.Diagnosis
+	counting              sync.Mutex
+	tally                 *tally.Tally
+	diagnoses, acquittals map[*tally.Suspect]diagnose.Diagnosis
 }
 
 func (h *hunter) newQuarry(pkg build.Package) *quarry {
 	q := &quarry{
 		hunter: h, pkg: pkg, suite: h.rig.Suite(pkg), traced: h.rig.Overlaid(),
-		tally: tally.New(), diagnoses: map[*tally.Suspect]diagnose.Diagnosis{},
+		tally: tally.New(), diagnoses: map[*tally.Suspect]diagnose.Diagnosis{}, acquittals: map[*tally.Suspect]diagnose.Diagnosis{},
 	}
 	q.plan = q.suite.Plan(h.Seed, h.Date, h.Vary)
 	q.plan.Memory, q.plan.Zones, q.plan.First = h.Memory, h.zones, q.loggedConditions()
@@ -67,7 +67,7 @@ func (q *quarry) hunt(ctx context.Context) error {
 		group.Go(func() error {
 			for !spent() {
 				i, more := queue.next()
-				if !more {
+				if !more || q.plan.Run(i).Race && !queue.awaitRaceBuild(spent) {
 					return nil
 				}
 				if err := q.run(ctx, i); err != nil {

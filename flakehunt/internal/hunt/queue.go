@@ -3,6 +3,7 @@ package hunt
 import (
 	"context"
 	"sync"
+	"time"
 
 	"github.com/snag/snag/flakehunt/internal/build"
 	"github.com/snag/snag/flakehunt/internal/conditions"
@@ -58,6 +59,18 @@ func (q *queue) next() (index int, more bool) {
 	}
 	index, q.deferred = q.deferred[0], q.deferred[1:]
 	return index, true
+}
+
+// awaitRaceBuild gives up when the package's time is spent: a first race build can outlast a budget.
+func (q *queue) awaitRaceBuild(spent func() bool) (built bool) {
+	for !spent() {
+		select {
+		case <-q.raceBuilt:
+			return true
+		case <-time.After(100 * time.Millisecond):
+		}
+	}
+	return false
 }
 
 func (q *queue) close() {

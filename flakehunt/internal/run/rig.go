@@ -44,10 +44,9 @@ type Rig struct {
 	escapes bool
 	runs    atomic.Int64
 
-	mu          sync.Mutex
 	unavailable map[conditions.Source]string
 	overlaid    bool
-	explained   map[build.Variant]bool // has had its slow first build explained
+	explained   sync.Map // of the variants whose slow first build has been explained
 }
 
 // NewRig prepares for runs. Close it.
@@ -62,7 +61,7 @@ func NewRig(options Options) (*Rig, error) {
 		Options: options, pool: newPool(options.Processes), outside: semaphore.NewWeighted(1),
 		builder:     &build.Builder{Toolchain: t, Flags: options.Flags.Build(), Vet: options.Flags.Vet, Scratch: scratch},
 		escapes:     !version.IsValid(release) || version.Compare(version.Lang(release), "go1.27") >= 0,
-		unavailable: map[conditions.Source]string{}, explained: map[build.Variant]bool{},
+		unavailable: map[conditions.Source]string{},
 	}
 	if r.exec, _ = shellquote.Split(options.Flags.Exec); len(r.exec) == 0 {
 		r.exec = t.DefaultExec()
@@ -118,8 +117,8 @@ func (r *Rig) Close() {
 	process.RemoveAll(r.builder.Scratch)
 }
 
-// slowBuild is when a build deserves a word.
-const slowBuild = 3 * time.Second
+// A build gets a word after slowBuild, and another after each stillBuilding.
+const slowBuild, stillBuilding = 3 * time.Second, 15 * time.Second
 
 func (r *Rig) build(ctx context.Context, pkg build.Package, variant build.Variant) (string, error) {
 	_, release, err := r.pool.acquire(ctx, sharesPerCore)
@@ -127,23 +126,33 @@ func (r *Rig) build(ctx context.Context, pkg build.Package, variant build.Varian
 		return "", err
 	}
 	defer release()
-	defer time.AfterFunc(slowBuild, func() { r.explain(pkg, variant) }).Stop()
+	building, done := context.WithCancel(ctx)
+	defer done()
+	go r.explain(building, pkg, variant)
 	return r.builder.Build(ctx, pkg, variant)
 }
 
-func (r *Rig) explain(pkg build.Package, variant build.Variant) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.explained[variant] {
-		return
-	}
-	r.explained[variant] = true
+// explain says what a slow build is doing, until ctx ends. Only the first of each variant speaks.
+func (r *Rig) explain(ctx context.Context, pkg build.Package, variant build.Variant) {
+	what := "building " + pkg.ImportPath
 	switch {
 	case variant.Overlay:
-		r.Say("building " + pkg.ImportPath + " against the patched standard library; Go caches that, so only the first time is slow")
+		what += " against the patched standard library"
 	case variant.Race:
-		r.Say("building " + pkg.ImportPath + " with the race detector")
-	default:
-		r.Say("building " + pkg.ImportPath)
+		what += " with the race detector"
+	}
+	for waited, wait := time.Duration(0), slowBuild; ; wait = stillBuilding {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(wait):
+		}
+		if waited += wait; waited > slowBuild {
+			r.Say(fmt.Sprintf("still %s (%v)", what, waited))
+		} else if _, spoken := r.explained.LoadOrStore(variant, true); spoken {
+			return
+		} else {
+			r.Say(what + "; Go caches it, so only the first time is slow")
+		}
 	}
 }

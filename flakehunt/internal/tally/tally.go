@@ -64,12 +64,12 @@ func (t *Tally) set(test string, position int, outcome run.Outcome) {
 // that other runs proved them on. Failing that, equal guesses count as one failure.
 func (t *Tally) Reassign() {
 	for _, guess := range slices.Clone(t.Suspects) {
-		if !guess.Guessed() {
+		if !guess.Guessed() || guess.Count() == 0 {
 			continue
 		}
-		i := slices.IndexFunc(t.Suspects, func(s *Suspect) bool { return s.Key == guess.Key && !s.Guessed() })
+		i := slices.IndexFunc(t.Suspects, func(s *Suspect) bool { return s.Key == guess.Key && s.Count() > 0 && !s.Guessed() })
 		if i < 0 {
-			i = slices.IndexFunc(t.Suspects, func(s *Suspect) bool { return s.Key == guess.Key })
+			i = slices.IndexFunc(t.Suspects, func(s *Suspect) bool { return s.Key == guess.Key && s.Count() > 0 })
 		}
 		// An exit has no stack, so two of them need not be the same failure.
 		if owner := t.Suspects[i]; owner != guess && guess.Samples[0].Failure.Symptom != report.Exit {
