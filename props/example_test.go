@@ -5,6 +5,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/leanovate/gopter"
+	"github.com/leanovate/gopter/prop"
+
 	"github.com/snag/snag/props"
 	"github.com/snag/snag/props/scenario"
 	"github.com/snag/snag/props/target"
@@ -130,4 +133,19 @@ func Example() {
 	//     want: accepted
 	//   - update: {id: 1, user: a, intervals: [{from: 0, to: 1, memory: 2, vcores: 0}]}
 	//     want: rejected
+}
+
+func ExampleGopter() {
+	holds := props.Property(forgetfulTarget)
+	property := prop.ForAll(func(s scenario.Scenario) string {
+		if err := holds(s); err != nil {
+			return err.Error() // gopter prints this as the failure's label
+		}
+		return ""
+	}, props.Gopter(forgetfulTarget.Capabilities))
+
+	result := property.Check(gopter.DefaultTestParametersWithSeed(1))
+	title, _, _ := strings.Cut(result.Labels[0], "\n")
+	fmt.Println(result.Status, "in", len(result.Args[0].Arg.(scenario.Scenario).Steps), "steps:", title)
+	// Output: FAILED in 2 steps: a refusal changed the plan (on update)
 }

@@ -4,6 +4,12 @@
 // the scenarios that `snag pin` has filed. Each takes a target, which target.FromPlan makes
 // of a reservation plan. Every failure is reported with a minimal scenario and the command that pins it.
 //
+//	var mine = target.FromPlan(NewPlan)
+//
+//	func TestPlan(t *testing.T) { props.Check(t, mine) }
+//	func TestPins(t *testing.T) { props.Replay(t, mine, "regressions") }
+//	func FuzzPlan(f *testing.F) { props.Fuzz(f, mine) }
+//
 // Rapid, Gopter and Property are the parts, for use in properties of your own.
 //
 // The module is not published, so point yours at a clone:

@@ -7,8 +7,6 @@ import (
 	"testing"
 
 	"github.com/kballard/go-shellquote"
-	"github.com/leanovate/gopter"
-	"github.com/leanovate/gopter/prop"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -29,21 +27,14 @@ func TestCheckReportsOneBugOnceWithACommandThatHoldsItsScenario(t *testing.T) {
 	r := &recorder{TB: t}
 	props.Check(r, forgetfulTarget, props.Cases(40))
 	require.Len(t, r.failures, 1)
-	words, err := shellquote.Split(r.failures[0][strings.Index(r.failures[0], "snag pin"):])
+	_, command, _ := strings.Cut(r.failures[0], "\nsnag pin ")
+	words, err := shellquote.Split(command)
 	require.NoError(t, err)
 	s, err := scenario.Parse("argument", strings.NewReader(words[len(words)-1]))
 	require.NoError(t, err)
 	assert.Len(t, s.Steps, 2)
 	assert.Error(t, props.Property(forgetfulTarget)(s))
 	assert.NoError(t, props.Property(listTarget)(s))
-}
-
-func TestGopterFindsABugAndShrinksItsSteps(t *testing.T) {
-	holds := props.Property(forgetfulTarget)
-	property := prop.ForAll(func(s scenario.Scenario) bool { return holds(s) == nil }, props.Gopter(forgetfulTarget.Capabilities))
-	result := property.Check(gopter.DefaultTestParametersWithSeed(1))
-	require.Equal(t, gopter.TestFailed, result.Status)
-	assert.LessOrEqual(t, len(result.Args[0].Arg.(scenario.Scenario).Steps), 3)
 }
 
 type panickingPlan struct{ *listPlan }
