@@ -69,6 +69,13 @@ func connect(ctx context.Context, o Options) (world.Subject, error) {
 	return program.Connect(ctx, o.Progress)
 }
 
+const (
+	// In a search of a few minutes the optimizing compiler costs more than it saves.
+	quickCompiler = "-XX:TieredStopAtLevel=1"
+	// Hadoop breaks ties by the order of hash sets. Equal identity hashes make that order repeat.
+	equalHashes = "-XX:hashCode=2"
+)
+
 // command returns the command that answers the protocol with a release of Hadoop.
 func command(ctx context.Context, version, classpath string, progress io.Writer) ([]string, error) {
 	if !versionPattern.MatchString(version) {
@@ -94,14 +101,11 @@ func command(ctx context.Context, version, classpath string, progress io.Writer)
 		java,
 		// Each worker has a JVM to itself, so each should use one core and little memory.
 		"-XX:+UseSerialGC", "-Xmx1g", "-XX:+ExitOnOutOfMemoryError", "-XX:-UsePerfData",
-		// In a search of a few minutes the optimizing compiler costs more than it saves.
-		"-XX:TieredStopAtLevel=1",
 		// The JVM writes its own messages to stdout unless told otherwise.
 		"-XX:+DisplayVMOutputToStderr", "-Xlog:disable", "-Xlog:all=warning:stderr",
 		// Without this, an exception that is thrown often loses its stack and message.
 		"-XX:-OmitStackTraceInFastThrow",
-		// Hadoop breaks ties by the order of hash sets. Equal identity hashes make that order repeat.
-		"-XX:+UnlockExperimentalVMOptions", "-XX:hashCode=2",
+		quickCompiler, "-XX:+UnlockExperimentalVMOptions", equalHashes,
 		"-cp", strings.Join(append(own, built...), string(os.PathListSeparator)),
 		"snag.Adapter",
 	}, nil

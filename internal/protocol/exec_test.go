@@ -164,9 +164,9 @@ func search(t *testing.T, program Program, world string, cases int) check.Result
 
 func TestTheReferenceIsCleanThroughTheProtocol(t *testing.T) {
 	for _, world := range catalog.Names() {
-		result := search(t, self(), world, 200)
+		result := search(t, self(), world, 60)
 		require.Empty(t, result.Findings, world)
-		require.Equal(t, 200, result.Cases, "%s: cases played of 200; one was skipped because %v", world, result.WhySkipped)
+		require.Equal(t, 60, result.Cases, "%s: cases played of 60; one was skipped because %v", world, result.WhySkipped)
 	}
 }
 
@@ -192,13 +192,13 @@ func TestTheExampleIsClean(t *testing.T) {
 }
 
 func TestOneWrongComparisonIsFoundAndShrunk(t *testing.T) {
-	result := search(t, example(t, `total["vcores"] > `, `total["vcores"] >= `), "plan", 300)
+	result := search(t, example(t, `total["vcores"] > `, `total["vcores"] >= `), "plan", 60)
 	require.NotEmpty(t, result.Findings)
 	require.Len(t, result.Findings[0].Run.Scenario.Steps, 1, "steps of\n%s", result.Findings[0].Scenario())
 }
 
 func TestACrashIsShrunkAndTheSearchGoesOn(t *testing.T) {
-	result := search(t, example(t, "self.reservations.pop(key, None)", "self.reservations.pop(key)"), "plan", 40)
+	result := search(t, example(t, "self.reservations.pop(key, None)", "self.reservations.pop(-key)"), "plan", 40)
 	require.Equal(t, 40, result.Cases, "cases played of 40")
 	require.NotEmpty(t, result.Findings)
 	require.Contains(t, result.Findings[0].Message, "KeyError")

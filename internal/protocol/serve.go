@@ -58,7 +58,7 @@ func Serve(ctx context.Context, t target.Target, in io.Reader, out io.Writer) (e
 type server struct {
 	capabilities target.Capabilities
 	session      target.Session
-	setup        *scenario.Setup // nil while no scenario is being played
+	playing      bool
 }
 
 type request struct {
@@ -110,22 +110,16 @@ func readRequest(line []byte) (request, error) {
 func (s *server) play(r request) (reply target.Reply, err error) {
 	defer func() {
 		if value := recover(); value != nil {
-			s.setup, err = nil, rule.Panicked(value)
+			s.playing, err = false, rule.Panicked(value)
 		}
 	}()
 	if r.World() != "" {
-		s.setup = nil
-		if err := s.session.Start(r.Setup); err != nil {
-			return reply, err
-		}
-		s.setup = &r.Setup
-		return reply, nil
-	}
-	if s.setup == nil {
-		return reply, errors.New(`no scenario has been started; send a setup first, such as {"plan":{…}}`)
-	}
-	if err := (scenario.Scenario{Setup: *s.setup, Steps: []scenario.Step{r.Step}}).Check(); err != nil {
+		err := s.session.Start(r.Setup)
+		s.playing = err == nil
 		return reply, err
+	}
+	if !s.playing {
+		return reply, errors.New(`no scenario has been started; send a setup first, such as {"plan":{…}}`)
 	}
 	return s.session.Do(r.Step)
 }

@@ -76,6 +76,7 @@ final class Round {
         .with("getRootQueue", queue(snapshot.get(0)))
         .with("getSchedulerNode", Stub.of(FiCaSchedulerNode.class).with("getPartition", "").build())
         .answering("getQueue", args -> queues.get(args[0]))
+        .answering("normalizeQueueName", args -> args[0])
         .build();
     var policy = new ProportionalCapacityPreemptionPolicy(rm, scheduler, () -> 0);
     policy.editSchedule();
