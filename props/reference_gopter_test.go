@@ -53,8 +53,11 @@ func (c planCommand) NextState(before commands.State) commands.State {
 }
 
 func (c planCommand) PostCondition(after commands.State, got commands.Result) *gopter.PropResult {
-	want := after.(oracleState).answer
-	return gopter.NewPropResult(got == want, fmt.Sprintf("want %s, got %s", want, got))
+	state := after.(oracleState)
+	if got == state.answer {
+		return gopter.NewPropResult(true, "")
+	}
+	return gopter.NewPropResult(false, fmt.Sprintf("want %s, got %s%v", state.answer, got, plantest.Failure{Case: state.Case, Scale: plantest.Unscaled}))
 }
 
 func TestGopterReferenceAgreesWithOracle(t *testing.T) {

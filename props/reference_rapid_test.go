@@ -35,13 +35,13 @@ func TestRapidReferenceAgreesWithOracle(t *testing.T) {
 		actions := map[string]func(*rapid.T){"": func(t *rapid.T) {
 			at := rapid.Int64Range(-12, 70).Draw(t, "instant")
 			load := reference.LoadAt(at)
-			require.EqualValues(t, naive.Load("", at), [2]int64{load.Memory, load.Vcores}, "load at %d after %+v", at, c)
+			require.EqualValues(t, naive.Load("", at), [2]int64{load.Memory, load.Vcores}, "%v", plantest.Failure{Case: c, Scale: plantest.Unscaled, LoadAt: &at})
 		}}
 		for _, op := range []string{"add", "update", "delete", "set_capacity"} {
 			actions[op] = func(t *rapid.T) {
 				step := c.DrawStep(rapidSource(t), op)
 				c.Steps = append(c.Steps, step)
-				require.Equal(t, step.Ask(&naive), plantest.OutcomeOf(step.Play(reference, plantest.Unscaled)), "last step of %+v", c)
+				require.Equal(t, step.Ask(&naive), plantest.OutcomeOf(step.Play(reference, plantest.Unscaled)), "%v", plantest.Failure{Case: c, Scale: plantest.Unscaled})
 			}
 		}
 		t.Repeat(actions)

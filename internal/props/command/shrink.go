@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/snag/snag/internal/cli"
+	"github.com/snag/snag/internal/props/catalog"
 	"github.com/snag/snag/internal/props/check"
 	"github.com/snag/snag/internal/props/world"
 	"github.com/snag/snag/props/scenario"
@@ -32,7 +33,7 @@ Usage: snag pin [flags] FILE
 Minimizes a failure as 'snag shrink' does, fills in each want from the reference, and files it as a
 regression. It never overwrites a file, or files the same scenario twice.
 FILE may also be the scenario itself, in braces, as failing tests print it. Without -target,
-a scenario that the reference passes is filed as it is.
+a scenario that the reference passes is filed without being shrunk.
 
 Examples:
   snag pin -target hadoop -out regressions/hadoop findings/overflow.yaml
@@ -104,25 +105,29 @@ func runPin(ctx context.Context, streams cli.Streams, args []string) (cli.Status
 	dir := p.flags.String("out", "regressions", "the `directory` to file it in")
 	name := p.flags.String("name", "", "the file's `name`, without .yaml (default: from what goes wrong)")
 	story := p.flags.String("story", "", "the `text` to head the file with (default: the rule and how it was broken)")
+	asIs := p.flags.Bool("as-is", false, "file the scenario unplayed, with its own wants: for a bug in the reference itself")
 	operand, err := parseOne(p.flags, args, pinHelp, oneFailure, streams.Out)
 	if err != nil {
 		return cli.Trouble, err
 	}
-	s, err := p.minimize(ctx, streams, operand)
+	var s specimen
+	if *asIs {
+		s, err = readSpecimen(ctx, operand, world.Subject{Target: catalog.Reference()}, streams)
+	} else if s, err = p.minimize(ctx, streams, operand); err == nil {
+		if s.Scenario = check.WithWants(s.Scenario); !s.minimal && *story == "" {
+			fmt.Fprintln(streams.Err, "the scenario passes on the reference, so it is not shrunk; give -target to minimize it")
+		}
+	}
 	if err != nil {
 		return cli.Trouble, err
 	}
-	if !s.minimal && *story == "" {
-		fmt.Fprintln(streams.Err, "the scenario passes on the reference, so it is filed as it is; give -target to minimize it")
-	}
-	pinned := check.WithWants(s.Scenario)
 	if *story != "" {
-		pinned.Comment = check.Wrap(*story)
+		s.Comment = check.Wrap(*story)
 	}
 	if *name != "" {
 		s.stem = strings.TrimSuffix(*name, ".yaml")
 	}
-	path, fresh, err := fileOnce(*dir, check.Slug(s.stem), pinned)
+	path, fresh, err := fileOnce(*dir, check.Slug(s.stem), s.Scenario)
 	if err != nil {
 		return cli.Trouble, err
 	}
