@@ -93,7 +93,8 @@ func (l *lab) drawn(t, passing Trial, source conditions.Source) Diagnosis {
 	if t.RapidSeed != passing.RapidSeed {
 		if ownSeed := t.with(source, passing.Conditions); l.try(ownSeed) == passes {
 			if ownSeed.RapidSeed = t.RapidSeed; l.fails(ownSeed) {
-				d.Detail, d.Replay.Rand = "fails for some of rapid's cases", 0
+				d.Detail, d.Replay.Rand, passing.Rand = "fails for some of rapid's cases", 0, 0
+				d.Control = "with " + only(passing, source)
 				return d
 			}
 		}
@@ -174,7 +175,7 @@ func (l *lab) fewestSeeds(d Diagnosis) Trial {
 	// A seed that the test never draws on is surely idle. For another, only a long series of failures tells.
 	drawn := l.drawnSources(t)
 	t = t.without(idle.Without(drawn...)...)
-	if bare := t.without(idle...); bare.String() != t.String() && l.cost() < leastTime/400 && l.always(bare, otherSeedTries) {
+	if bare := t.without(idle...); bare.String() != t.String() && l.cost() < leastTime/100 && l.always(bare, otherSeedTries) {
 		return bare
 	}
 	return t

@@ -87,7 +87,8 @@ const (
 func Failed(tree *source.Tree, output string) (Failure, Blame) {
 	var first message
 	best, blame := -1, Silent
-	for _, m := range messages(output) {
+	all := messages(output)
+	for _, m := range all {
 		if m.onlyRace() {
 			blame = RaceOnly
 		} else if rank := m.rank(tree); rank > best {
@@ -105,6 +106,9 @@ func Failed(tree *source.Tree, output string) (Failure, Blame) {
 	if best >= 0 {
 		text, _, _ := strings.Cut(rapidHeader.ReplaceAllString(first.text, ""), "To reproduce, specify")
 		f.Says = oneLine(testifyNoise.ReplaceAllString(text, ""))
+		if last := all[len(all)-1]; rapidHeader.MatchString(first.text) && strings.Contains(last.text, f.Says) {
+			first.at = last.at // rapid ends by running the smallest case again, and that shows the assertion's own line
+		}
 		f.Key += " " + cmp.Or(tree.Text(first.at), path.Base(first.at.File))
 		if tree.Owns(first.at.File) {
 			f.At = first.at
