@@ -70,7 +70,7 @@ var (
 	// testify puts its words some lines further down.
 	complaint = regexp.MustCompile(`(?m)(?:^|\s)(\S+\.go):(\d+): ?(?:\s*Error Trace:(?s:.*?)Error:\s*)?(.*)$|` +
 		`^(?:panic|fatal error): .*$|WARNING: DATA RACE`)
-	number    = regexp.MustCompile(`[-+]?\w*\d[\w.]*`)
+	number = regexp.MustCompile(`[-+]?\w*\d[\w.]*`)
 )
 
 // Resembles reports whether a run's output has the last complaint of the logged one: from the

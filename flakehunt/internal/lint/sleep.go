@@ -101,9 +101,18 @@ func waits(statement ast.Stmt) (found bool) {
 
 var atomicWrite = regexp.MustCompile(`^(Add|Store|Inc)(Int32|Int64|Uint32|Uint64)?$`)
 
+// isConcurrent looks for a sign that the statement's functions run on another goroutine:
+// a callback without one may just as well be called before the sleep begins.
+func (s source) isConcurrent(statement ast.Stmt) bool {
+	return has(statement, func(*ast.GoStmt) bool { return true }) || isLocking(statement) ||
+		has(statement, func(call *ast.CallExpr) bool {
+			return s.callee(call) == "time.AfterFunc" || strings.Contains(s.callee(call), "atomic.")
+		})
+}
+
 // writtenLater lists the outer variables that the statement's function literals assign or store to.
 func (s source) writtenLater(statement ast.Stmt) (written []*types.Var) {
-	if _, deferred := statement.(*ast.DeferStmt); deferred {
+	if _, deferred := statement.(*ast.DeferStmt); deferred || !s.isConcurrent(statement) {
 		return nil
 	}
 	for body := range all[*ast.FuncLit](statement) {

@@ -69,3 +69,14 @@ func TestInABubble(t *testing.T) {
 		}
 	})
 }
+
+func throttle(f func()) func() { return f }
+
+func TestCallbackMayBeSynchronous(t *testing.T) {
+	calls := 0
+	throttle(func() { calls++ })()
+	time.Sleep(time.Millisecond)
+	if calls != 1 {
+		t.Fail()
+	}
+}
