@@ -54,7 +54,7 @@ func (l *lab) alternatives(t Trial, source conditions.Source) iter.Seq[Trial] {
 	const fromHunt, fresh = 4, 5
 	var values []conditions.Conditions
 	for _, r := range l.Passing {
-		if c := r.Conditions; c.Uses(source) && c.Step.Read == 0 && len(values) < fromHunt {
+		if c := (conditions.Conditions{}).With(source, r.Conditions); !c.Plain() && c.Step.Read == 0 && len(values) < fromHunt {
 			values = append(values, c)
 		}
 	}

@@ -75,7 +75,12 @@ func (v *verdicts) stop(f failure.Failure, test string, guessed bool) {
 
 // failedTest counts a failing subtest once, and not again for each ancestor.
 func (v *verdicts) failedTest(test *attempt) {
-	f, blame := failure.Failed(v.tree, test.output.String())
+	output := test.output.String()
+	// A subtest that asserts on its parent's T leaves its words there.
+	if test.parent != nil && strings.Contains(output, "subtest may have called FailNow on a parent test") {
+		output, test.parent.output = test.parent.output.String(), clip{}
+	}
+	f, blame := failure.Failed(v.tree, output)
 	switch {
 	case test.subtestFailed && blame != failure.Asserted:
 		test.outcome = SubtestFailed

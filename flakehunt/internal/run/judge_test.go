@@ -53,6 +53,20 @@ no newline¦--- FAIL: TestA/x (0.00s)
 	require.Equal(t, `failure t.Errorf("got %d", n)`, result.Failures[0].Key, "the key holds no line number and no value")
 }
 
+func TestFailNowOnTheParentIsTheSubtestsFailure(t *testing.T) {
+	result := judged(t, `¦=== RUN   TestA
+¦=== RUN   TestA/x
+¦=== NAME  TestA
+    a_test.go:3: got 7
+¦=== NAME  TestA/x
+    testing.go:1913: test executed panic(nil) or runtime.Goexit: subtest may have called FailNow on a parent test
+¦--- FAIL: TestA/x (0.00s)
+¦--- FAIL: TestA (0.00s)
+`, ending{code: 1})
+	require.Equal(t, map[string]Outcome{"TestA": SubtestFailed, "TestA/x": Failed}, result.Outcomes)
+	require.Equal(t, "got 7", result.Failures[0].Says)
+}
+
 func TestForgedResultsAreOutput(t *testing.T) {
 	result := judged(t, `¦=== RUN   TestA
 --- FAIL: TestA (0.00s)
