@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 )
@@ -37,7 +38,7 @@ func Open(ctx context.Context, dir string) (Toolchain, error) {
 
 // CanRace reports whether the race detector can be built. Only macOS manages without a C compiler.
 func (t Toolchain) CanRace() bool {
-	if !strings.Contains(" amd64 arm64 ppc64le s390x loong64 riscv64 ", " "+t.GOARCH+" ") {
+	if !slices.Contains([]string{"amd64", "arm64", "ppc64le", "s390x", "loong64", "riscv64"}, t.GOARCH) {
 		return false
 	}
 	compiler, _, _ := strings.Cut(t.CC, " ")

@@ -2,6 +2,7 @@ package diagnose
 
 import (
 	"fmt"
+	"iter"
 	"slices"
 	"time"
 
@@ -60,7 +61,7 @@ func (l *lab) clock(t Trial) (Diagnosis, bool) {
 // about the zone's offset; one that does not is about a date, such as a change to daylight saving.
 func (l *lab) clockInZone(t Trial) (Diagnosis, bool) {
 	if t.Step.Read == 0 && l.try(t.at(t.Clock.Add(3*day))) == recurs && l.try(t.at(t.Clock.Add(-10*day))) == recurs {
-		if _, elsewhere := first(l.hours(t.without(conditions.Zone)), l.fails); !elsewhere {
+		if _, elsewhere := first(t.without(conditions.Zone).hours(), l.fails); !elsewhere {
 			return l.zone(t, t.without(conditions.Zone))
 		}
 	}
@@ -80,9 +81,20 @@ func (l *lab) clockInZone(t Trial) (Diagnosis, bool) {
 }
 
 // hours yields t at each hour of its day.
-func (l *lab) hours(t Trial) func(func(Trial) bool) {
+func (t Trial) hours() iter.Seq[Trial] {
+	var instants []time.Time
+	for shift := time.Hour; shift < day; shift += time.Hour {
+		instants = append(instants, t.Clock.Add(shift))
+	}
+	return t.atEach(instants)
+}
+
+func (t Trial) atEach(instants []time.Time) iter.Seq[Trial] {
 	return func(yield func(Trial) bool) {
-		for shift := time.Hour; shift < day && yield(t.at(t.Clock.Add(shift))); shift += time.Hour {
+		for _, instant := range instants {
+			if !yield(t.at(instant)) {
+				return
+			}
 		}
 	}
 }
@@ -120,13 +132,7 @@ func (l *lab) windowed(t Trial, shifted bool) (Diagnosis, bool) {
 	if inside := t.at(w.inside(t.Clock)); l.fails(inside) {
 		t = inside
 	}
-	passing, found := first(func(yield func(Trial) bool) {
-		for _, instant := range w.outside() {
-			if !yield(t.at(instant)) {
-				return
-			}
-		}
-	}, func(passing Trial) bool { return l.differs(t, passing) })
+	passing, found := first(t.atEach(w.outside()), func(passing Trial) bool { return l.differs(t, passing) })
 	if !found {
 		return Diagnosis{}, false
 	}

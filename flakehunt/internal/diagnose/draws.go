@@ -124,6 +124,11 @@ func (l *lab) drawn(t, passing Trial, source conditions.Source) Diagnosis {
 // blame finds the fewest sites that must keep the failing setting while all others get
 // the split's. It names none unless the failure follows those sites every time.
 func (l *lab) blame(t Trial, trace *control.Trace, split control.Split) []conditions.Site {
+	return l.decisive(t, trace, split, recurs, passes)
+}
+
+// decisive finds the fewest sites that give one answer with the trial's setting, and the other without.
+func (l *lab) decisive(t Trial, trace *control.Trace, split control.Split, with, without answer) []conditions.Site {
 	sites := trace.Sites(split.Kind)
 	job := l.job(t)
 	choose := func(chosen []conditions.Site, n int, want answer) bool {
@@ -131,11 +136,11 @@ func (l *lab) blame(t Trial, trace *control.Trace, split control.Split) []condit
 		job.Split = split
 		return l.every(job, n, want)
 	}
-	if len(sites) == 0 || !choose(nil, 1, passes) {
+	if len(sites) == 0 || !choose(nil, 1, without) {
 		return nil
 	}
-	blamed := minimal(sites, func(chosen []conditions.Site) bool { return choose(chosen, 1, recurs) })
-	if !choose(blamed, l.repeats(), recurs) || !choose(nil, l.repeats()-1, passes) {
+	blamed := minimal(sites, func(chosen []conditions.Site) bool { return choose(chosen, 1, with) })
+	if !choose(blamed, l.repeats(), with) || !choose(nil, l.repeats()-1, without) {
 		return nil
 	}
 	return blamed

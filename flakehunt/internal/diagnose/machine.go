@@ -29,7 +29,12 @@ func (l *lab) zone(t, passing Trial) (Diagnosis, bool) {
 		Detail:  fmt.Sprintf("fails in %s; passes in %s", some(failing), some(passed)),
 		Control: "with tz=" + cmp.Or(passing.Zone, localZone(), "unset"),
 	}
-	return l.readBy(d, t, control.Split{Kind: conditions.ZoneRead}), true
+	split := control.Split{Kind: conditions.ZoneRead}
+	if t.Zone == "UTC" { // the sites that a split hides the zone from see UTC, so the search goes the other way
+		trace := l.trace(passing)
+		return d.pointingTo(l.decisive(passing, trace, split, passes, recurs), trace), true
+	}
+	return l.readBy(d, t, split), true
 }
 
 // localZone is the machine's zone, if its name is known.
