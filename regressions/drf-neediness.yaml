@@ -1,7 +1,7 @@
 # Of two queues, only one goes first.
 #
-# The first entry is below its minimum and the second is not. Hadoop judges both by the usage of whichever
-# is passed first: asked the other way round, it finds neither needy, and each ranks before the other.
+# The first entry is below its minimum and the second is not. Older releases of Hadoop judged both by the usage of
+# whichever was passed first: asked the other way round they found neither needy, and each ranked before the other.
 version: 1
 fair: {}
 steps:

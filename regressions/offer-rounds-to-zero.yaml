@@ -1,6 +1,6 @@
 # While nothing is pending, nothing is preempted.
 #
-# The cluster is full and content. Queue a's part of what is left to share rounds to zero, which Hadoop
+# The cluster is full and content. Queue a's part of what is left to share rounds to zero, which Hadoop 3.3.6
 # takes to mean that it wants no more: its ideal stays at 1 MB, and it loses 4 containers to nobody.
 version: 1
 capacity:

@@ -230,13 +230,14 @@ func (r *round) roundUp(x float64) int64 {
 // accept returns how much of an offer a queue takes.
 func (r *round) accept(total resource.Vector, q *queue, offer resource.Vector) resource.Vector {
 	wanted := q.used.Add(q.netPending).Sub(q.ideal)
-	taken := scale.Positive(q.max.Sub(q.ideal)).Min(r.lower(total, offer, wanted))
+	taken := r.lower(total, offer, wanted)
 	if len(q.children) == 0 && !r.balancing {
 		// A leaf may grow past its guarantee, but not at another's expense.
 		room := r.higher(total, q.used, q.guaranteed).Sub(q.ideal)
 		taken = r.lower(total, taken, r.higher(total, room, nothing))
 	}
-	return scale.Positive(taken.Min(offer))
+	// The maximum comes last, or picking a whole vector above could undo it.
+	return scale.Positive(taken.Min(offer).Min(q.max.Sub(q.ideal)))
 }
 
 // setSurpluses decides what each sibling gives up, scaled to fit the budget.

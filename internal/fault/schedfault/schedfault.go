@@ -70,7 +70,7 @@ var capacityFaults = []world.Fault{{
 	}),
 }, {
 	Name: "offer-rounds-to-zero", World: "capacity",
-	Doc:   "A small queue is preempted though nothing is pending. As in Hadoop, its offer rounds to zero, which is taken to mean that it wants no more.",
+	Doc:   "A small queue is preempted though nothing is pending. As in Hadoop 3.3.6, its offer rounds to zero, which is taken to mean that it wants no more.",
 	Start: inPreemption(func(with *seam.Preempt) { with.Calm = func(resource.Vector) bool { return false } }),
 }, {
 	Name: "zero-total-resource", World: "capacity",
@@ -124,7 +124,7 @@ var fairFaults = []world.Fault{{
 	}),
 }, {
 	Name: "drf-neediness", World: "fair",
-	Doc: "The drf order is not antisymmetric. As in Hadoop, the first operand's usage decides whether each of the two is below its minimum.",
+	Doc: "The drf order is not antisymmetric. As in older releases of Hadoop, the first operand's usage decides whether each of the two is below its minimum.",
 	Start: inFair(func(with *seam.Fair) {
 		with.Order = func(p share.Policy, total resource.Vector, a, b *share.Entry) int {
 			if p != share.DRF {

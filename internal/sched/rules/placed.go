@@ -46,7 +46,7 @@ func (r *rest) free(n target.Node) resource.Vector { return r.History.Nodes[n.ID
 var fittingRequestIsPlaced = rule.Rule{
 	Name: "fitting-request-is-placed",
 	Doc: "Once the cluster has settled, no request waits that fits a node and all its limits. " +
-		"Reserved nodes are excused, and in the capacity world so are an app's later priorities, an app that holds a reservation, " +
+		"Reserved nodes and an app's later priorities are excused, and in the capacity world so are an app that holds a reservation " +
 		"and headroom withheld for a request that needs more.",
 	Check: atRest(func(r *rest, a *target.App) *rule.Violation {
 		if !a.Active {
@@ -62,7 +62,8 @@ var fittingRequestIsPlaced = rule.Rule{
 				continue
 			}
 			for _, n := range r.Cluster.Nodes {
-				if reservationOn(r.Cluster, n.ID) == nil && r.Calculator.Fits(size, r.free(n)) {
+				outranked := slices.ContainsFunc(a.Asks[:i], func(earlier target.Ask) bool { return earlier.Vector().Fits(r.History.Nodes[n.ID]) })
+				if !outranked && reservationOn(r.Cluster, n.ID) == nil && r.Calculator.Fits(size, r.free(n)) {
 					return rule.Broken(r.step, "fitting request never placed", "after %d rounds left alone, app %d still waits for %v, which is within the limits of %s and fits the %v free on node %d",
 						r.rounds, a.ID, size, r.name(a), r.free(n), n.ID).As(rule.Severe)
 				}
@@ -110,7 +111,9 @@ func (r *rest) withinCapacityLimits(a *target.App, size resource.Vector) bool {
 	withholds := func(other target.App) bool {
 		at := r.Leaf(other.ID)
 		headroom := r.headroom(at)
-		if !other.Active || other.ID == a.ID || at != leaf && r.Calculator.Fits(headroom, resource.Vector{}) {
+		// Hadoop withholds even what is left of a maximum after rounding down.
+		spare := r.queue(at).Max.Sub(r.queue(at).Used).Min(r.headroom(0))
+		if !other.Active || other.ID == a.ID || at != leaf && r.Calculator.Fits(spare, resource.Vector{}) {
 			return false
 		}
 		asks := other.Asks

@@ -15,21 +15,23 @@ type cluster struct {
 	*gen.Rand
 	options           world.Options
 	queues            []string
-	least, step, most resource.Vector // allocations
-	promised          resource.Vector // the fair queues' minima
+	least, step, most resource.Vector            // allocations
+	minima            map[string]resource.Vector // of the fair queues
+	promised          resource.Vector            // their sum
 	pause, timeout    int64
 	fair, oneAtATime  bool
 
 	// The features of this case.
 	mixed, ragged, masters, users, priorities, rackLocal bool
 
-	unit   resource.Vector // the usual container
-	leaves []string
-	nodes  []int64
-	slots  int64 // units that the nodes hold
-	asks   []scenario.Ask
-	apps   int64
-	drawn  []scenario.Step
+	unit    resource.Vector // the usual container
+	leaves  []string
+	nodes   []int64
+	slots   int64 // units that the nodes hold
+	asks    []scenario.Ask
+	apps    int64
+	queueOf []string // by app, from 0
+	drawn   []scenario.Step
 }
 
 func (c *cluster) steps() []scenario.Step {
@@ -124,6 +126,7 @@ func (c *cluster) submit() {
 	if c.masters && !c.OneIn(4) {
 		app.AM = new(gen.Pick(c.Rand, scenario.Resource(c.unit), c.size()))
 	}
+	c.queueOf = append(c.queueOf, app.Queue)
 	c.add(scenario.Step{Submit: app})
 	if !c.OneIn(8) {
 		c.ask(c.apps)
@@ -140,6 +143,9 @@ func (c *cluster) count() int64 {
 // ask makes an app want a size at a priority that it has not used.
 func (c *cluster) ask(app int64) {
 	ask := scenario.Ask{App: app, Priority: 1, Count: c.count(), Resource: c.size(), RackLocal: c.rackLocal}
+	if least := c.minima[c.queueOf[app-1]].Memory; least > 0 && c.OneIn(2) {
+		ask.Count = min(least/ask.Memory+gen.Pick(c.Rand, int64(0), 1, 1), 4*c.slots) // just under or over the queue's minimum
+	}
 	for _, earlier := range c.asks {
 		if earlier.App == app {
 			ask.Priority++

@@ -5,6 +5,7 @@ package workload
 import (
 	"slices"
 
+	"github.com/snag/snag/core/resource"
 	"github.com/snag/snag/internal/props/gen"
 	"github.com/snag/snag/internal/props/world"
 	"github.com/snag/snag/internal/sched/ledger"
@@ -57,13 +58,13 @@ func Fair(r *gen.Rand, options world.Options) scenario.Scenario {
 		return scenario.Scenario{Setup: setup, Steps: []scenario.Step{{Order: order(r, gen.Pick(r, "fair", "drf", "drf", "fifo"))}}}
 	}
 	c := &cluster{Rand: r, options: options, least: config.MinAllocation, step: config.Increment, most: config.MaxAllocation}
-	c.fair, c.oneAtATime = true, !config.AssignMultiple
+	c.fair, c.oneAtATime, c.minima = true, !config.AssignMultiple, map[string]resource.Vector{}
 	if config.Preemption != nil {
 		c.pause = config.Preemption.Wait
 	}
 	for _, q := range config.Queues {
 		c.queues, c.timeout = append(c.queues, q.Name), max(c.timeout, q.MinTimeout, q.FairTimeout)
-		c.promised = c.promised.Add(q.Min)
+		c.minima[q.Name], c.promised = q.Min, c.promised.Add(q.Min)
 	}
 	return scenario.Scenario{Setup: setup, Steps: c.steps()}
 }
@@ -209,6 +210,9 @@ func fairSetup(r *gen.Rand) *scenario.Fair {
 		weights: r.OneIn(2), zeroWeights: r.OneIn(5), minima: r.OneIn(3), maxima: r.OneIn(4), appLimits: r.OneIn(6),
 		amShares: r.OneIn(3), protection: r.OneIn(5), mixedPolicies: r.OneIn(3), fairTimeouts: !r.OneIn(4),
 	}
+	if features.minima && r.OneIn(2) {
+		features.fairTimeouts = false // or claims for fair shares would hide those for minima
+	}
 	policies := map[string]string{"": gen.Pick(r, "fair", "drf")}
 	for _, name := range names {
 		q := features.queue(r, name, policies[ledger.ParentOf(name)], !isParent(names, name))
@@ -234,9 +238,9 @@ func (f fairFeatures) queue(r *gen.Rand, name, parentPolicy string, leaf bool) s
 	case f.weights:
 		q.Weight = gen.Pick(r, one, 2*one, 3*one, one/2, 10*one, one/1000, 1_000_000*one)
 	}
-	if f.minima && r.OneIn(2) {
-		n := r.Between(1, 12)
-		q.Min = scenario.Resource{Memory: 1024 * n, Vcores: gen.Pick(r, n, 0, 1, 2*n)}
+	if f.minima && !r.OneIn(3) {
+		n := gen.Pick(r, r.Between(1, 5), r.Between(1, 5), r.Between(1, 12))
+		q.Min = scenario.Resource{Memory: 1024*n + gen.Pick(r, int64(0), 500), Vcores: gen.Pick(r, n, 0, 1, 2*n)}
 	}
 	if f.maxima && r.OneIn(2) {
 		q.Max = &scenario.Resource{Memory: q.Min.Memory + 1024*r.Between(1, 10), Vcores: q.Min.Vcores + gen.Pick(r, int64(16), 4, 2)}
@@ -261,7 +265,7 @@ func (f fairFeatures) queue(r *gen.Rand, name, parentPolicy string, leaf bool) s
 		q.FairTimeout, q.Threshold = gen.Pick(r, int64(0), 0, 5000), percent(r, 100, 50, 100, 80)
 	}
 	if f.minima {
-		q.MinTimeout = gen.Pick(r, int64(0), 0, 5000, -1)
+		q.MinTimeout = gen.Pick(r, int64(0), 0, 0, 5000, 5000, -1)
 	}
 	return q
 }

@@ -231,7 +231,7 @@ func (r *reader) resources(v *value, missing int64) *scenario.Resource {
 	if v == nil {
 		return nil
 	}
-	text := strings.ToLower(v.text)
+	text := strings.Join(strings.Fields(strings.ToLower(v.text)), " ")
 	if strings.Contains(text, "%") {
 		r.note(v.place, "percentages of the cluster are not modelled; the check runs as if it were not set")
 		return nil

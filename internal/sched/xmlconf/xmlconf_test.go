@@ -80,7 +80,7 @@ func TestFilesAsOperatorsWriteThem(t *testing.T) {
 		{"capacity", "RUNNING=>STOPPED", "", "root.adhoc.state: not modelled"},
 		{"capacity", "</configuration>=><xi:include href='more.xml'/></configuration>", "", "included files are not read"},
 		{"fair", "", "", ""},
-		{"fair", "4096 mb, 4 vcores=>\n4 VCores,4096.0MB |>drf<=>>DRF<|vcores=16, memory-mb=20480=>20480mb 16vcores", "", ""},
+		{"fair", "4096 mb, 4 vcores=>\n4\u00a0VCores,4096.0MB |>drf<=>>DRF<|vcores=16, memory-mb=20480=>20480mb 16vcores", "", ""},
 		{"fair", `<queue name="prod">=><queue name="root"><pool name=" prod ">|</queue>` + "\n  <queue name=\"adhoc\">=></pool><queue name=\"adhoc\">|<queuePlacementPolicy>=></queue><queuePlacementPolicy>", "", ""},
 		{"fair", ">10<=>>9223372036854775807<", "min_timeout: 10s, =>|min_timeout: 10s, =>", ""},
 		{"fair", "vcores=16, memory-mb=20480=>50%", "max: {memory: 20480, vcores: 16}, =>", ":21: maxResources: percentages of the cluster are not modelled"},
