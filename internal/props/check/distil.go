@@ -5,6 +5,8 @@ import (
 	"context"
 	"maps"
 	"slices"
+
+	"github.com/snag/snag/props/target"
 )
 
 // Shrinking every failure would take too long when half the cases fail, and
@@ -20,8 +22,11 @@ const (
 type sample map[string][]Finding
 
 func (s sample) add(f Finding, limit int) {
+	// Each of these costs a timeout or a new process.
 	if f.hangs() {
 		limit = 1
+	} else if f.Rule == responds && f.Kind == string(target.Crash) {
+		limit = min(limit, 2)
 	}
 	key := f.key()
 	at, _ := slices.BinarySearchFunc(s[key], f, func(a, b Finding) int { return cmp.Compare(a.Case, b.Case) })

@@ -37,7 +37,9 @@ func weight(s scenario.Scenario) (total int) {
 	all := reservationsOf(&s)
 	for _, r := range all {
 		count(r.Period != 0)
-		count(!slices.ContainsFunc(r.Intervals, func(in scenario.Interval) bool { return in.Memory != 0 || in.Vcores != 0 }))
+		if !slices.ContainsFunc(r.Intervals, func(in scenario.Interval) bool { return in.Memory != 0 || in.Vcores != 0 }) {
+			total += 2
+		}
 	}
 	count(slices.ContainsFunc(all, usesVcores))
 	count(s.Plan.Policy.Name != scenario.NoOverCommit)
