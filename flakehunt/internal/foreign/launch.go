@@ -50,6 +50,13 @@ func FindFaketime(ctx context.Context) (string, error) {
 	return libraries[len(libraries)-1], nil
 }
 
+// releaseFaketime removes the shared memory that libfaketime names after the first process it enters.
+// It leaks that whenever the process execs, as scripts do, and then fails in the next one with that pid.
+func releaseFaketime(pid int) {
+	_ = os.Remove(fmt.Sprintf("/dev/shm/faketime_shm_%d", pid))
+	_ = os.Remove(fmt.Sprintf("/dev/shm/sem.faketime_sem_%d", pid))
+}
+
 func (h *Hunt) environment(c conditions.Conditions, worker int) []string {
 	env := append(os.Environ(), workerVariable+"="+strconv.Itoa(worker))
 	if c.Zone != "" {
@@ -85,6 +92,9 @@ func (h *Hunt) launch(ctx context.Context, c conditions.Conditions, worker int) 
 	process.Isolate(cmd)
 	if err = cmd.Run(); cmd.Process != nil {
 		process.Kill(cmd) // what it left behind
+		if !c.Clock.IsZero() {
+			releaseFaketime(cmd.Process.Pid)
+		}
 	}
 	switch {
 	case ctx.Err() != nil:

@@ -59,3 +59,17 @@ with open("runs", "a") as runs:
 	require.Len(t, r.Findings, 1)
 	require.Equal(t, "test_raffle.py:10", r.Findings[0].At)
 }
+
+func TestAShiftedClockLeavesNoSharedMemory(t *testing.T) {
+	t.Chdir(t.TempDir())
+	h := newHunt(1, "sh", "-c", "printf $$ > pid; exec true")
+	var err error
+	h.Faketime, err = FindFaketime(t.Context())
+	require.NoError(t, err)
+	h.Results, h.With = nil, &conditions.Conditions{Clock: noon}
+	_, err = h.Run(t.Context())
+	require.NoError(t, err)
+	pid, err := os.ReadFile("pid")
+	require.NoError(t, err)
+	require.NoFileExists(t, "/dev/shm/faketime_shm_"+string(pid))
+}
