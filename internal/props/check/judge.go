@@ -28,9 +28,10 @@ type Judge struct {
 // A court is a judge's equipment for one world.
 type court struct {
 	*world.World
-	bench         rule.Bench
-	rules         []rule.Rule
-	cheap, costly []rule.Rule
+	bench rule.Bench
+	rules []rule.Rule
+	// Each turn has the cheap rules and one costly rule or batch.
+	turns [][]rule.Rule
 }
 
 // An Outcome is a judged scenario.
@@ -78,15 +79,25 @@ func (j *Judge) court(s scenario.Scenario) *court {
 		Answers:      w.Answers,
 		Admits:       func(s scenario.Scenario) error { return w.Suits(j.subject.Capabilities, s) },
 	}}
-	for _, r := range c.rules {
-		if r.Costly {
-			c.costly = append(c.costly, r)
-		} else {
-			c.cheap = append(c.cheap, r)
-		}
-	}
+	c.turns = turnsOf(c.rules)
 	j.courts[name] = c
 	return c
+}
+
+func turnsOf(rules []rule.Rule) (turns [][]rule.Rule) {
+	batchOf := func(r rule.Rule) string { return cmp.Or(r.Batch, r.Name) }
+	only := func(batch string) []rule.Rule {
+		return slices.DeleteFunc(slices.Clone(rules), func(r rule.Rule) bool { return r.Costly && batchOf(r) != batch })
+	}
+	for i, r := range rules {
+		if r.Costly && !slices.ContainsFunc(rules[:i], func(earlier rule.Rule) bool { return batchOf(earlier) == batchOf(r) }) {
+			turns = append(turns, only(batchOf(r)))
+		}
+	}
+	if turns == nil {
+		return [][]rule.Rule{rules}
+	}
+	return turns
 }
 
 // Examine applies every rule. An error means that the target is unusable.
@@ -95,14 +106,10 @@ func (j *Judge) Examine(s scenario.Scenario) (Outcome, error) {
 	return c.settle(c.try(s, c.rules))
 }
 
-// Screen applies the cheap rules, and the costly one whose turn it is.
+// Screen applies the cheap rules, and the costly ones whose turn it is.
 func (j *Judge) Screen(s scenario.Scenario, turn int) (Outcome, error) {
 	c := j.court(s)
-	rules := c.cheap
-	if len(c.costly) > 0 {
-		rules = append(slices.Clip(rules), c.costly[turn%len(c.costly)])
-	}
-	return c.try(s, rules)
+	return c.try(s, c.turns[turn%len(c.turns)])
 }
 
 // settle follows the first violation to its witness, if a plainer rule condemns that.

@@ -15,6 +15,7 @@ var refusalChangesNothing = rule.Rule{
 	Doc: "A rejected or invalid request leaves the load as it was. The scenario is played again, asking for the " +
 		"load before and after each step at the ends of the intervals that the step concerns.",
 	Costly: true,
+	Batch:  "audit",
 	Check:  func(run *rule.Run) *rule.Violation { return rule.Shared(run, auditLoads).refusal },
 }
 
@@ -23,6 +24,7 @@ var deleteUndoesAdd = rule.Rule{
 	Doc: "A delete takes away exactly what the reservation held. The load is asked for around each delete, and " +
 		"around those of all the reservations that are left at the end, which must be accepted.",
 	Costly: true,
+	Batch:  "audit",
 	Check:  func(run *rule.Run) *rule.Violation { return rule.Shared(run, auditLoads).deletion },
 }
 
@@ -31,6 +33,7 @@ var holdsWhatItAccepts = rule.Rule{
 	Doc: "An accepted add or update changes the load by exactly what it asked for, less what it replaces. " +
 		"Laps of a period add up.",
 	Costly: true,
+	Batch:  "audit",
 	Check:  func(run *rule.Run) *rule.Violation { return rule.Shared(run, auditLoads).acceptance },
 }
 

@@ -24,6 +24,7 @@ var withinCapacity = rule.Rule{
 	Doc: "An accepted request never takes the total load over capacity. Only the instants at which the request " +
 		"holds something count, since a plan whose capacity was lowered may be over it elsewhere.",
 	Costly: true,
+	Batch:  "excesses",
 	Check:  func(run *rule.Run) *rule.Violation { return rule.Shared(run, findExcesses).capacity },
 }
 
@@ -32,6 +33,7 @@ var withinQuota = rule.Rule{
 	Doc: "An accepted request never takes its user over the instantaneous or the average quota. Only the instants " +
 		"at which the request holds something count, and the windows that touch them.",
 	Costly: true,
+	Batch:  "excesses",
 	Check:  func(run *rule.Run) *rule.Violation { return rule.Shared(run, findExcesses).quota },
 }
 

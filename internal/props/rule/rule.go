@@ -15,6 +15,8 @@ type Rule struct {
 	// Costly marks a rule that replays the scenario or is slow for another reason.
 	// A search applies one such rule to each case, in rotation, and all of them to a failure.
 	Costly bool
+	// Batch, if set, names work that costly rules share, so that they take their turn together.
+	Batch string
 	// Check returns the first violation, or nil. It must not change the run.
 	Check func(*Run) *Violation
 }
