@@ -45,7 +45,7 @@ func Property(tgt target.Target, options ...Option) func(scenario.Scenario) erro
 	if err != nil {
 		return func(scenario.Scenario) error { return err }
 	}
-	judge := c.memoized()
+	judge := c.memoized(check.ShrinkTime)
 	return func(s scenario.Scenario) error {
 		if err := s.Check(); err != nil {
 			return err
@@ -58,12 +58,9 @@ func Property(tgt target.Target, options ...Option) func(scenario.Scenario) erro
 	}
 }
 
-// shrinkTime stays well under the ten seconds after which Go's fuzzer takes an input for hung.
-const shrinkTime = 3 * time.Second
-
 // memoized returns a function that judges a scenario and minimizes only the first failure
 // of each kind, since an engine that is shrinking comes back with thousands like it.
-func (c checker) memoized() func(scenario.Scenario) (*check.Finding, error) {
+func (c checker) memoized(shrinkTime time.Duration) func(scenario.Scenario) (*check.Finding, error) {
 	var findings sync.Map
 	return func(s scenario.Scenario) (_ *check.Finding, err error) {
 		judge, err := check.NewJudge(context.Background(), c.subject, c.rules)

@@ -25,6 +25,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/snag/snag/internal/props/catalog"
 	"github.com/snag/snag/internal/props/check"
@@ -114,7 +115,7 @@ func Fuzz(f *testing.F, tgt target.Target, options ...Option) {
 	for _, data := range engine.Corpus() {
 		f.Add(data)
 	}
-	judge := c.memoized()
+	judge := c.memoized(3 * time.Second) // Go's fuzzer takes an input for hung after ten
 	f.Fuzz(func(t *testing.T, data []byte) {
 		s := catalog.Draw(gen.Bytes(data), c.worlds, tgt.Capabilities)
 		finding, err := judge(s)

@@ -212,40 +212,52 @@ func redraw(s *shrink.State) {
 }
 
 func redrawNumbers(r *gen.Rand, c *scenario.Scenario) {
-	p, all := c.Plan, reservationsOf(c)
-	which, horizon := r.Index(3), gen.Pick[int64](r, 2, 3, 4, 6)
+	which := r.Index(3)
 	if which != 0 {
-		p.MaxPeriod, p.Policy.Window = 1, min(p.Policy.Window, r.Between(1, horizon))
-		for _, each := range all {
-			if each.Start, each.End = nil, nil; each.Period > 0 {
-				each.Period = gen.Pick(r, horizon, 1, max(1, horizon/2))
-				p.MaxPeriod = max(p.MaxPeriod, each.Period)
-			}
-			for i := range each.Intervals {
-				from := r.Between(0, horizon-1)
-				each.Intervals[i].From, each.Intervals[i].To = from, from+gen.Pick(r, 1, 1, 2, r.Between(1, horizon))
-			}
-		}
+		redrawTimes(r, c.Plan, reservationsOf(c))
 	}
 	if which != 1 {
-		capacity := gen.Pick[int64](r, 1, 2, 3, 4, 5, 10)
-		small := func(n *int64, least int64) {
-			if *n > 0 {
-				*n = r.Between(least, capacity)
-			}
+		redrawAmounts(r, c.Plan, reservationsOf(c))
+	}
+}
+
+func redrawTimes(r *gen.Rand, p *scenario.Plan, all []*scenario.Reservation) {
+	horizon := gen.Pick[int64](r, 2, 3, 4, 6)
+	p.MaxPeriod, p.Policy.Window = 1, min(p.Policy.Window, r.Between(1, horizon))
+	for _, each := range all {
+		if each.Start, each.End = nil, nil; each.Period > 0 {
+			each.Period = gen.Pick(r, horizon, 1, max(1, horizon/2))
+			p.MaxPeriod = max(p.MaxPeriod, each.Period)
 		}
-		small(&p.Capacity.Memory, capacity)
-		small(&p.Capacity.Vcores, capacity)
-		for _, each := range all {
-			for i := range each.Intervals {
-				small(&each.Intervals[i].Memory, 1)
-				small(&each.Intervals[i].Vcores, 1)
-			}
+		for i := range each.Intervals {
+			from := r.Between(0, horizon-1)
+			each.Intervals[i].From, each.Intervals[i].To = from, from+gen.Pick(r, 1, 1, 2, r.Between(1, horizon))
 		}
-		for _, percent := range []*scenario.Decimal{&p.Policy.Instantaneous, &p.Policy.Average} {
-			if *percent%(100*scenario.One) != 0 {
-				*percent = gen.Pick(r, 50, scenario.Decimal(r.Between(1, 10))*10) * scenario.One
-			}
+	}
+}
+
+func redrawAmounts(r *gen.Rand, p *scenario.Plan, all []*scenario.Reservation) {
+	capacity, memoryOnly := gen.Pick[int64](r, 1, 2, 3, 4, 5, 10), r.OneIn(3)
+	// Amounts that are zero stay so, unless memory is to do all the work.
+	redraw := func(memory, vcores *int64, least, most int64) {
+		if *memory > 0 || memoryOnly {
+			*memory = r.Between(least, most)
+		}
+		if memoryOnly {
+			*vcores = 0
+		} else if *vcores > 0 {
+			*vcores = r.Between(least, most)
+		}
+	}
+	redraw(&p.Capacity.Memory, &p.Capacity.Vcores, capacity, capacity)
+	for _, each := range all {
+		for i := range each.Intervals {
+			redraw(&each.Intervals[i].Memory, &each.Intervals[i].Vcores, 1, capacity+1)
+		}
+	}
+	for _, percent := range []*scenario.Decimal{&p.Policy.Instantaneous, &p.Policy.Average} {
+		if *percent%(100*scenario.One) != 0 {
+			*percent = gen.Pick(r, 50, scenario.Decimal(r.Between(1, 10))*10) * scenario.One
 		}
 	}
 }
