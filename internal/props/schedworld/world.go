@@ -52,7 +52,7 @@ func want(step scenario.Step, reply target.Reply) scenario.Want {
 	switch {
 	case reply.Cluster == nil:
 	case step.Heartbeat != nil:
-		return scenario.Want{Running: count(len(reply.Containers)), Reserved: count(len(reply.Cluster.Reservations))}
+		return scenario.Want{Running: count(len(reply.Containers)), Reserved: count(len(reply.Reservations))}
 	case step.Monitor != nil:
 		return scenario.Want{Warned: count(len(reply.Warned)), Killed: count(len(reply.Killed))}
 	case step.Round != nil:
@@ -86,7 +86,7 @@ func summary(step scenario.Step, reply target.Reply) string {
 	count(len(reply.Killed), "killed")
 	count(rejected, "rejected")
 	count(len(reply.Containers), "running")
-	count(len(reply.Cluster.Reservations), "reserved")
+	count(len(reply.Reservations), "reserved")
 	count(waiting, "pending")
 	return cmp.Or(strings.Join(parts, ", "), "ok")
 }
