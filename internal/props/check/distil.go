@@ -52,9 +52,10 @@ func (s sample) queue() (queue []Finding, firsts int) {
 
 // distil turns the sampled failures into distinct findings.
 func (s Search) distil(life context.Context, pool *Pool, t *tally) ([]Finding, error) {
-	ctx, cancel := context.WithTimeout(life, ShrinkTime)
+	limit := cmp.Or(s.ShrinkFor, ShrinkTime)
+	ctx, cancel := context.WithTimeout(life, limit)
 	defer cancel()
-	pruning, cancelPruning := context.WithTimeout(ctx, ShrinkTime/3)
+	pruning, cancelPruning := context.WithTimeout(ctx, limit/3)
 	defer cancelPruning()
 	var err error
 	// refine returns what came of each finding. Those that it had no time for are dropped, unless they are among the firsts.
@@ -91,7 +92,12 @@ func (s Search) distil(life context.Context, pool *Pool, t *tally) ([]Finding, e
 	}
 	queue, firsts = pruned.queue()
 	findings := refine(ctx, queue, firsts, (*shrinker).minimize)
-	findings = distinct(append(findings, refine(ctx, hangs, len(hangs), (*shrinker).minimize)...))
+	findings = append(findings, refine(ctx, hangs, len(hangs), (*shrinker).minimize)...)
+	// What there was no time to shrink still gets its cause, or a known bug would pass for a new one.
+	if pruning.Err() != nil && s.Subject.Cause != nil {
+		findings = refine(life, findings, len(findings), (*shrinker).nameLate)
+	}
+	findings = distinct(findings)
 	findings = distinct(refine(ctx, findings, len(findings), (*shrinker).polish))
 	if ctx.Err() != nil {
 		t.Notes = append(t.Notes, "shrinking ran out of time, so some findings may be larger than they need be, or repeat others")

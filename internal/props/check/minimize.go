@@ -130,6 +130,15 @@ func (s *shrinker) name(f *Finding) {
 	f.Cause, f.Explanation = s.subject.Cause(run, f.Violation)
 }
 
+// nameLate names a finding that shrinking did not reach.
+func (s *shrinker) nameLate(f Finding) Finding {
+	if f.Cause == "" && !f.Minimal {
+		f = s.reconsider(f)
+		s.name(&f)
+	}
+	return f
+}
+
 // polish spends many tries on a finding that will be reported, and works out which of its values matter.
 func (s *shrinker) polish(f Finding) Finding {
 	if !f.Minimal || f.hangs() || f.Rule == deterministic {

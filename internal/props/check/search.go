@@ -37,6 +37,8 @@ type Search struct {
 	// Cases and Budget end the search; zero is no limit, and both zero is DefaultCases.
 	Cases  int
 	Budget time.Duration
+	// ShrinkFor replaces ShrinkTime, for a result that must not depend on the machine's speed.
+	ShrinkFor time.Duration
 	// Shard picks this machine's share of the Cases.
 	Shard    cli.Shard
 	Parallel int
