@@ -58,7 +58,7 @@ func (t *trial) cause() string {
 	case isOverloaded(t.got):
 		return "overload-refuses-all"
 	case t.Steps[len(t.Steps)-1].Update != nil && t.mendedBy(replaceUpdate):
-		return pick(byAverage, "update-double-count", pick(t.hasOtherUser(), "update-changes-user", ""))
+		return pick(byAverage, "update-double-count", "")
 	case t.mendedBy(t.nudgeQuotas):
 		return "float-percent"
 	case byAverage && t.mendedBy(shiftPastWindow):
@@ -111,11 +111,6 @@ func hasPhantom(reply target.Reply) bool { return phantom.MatchString(reply.Reas
 
 // isOverloaded recognises a refusal made while working out what is free, before the request is looked at.
 func isOverloaded(reply target.Reply) bool { return strings.HasPrefix(reply.Reason, "RLESparse") }
-
-func (t *trial) hasOtherUser() bool {
-	request := lastRequest(&t.Scenario)
-	return slices.ContainsFunc(reservations(t.Scenario), func(r *scenario.Reservation) bool { return r.ID == request.ID && r.User != request.User })
-}
 
 // refusal is why the reference refuses the request, or nil.
 func (t *trial) refusal() *policy.Refusal {

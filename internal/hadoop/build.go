@@ -111,6 +111,11 @@ func (b builder) fetch(ctx context.Context, dir string) error {
 		return errors.New("the hadoop target fetches Hadoop with Maven, but mvn is not on PATH; " +
 			"install Maven (`apt install maven` or `brew install maven`)")
 	}
+	// Maven reads its JVM's options here. In so short a run the optimizing compiler only costs time.
+	options := filepath.Join(dir, ".mvn")
+	if err := errors.Join(os.Mkdir(options, 0o777), os.WriteFile(filepath.Join(options, "jvm.config"), []byte(quickCompiler), 0o666)); err != nil {
+		return err
+	}
 	fmt.Fprintf(b.progress, "fetching Hadoop %s with Maven into %s (once; about 90 MB)\n", b.version, b.cache)
 	if err := runTool(ctx, dir, mvn, "--batch-mode", "--quiet", "-Dhadoop.version="+b.version); err != nil {
 		return fmt.Errorf("fetching Hadoop %s (known to work: %s): %w", b.version, strings.Join(Versions, ", "), err)
@@ -128,7 +133,7 @@ func (b builder) compile(ctx context.Context, dir, lib string) error {
 		return err
 	}
 	fmt.Fprintf(b.progress, "compiling the adapter for Hadoop %s (once)\n", b.version)
-	args := []string{"-J-XX:TieredStopAtLevel=1", "--release", "17", "-proc:none", "-nowarn", "-cp", lib, "-d", "classes"}
+	args := []string{"-J" + quickCompiler, "--release", "17", "-proc:none", "-nowarn", "-cp", lib, "-d", "classes"}
 	if err := runTool(ctx, dir, javac, append(args, sources...)...); err != nil {
 		return fmt.Errorf("compiling the adapter for Hadoop %s (it needs JDK 17 or newer, and is known to work with Hadoop %s): %w",
 			b.version, strings.Join(Versions, ", "), err)

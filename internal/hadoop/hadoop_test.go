@@ -21,7 +21,7 @@ import (
 )
 
 // timeout is long enough for a busy machine, and is waited out once for each real hang.
-const timeout = 5 * time.Second
+const timeout = 8 * time.Second
 
 func connectTo(t *testing.T, o Options) world.Subject {
 	o.Timeout, o.Progress = timeout, io.Discard
@@ -49,8 +49,7 @@ func nameOf(file check.File) string { return strings.TrimSuffix(filepath.Base(fi
 
 // absent lists the regressions that a release passes, as docs/hadoop.md does.
 var absent = map[string][]string{
-	"3.5.0": {},
-	"3.3.6": {},
+	"3.5.0": {"offer-rounds-to-zero", "yarn-8513"},
 }
 
 // Each regression is named after its cause, so this also checks the naming of causes.

@@ -14,7 +14,7 @@ import (
 
 // statements returns the body of a JUnit test that fails for as long as the violation stands.
 func statements(run *rule.Run, v rule.Violation) (java []string) {
-	if v.Witness != nil {
+	if replaysVariant(v) {
 		run = rule.PlayLocally(*v.Witness, planworld.World.Reference)
 		v = rule.Violation{Step: len(run.Scenario.Steps) - 1}
 	}

@@ -2,6 +2,7 @@ package hadoop
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/snag/snag/core/timeline"
 	"github.com/snag/snag/internal/props/rule"
@@ -11,11 +12,11 @@ import (
 
 // planCause names the root cause of a violation in the plan world.
 func planCause(run *rule.Run, v rule.Violation) string {
-	if v.Witness != nil {
-		return admissionCause(run.Replay(*v.Witness))
-	}
 	if v.Step < 0 {
 		return ""
+	}
+	if replaysVariant(v) {
+		return admissionCause(run.Replay(*v.Witness))
 	}
 	step := run.Scenario.Steps[v.Step]
 	periodic := anyPeriodic(run.Scenario.Steps[:v.Step+1])
@@ -31,11 +32,16 @@ func planCause(run *rule.Run, v rule.Violation) string {
 	case v.Rule == "replan-evicts-no-more-than-it-must":
 		return "replan-evicts-idle"
 	case step.Replan != nil:
-		return pick(run.Scenario.Plan.Calculator == "dominant", "compares-not-fits", "")
+		return pick(run.Scenario.Plan.Step > 1, "replan-samples-steps", pick(run.Scenario.Plan.Calculator == "dominant", "compares-not-fits", ""))
 	case definitionOf(step) != nil:
 		return agentCause(run, v)
 	}
 	return admissionCause(placedDirectly(run, v.Step, run.Replies[v.Step]))
+}
+
+// replaysVariant reports whether the wrong answer was given to the violation's witness, not to its own step.
+func replaysVariant(v rule.Violation) bool {
+	return v.Witness != nil && slices.Contains([]string{"unchanged-update-accepted", "shift-changes-nothing", "scaling-changes-nothing"}, v.Rule)
 }
 
 func anyPeriodic(steps []scenario.Step) bool {
@@ -67,7 +73,7 @@ func agentCause(run *rule.Run, v rule.Violation) string {
 	if agent := run.Scenario.Plan.Agent; agent != nil && agent.Latest && agent.Name != scenario.Aligned {
 		return "greedy-latest"
 	}
-	return pick(dominant, "compares-not-fits", "")
+	return pick(dominant || strings.Contains(got.Reason, "would be overcommitted"), "compares-not-fits", "")
 }
 
 // placedDirectly plays the steps up to last again, with an add or update in place

@@ -49,7 +49,9 @@ final class Settings {
     conf.set(PREFIX + "resource-calculator", calculator(setup).getClass().getName());
     conf.setBoolean(PREFIX + "reservations-continue-look-all-nodes", setup.path("continue_looking").asBoolean());
     conf.setInt(PREFIX + "per-node-heartbeat.maximum-container-assignments", setup.path("max_assignments").asInt());
-    conf.setInt(PREFIX + "per-node-heartbeat.maximum-offswitch-assignments", setup.path("max_offswitch").asInt());
+    // Hadoop has no word for "no cap" here, and reads -1 as 1.
+    int offSwitch = Wire.narrow(setup.path("max_offswitch").asLong());
+    conf.setInt(PREFIX + "per-node-heartbeat.maximum-offswitch-assignments", offSwitch < 0 ? Integer.MAX_VALUE : offSwitch);
     conf.setBoolean(PREFIX + "schedule-asynchronously.enable", false);
     conf.setInt(PREFIX + "node-locality-delay", -1);
     conf.setInt(PREFIX + "rack-locality-additional-delay", 0);

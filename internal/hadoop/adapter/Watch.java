@@ -26,18 +26,17 @@ final class Watch {
   }
 
   private void watch(Thread worker) {
-    long told = 0;
+    String told = "";
     try {
       while (true) {
         long seen = turn;
         Thread.sleep(INTERVAL_MS);
-        if (seen % 2 == 1 && seen == turn && seen != told) {
-          String place = place(worker.getStackTrace());
-          if (!place.isEmpty()) {
-            told = seen;
-            System.err.println("busy" + place);
-          }
+        // On a slow machine the first look may come before the loop, so a move is reported too.
+        String place = seen % 2 == 1 && seen == turn ? place(worker.getStackTrace()) : "";
+        if (!place.isEmpty() && !place.equals(told)) {
+          System.err.println("busy" + place);
         }
+        told = place;
       }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();

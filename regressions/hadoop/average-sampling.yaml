@@ -1,0 +1,15 @@
+# Rule agrees-with-reference: rejected although it fits (average-sampling).
+# CapacityOverTimePolicy reads the area at sample points, not at the ends of each window. It errs both ways.
+# At step 1: add of reservation 1: want accepted, got rejected (Integral (avg over time) quota capacity 1.0
+# over a window of 0 seconds, would be exceeded by accepting reservation: reservation_0_0001, as
+# (3=<memory:2, vCores:0>) > (-2=<memory:1, vCores:0>))
+# Values that matter: capacity.memory, policy.window; step 1: intervals.1.memory.
+version: 1
+plan:
+  capacity: {memory: 1, vcores: 0}
+  step: 1
+  max_period: 1
+  policy: {name: capacity-over-time, window: 2, instantaneous: 100, average: 100}
+steps:
+  - add: {id: 1, user: a, intervals: [{from: 0, to: 3, memory: 1, vcores: 0}]}
+    want: accepted
