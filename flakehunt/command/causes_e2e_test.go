@@ -78,6 +78,11 @@ func TestEveryCauseIsNamed(t *testing.T) {
 	r, out := huntIn(t, causesModule, append(packages, "-memory", "512MB", "-seed", cmp.Or(os.Getenv("FLAKEHUNT_TEST_SEED"), "1"))...)
 	requireDiagnosed(t, flakes, r, out)
 	require.Equal(t, cli.Findings, out.Status)
+	reproduced, tried := 0, 0
+	for _, f := range r.Findings {
+		reproduced, tried = reproduced+f.Replay.Reproduced, tried+f.Replay.Tried
+	}
+	t.Logf("%d flakes, %d findings; the replays reproduced %d of %d", len(flakes), len(r.Findings), reproduced, tried)
 	require.Contains(t, out.Stdout, "listen on a fixed port (127.0.0.1:28471)")
 	require.Contains(t, out.Stdout, "fails whenever the clock is shifted")
 	require.NotContains(t, out.Stdout, "hooks", "the hooks must never crash")

@@ -106,11 +106,21 @@ type Conditions struct {
 	Memory Size
 }
 
-// Step moves the wall clock forward at one of a test's reads. With a step, every
-// top-level test has a clock of its own that shows Clock at its first read.
+// Step moves the wall clock forward at one of the tests' reads. The first read shows Clock.
 type Step struct {
 	Read int // from 1
 	By   time.Duration
+	// Each gives every test a clock of its own, and so a first read of its own. One run then
+	// tries them all, but time can seem to run backwards, so a failure must be confirmed without.
+	Each bool
+}
+
+func (s Step) String() string {
+	text := fmt.Sprintf("%d+%s", s.Read, formatDuration(s.By))
+	if s.Each {
+		return "each:" + text
+	}
+	return text
 }
 
 // Uses reports whether the source is set.

@@ -110,6 +110,7 @@ func (p Plan) mix(c Conditions, sources Sources, turn func(Source) int) Conditio
 			c = p.Turn(c, source, turn(source))
 		}
 	}
+	c.Step.Each = c.Step.Read != 0
 	return c
 }
 

@@ -24,7 +24,7 @@ func (c Conditions) String() string {
 		add(n != 0, key, func() string { return strconv.FormatUint(n, 10) })
 	}
 	add(!c.Clock.IsZero(), "clock", func() string { return c.Clock.UTC().Format(time.RFC3339Nano) })
-	add(c.Step.Read != 0, "step", func() string { return fmt.Sprintf("%d+%s", c.Step.Read, formatDuration(c.Step.By)) })
+	add(c.Step.Read != 0, "step", c.Step.String)
 	add(c.Zone != "", "tz", func() string { return c.Zone })
 	add(c.Shuffle != 0, "order", func() string { return strconv.FormatInt(c.Shuffle, 10) })
 	add(len(c.Sequence) > 0, "order", func() string { return strings.Join(c.Sequence, "+") })
@@ -166,13 +166,14 @@ func parseInstant(text string) (time.Time, error) {
 }
 
 func parseStep(text string) (Step, error) {
+	text, each := strings.CutPrefix(strings.ToLower(text), "each:")
 	read, by, _ := strings.Cut(text, "+")
 	n, countErr := parseCount(read)
 	d, durationErr := time.ParseDuration(by)
 	if countErr != nil || durationErr != nil || d <= 0 {
 		return Step{}, errors.New("want READ+DURATION, such as 2+20ms")
 	}
-	return Step{Read: n, By: d}, nil
+	return Step{Read: n, By: d, Each: each}, nil
 }
 
 func parseZone(text string) (string, error) {

@@ -105,7 +105,8 @@ var groups = []group{
 	{loss: "the line that reads the CPU count", patches: []patch{
 		in("runtime/debug.go", "\tif n <= 0 {\n\t\tunlock(&sched.lock)\n\t\treturn ret", "\tif n <= 0 {\n\t\tunlock(&sched.lock)\n\t\treturn fhProcs(ret)"),
 	}},
-	{loss: "the test that started a panicking goroutine", patches: []patch{
+	{loss: "the test whose goroutine panics or exits", patches: []patch{
+		in("runtime/proc.go", "func os_beforeExit(exitCode int) {", "@ fhTraceCrash();"),
 		in("runtime/panic.go", "func fatalpanic(msgs *_panic) {", "@ fhTraceCrash();"),
 	}},
 	{loss: "which services the tests connect to", patches: []patch{

@@ -35,7 +35,7 @@ func Settings(c conditions.Conditions, split Split, trace bool) string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "trace=%d seeds=%d:%d:%d:%d", bit(trace), c.Map, c.Select, c.Rand, bit(c.SharedDraws))
 	if !c.Clock.IsZero() {
-		fmt.Fprintf(&text, " clock=%d:%d:%d", c.Clock.UnixNano(), c.Step.Read, int64(c.Step.By))
+		fmt.Fprintf(&text, " clock=%d:%d:%d:%d", c.Clock.UnixNano(), c.Step.Read, int64(c.Step.By), bit(c.Step.Each))
 	}
 	for _, delay := range c.Delays {
 		var test uint32

@@ -21,7 +21,7 @@ type Trace struct {
 	Visits []conditions.Visit
 	// Reads are the clock reads up to the step, in order.
 	Reads []conditions.Visit
-	// Crashed is the test that a panicking goroutine descended from, traced or not.
+	// Crashed is the test that a panicking or exiting goroutine descended from, traced or not.
 	Crashed string
 
 	index                   map[visitKey]int

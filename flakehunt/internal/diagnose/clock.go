@@ -141,8 +141,13 @@ func (l *lab) windowed(t Trial, shifted bool) (Diagnosis, bool) {
 }
 
 var inducedByShift = Diagnosis{
-	InducedBy: conditions.Clock,
+	InducedIn: func(c conditions.Conditions) bool { return !c.Clock.IsZero() },
 	Induced:   "fails whenever the clock is shifted far enough, as a test does that compares it with file times or another process's clock; those runs do not count",
+}
+
+var inducedByStep = Diagnosis{
+	InducedIn: func(c conditions.Conditions) bool { return c.Step.Read != 0 },
+	Induced:   "fails from the way that flakehunt steps the clock, and not from crossing a boundary; those runs do not count",
 }
 
 // edgeMoves tells a date on which something expires from a distance to the real
@@ -172,9 +177,11 @@ func (l *lab) crossing(t Trial) (Diagnosis, bool) {
 		d.Detail = "fails when a new " + l.smallestUnit(t, edge) + " begins between two reads of the clock"
 	} else if passing.Step.By = time.Millisecond; t.Step.Read != 0 && l.Delay >= passing.Step.By && l.fails(passing) {
 		d.Replay, d.Control, d.Detail = passing, "without the step", "fails when a millisecond passes between two reads of the clock"
-		passing = passing.without(conditions.Clock)
+		if passing.Step.By = time.Nanosecond; l.try(passing) == recurs {
+			return inducedByStep, true
+		}
 	} else {
-		return Diagnosis{InducedBy: conditions.Clock, Induced: "fails when flakehunt steps the wall clock, even away from any boundary; those runs do not count"}, t.Step.Read != 0
+		return inducedByStep, t.Step.Read != 0
 	}
 	if !l.differs(d.Replay, passing) {
 		return Diagnosis{}, false

@@ -54,9 +54,9 @@ type Diagnosis struct {
 	Control           string
 
 	// Induced, if set, says how the hunt itself caused the failure, in the runs
-	// that varied InducedBy or, without one, in all of them.
+	// that InducedIn picks or, without that, in all of them.
 	Induced   string
-	InducedBy conditions.Source
+	InducedIn func(conditions.Conditions) bool
 
 	// tentative marks an answer that stands only if no better one turns up.
 	tentative bool

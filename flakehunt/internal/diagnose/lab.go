@@ -3,6 +3,7 @@ package diagnose
 import (
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/snag/snag/flakehunt/internal/conditions"
@@ -89,7 +90,7 @@ func (l *lab) do(job run.Job) answer {
 func (l *lab) judge(result *run.Result) answer {
 	test := l.Suspect.Test
 	for _, f := range result.Failures {
-		if f.Key == l.Suspect.Key && (f.Test == test || f.Guessed || l.Suspect.Guessed()) {
+		if f.Key == l.Suspect.Key && (f.Test == test || l.Suspect.Folded && strings.HasPrefix(f.Test, test+"/") || f.Guessed || l.Suspect.Guessed()) {
 			if len(f.Stack) > 0 {
 				l.stacks = append(l.stacks, f.Stack)
 			}

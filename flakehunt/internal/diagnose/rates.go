@@ -61,7 +61,7 @@ func (l *lab) likelier(d Diagnosis) (Diagnosis, bool) {
 	for _, candidate := range []struct {
 		source conditions.Source
 		cause  report.Cause
-	}{{conditions.CPU, report.CPUCount}, {conditions.Schedule, report.Schedule}, {conditions.Zone, report.Timezone}} {
+	}{{conditions.Race, ""}, {conditions.CPU, report.CPUCount}, {conditions.Schedule, report.Schedule}, {conditions.Zone, report.Timezone}} {
 		if d.Reproduced < fewestFailures || !d.Replay.Uses(candidate.source) {
 			continue
 		}
@@ -72,6 +72,9 @@ func (l *lab) likelier(d Diagnosis) (Diagnosis, bool) {
 			}
 		}
 		if fisher(d.Reproduced, d.Tried, failed, tried) < significant {
+			if candidate.source == conditions.Race {
+				return inducedByRaceBuild, true
+			}
 			d.Cause = candidate.cause
 			d.Detail = fmt.Sprintf("fails in %d of %d runs with %s, and in %d of %d without", d.Reproduced, d.Tried, only(d.Replay, candidate.source), failed, tried)
 			if candidate.source == conditions.Schedule {
@@ -81,6 +84,11 @@ func (l *lab) likelier(d Diagnosis) (Diagnosis, bool) {
 		}
 	}
 	return d, false
+}
+
+var inducedByRaceBuild = Diagnosis{
+	InducedIn: func(c conditions.Conditions) bool { return c.Race },
+	Induced:   "fails only in the slower build with the race detector, which reports no race; those runs do not count",
 }
 
 // fisher is the chance that the first of two series would get at least its share of the failures if their rates were equal.

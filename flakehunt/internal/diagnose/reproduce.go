@@ -25,7 +25,7 @@ func (l *lab) reproductions() iter.Seq[Trial] {
 	// A race report explains itself, and the searches would need the overlay built a second time.
 	if l.sample.Symptom != report.Race {
 		widest := selections[len(selections)-1]
-		stages = append(stages, l.lengthened(widest), l.swept(Trial{Conditions: l.freshSeeds(), Tests: widest}, l.Delay), l.searched(l.calmest(widest)))
+		stages = append(stages, l.restepped(widest), l.lengthened(widest), l.swept(Trial{Conditions: l.freshSeeds(), Tests: widest}, l.Delay), l.searched(l.calmest(widest)))
 	}
 	return func(yield func(Trial) bool) {
 		for _, stage := range stages {
@@ -72,7 +72,7 @@ func (l *lab) company(sample tally.Sample) []string {
 
 func (l *lab) asSampled(sample tally.Sample, tests []string) Trial {
 	t := Trial{Conditions: sample.Conditions, Tests: tests}
-	t.Alone = false
+	t.Alone, t.Step.Each = false, false
 	return t
 }
 
@@ -101,6 +101,24 @@ func (l *lab) sampled(tests func(tally.Sample) []string) iter.Seq[Trial] {
 		}
 	}
 	return slices.Values(slices.Concat(controlled, stock))
+}
+
+// restepped yields a stepped sample with the step at each read in turn: on one clock, siblings' reads count too.
+func (l *lab) restepped(tests []string) iter.Seq[Trial] {
+	const mostReads = 40
+	return func(yield func(Trial) bool) {
+		i := slices.IndexFunc(l.Suspect.Samples, func(s tally.Sample) bool { return s.Conditions.Step.Each })
+		if i < 0 {
+			return
+		}
+		t := l.asSampled(l.Suspect.Samples[i], tests)
+		t.Step.Read = mostReads
+		for t.Step.Read = len(l.trace(t).Reads); t.Step.Read > 1; t.Step.Read-- {
+			if !yield(t) {
+				return
+			}
+		}
+	}
 }
 
 // lengthened yields the samples with their delays doubled: one near its margin fails only now and then.

@@ -28,8 +28,8 @@ func (l *lab) allSamples(are func(tally.Sample) bool) bool {
 // a finding unless something shows that the hunt itself caused it.
 func (l *lab) unexplained() Diagnosis {
 	l.spent, l.searching, l.runs = l.cost(), 0, 1 // whether it is real matters more than why, so this gets an allowance of its own
-	if l.sample.Symptom != report.Race && l.Suspect.Count() < l.Runs && l.allSamples(func(s tally.Sample) bool { return s.Conditions.Race }) {
-		return Diagnosis{InducedBy: conditions.Race, Induced: "fails only in the slower build with the race detector, which reports no race; those runs do not count"}
+	if l.needsOwnClocks() {
+		return inducedByStep
 	}
 	d := l.recheck()
 	if d.Cause == report.DataRace {
@@ -49,6 +49,16 @@ func (l *lab) unexplained() Diagnosis {
 		return induced
 	}
 	return d
+}
+
+// needsOwnClocks reports a failure that comes back when each test has a clock of its own, and not on one clock.
+func (l *lab) needsOwnClocks() bool {
+	return slices.ContainsFunc(l.Suspect.Samples, func(sample tally.Sample) bool {
+		one := l.asSampled(sample, l.company(sample))
+		each := one
+		each.Step = sample.Conditions.Step
+		return each.Step.Each && l.count(l.job(each), 4, recurs) >= 2 && l.count(l.job(one), 2*l.repeats(), passes) == 2*l.repeats()
+	})
 }
 
 // beyondDelay looks for a lateness greater than -delay that gives the failure.
@@ -80,10 +90,8 @@ func (l *lab) ourDoing(recheck, slow Diagnosis, timed bool) (Diagnosis, bool) {
 	case crowded && surelyGone:
 		return Diagnosis{Induced: fmt.Sprintf("failed only beside flakehunt's other runs, and not in %s alone; those runs do not count, and -p 1 avoids them",
 			report.Plural(recheck.Tried, "run"))}, true
-	case l.allSamples(func(s tally.Sample) bool { return s.Conditions.Step.Read != 0 && len(s.Failure.Company) > 1 }) && l.Suspect.Count() > 1:
-		return Diagnosis{InducedBy: conditions.Clock, Induced: "failed only when tests in one process had clocks of their own; those runs do not count"}, true
 	case delayed && l.sample.Key == failure.HangKey && l.sample.At.File == "":
-		return Diagnosis{InducedBy: conditions.Schedule, Induced: "hung outside its own code in a delayed run, and never again; that run does not count"}, true
+		return Diagnosis{Induced: "hung outside its own code in a delayed run, and never again; that run does not count"}, true
 	}
 	return Diagnosis{}, false
 }

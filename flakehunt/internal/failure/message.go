@@ -109,7 +109,7 @@ func Failed(tree *source.Tree, output string) (Failure, Blame) {
 		if last := all[len(all)-1]; rapidHeader.MatchString(first.text) && strings.Contains(last.text, f.Says) {
 			first.at = last.at // rapid ends by running the smallest case again, and that shows the assertion's own line
 		}
-		f.Key += " " + cmp.Or(tree.Text(first.at), path.Base(first.at.File))
+		f.Key += " " + cmp.Or(tree.Identity(first.at), path.Base(first.at.File))
 		if tree.Owns(first.at.File) {
 			f.At = first.at
 		}

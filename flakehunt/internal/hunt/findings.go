@@ -21,7 +21,6 @@ import (
 func (h *hunter) diagnoseAll(ctx context.Context, quarries []*quarry) {
 	var jobs []func(deadline time.Time)
 	for _, q := range quarries {
-		q.tally.Reassign()
 		for _, alike := range q.alikeSuspects() {
 			jobs = append(jobs, func(deadline time.Time) { q.diagnoseAlike(ctx, alike, deadline) })
 		}
@@ -94,7 +93,7 @@ func (q *quarry) settle(s *tally.Suspect, d diagnose.Diagnosis) (again bool) {
 	q.counting.Lock()
 	defer q.counting.Unlock()
 	before := s.Count()
-	left := d.Induced == "" || q.tally.Acquit(s, func(r tally.Run) bool { return d.InducedBy == "" || r.Conditions.Uses(d.InducedBy) })
+	left := d.Induced == "" || q.tally.Acquit(s, func(r tally.Run) bool { return d.InducedIn == nil || d.InducedIn(r.Conditions) })
 	switch {
 	case d.Induced == "":
 		q.diagnoses[s] = d
@@ -112,7 +111,7 @@ func (q *quarry) failFast(ctx context.Context, fresh []*tally.Suspect) {
 	defer q.diagnosing.Unlock()
 	deadline, _ := ctx.Deadline()
 	for _, s := range fresh {
-		if earlier, acquitted := q.acquittals[s]; acquitted && earlier.InducedBy != "" {
+		if earlier, acquitted := q.acquittals[s]; acquitted && earlier.InducedIn != nil {
 			q.settle(s, earlier)
 		}
 		if q.stands(s) {

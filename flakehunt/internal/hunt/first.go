@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/snag/snag/flakehunt/internal/conditions"
 	"github.com/snag/snag/flakehunt/internal/failure"
@@ -22,9 +21,7 @@ func (q *quarry) firstRun(ctx context.Context) error {
 	before := snapshot(q.pkg.Dir)
 	witnesses := witnesses{quarry: q, before: before}
 	job.Stuck = func(test string, usesOutside bool) { witnesses.call(ctx, test, usesOutside) }
-	q.diagnosing.RLock()
-	result, err := q.suite.Run(ctx, job)
-	q.diagnosing.RUnlock()
+	result, err := q.do(ctx, job)
 	witnesses.dismiss()
 	if err != nil {
 		return err
@@ -83,7 +80,7 @@ type witnesses struct {
 }
 
 func (w *witnesses) call(ctx context.Context, test string, usesOutside bool) {
-	const most, patience = 3, 9 * time.Second
+	const most = 3
 	if w.told != test {
 		w.told = test
 		w.progress.Say(fmt.Sprintf("%s %s is slow or hung; with no other run to judge by, it gets until -timeout (%v) unless -hang says less",
@@ -95,7 +92,7 @@ func (w *witnesses) call(ctx context.Context, test string, usesOutside bool) {
 	}
 	w.called++
 	seeds := w.plan.Seeds(-w.called)
-	ctx, w.cancel = context.WithTimeout(ctx, patience)
+	ctx, w.cancel = context.WithTimeout(ctx, w.rig.Patience*9/10)
 	w.running.Go(func() { w.suite.Witness(ctx, test, seeds) })
 }
 

@@ -70,7 +70,7 @@ func Run(ctx context.Context, options Options, progress *cli.Progress) (*report.
 	h := &hunter{Options: options, progress: progress, zones: conditions.ZonesIn(options.Toolchain.GOROOT)}
 	var err error
 	h.rig, err = run.NewRig(run.Options{
-		Toolchain: h.Toolchain, Flags: h.Flags, Processes: h.Processes, Hang: h.Hang, Overlay: len(h.Vary) > 0,
+		Toolchain: h.Toolchain, Flags: h.Flags, Processes: h.Processes, Hang: h.Hang, Patience: h.patience(), Overlay: len(h.Vary) > 0,
 		Say: progress.Say, Warn: func(text string) { h.warn("", text) },
 	})
 	if err != nil {
@@ -96,6 +96,14 @@ func Run(ctx context.Context, options Options, progress *cli.Progress) (*report.
 	r.Interrupted, r.Seconds, r.Logs = ctx.Err() != nil, time.Since(h.Began).Round(time.Millisecond).Seconds(), h.logs.dir
 	r.Settle()
 	return r, nil
+}
+
+// patience leaves a short budget the time to establish a hang.
+func (h *hunter) patience() time.Duration {
+	if h.Budget == 0 {
+		return run.DefaultPatience
+	}
+	return min(max(2*time.Second, h.Budget/5), run.DefaultPatience)
 }
 
 // describe records the settings that shards of one hunt must share.
@@ -152,7 +160,7 @@ func (h *hunter) runPackages(ctx context.Context) ([]*quarry, error) {
 			if err := q.hunt(running); err != nil && !errors.Is(err, running.Err()) {
 				return err
 			}
-			if len(q.tally.Suspects) > 0 {
+			if q.tally.Reassign(); len(q.tally.Suspects) > 0 {
 				quarries[i] = q
 			} else {
 				q.finish()

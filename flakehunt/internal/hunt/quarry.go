@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -32,6 +33,8 @@ type quarry struct {
 	order   []string // its top-level tests, as the first run started them
 	traced  bool     // the overlay builds
 	broken  *build.Failure
+	// unfinished is set if the budget ended a run that may have been hung.
+	unfinished atomic.Bool
 
 	counting              sync.Mutex
 	tally                 *tally.Tally
@@ -126,10 +129,8 @@ func (q *quarry) run(ctx context.Context, i int) error {
 	r := q.conditions(i)
 	job := q.job(r.Conditions)
 	for {
-		q.diagnosing.RLock()
 		serial := q.suite.Serial()
-		result, err := q.suite.Run(ctx, job)
-		q.diagnosing.RUnlock()
+		result, err := q.do(ctx, job)
 		if refused, ok := errors.AsType[*build.Failure](err); ok && job.Conditions.Race {
 			q.note(q.pkg.ImportPath, "", "not varied: race (the package does not build with the race detector: "+refused.Output+")")
 			r.Conditions.Race, job.Conditions.Race = false, false
@@ -151,6 +152,18 @@ func (q *quarry) run(ctx context.Context, i int) error {
 		q.count(ctx, r, job, result)
 		return nil
 	}
+}
+
+// do runs a job, unless -failfast is diagnosing. A run that the budget ends while it may be hung is no all clear.
+func (q *quarry) do(ctx context.Context, job run.Job) (*run.Result, error) {
+	q.diagnosing.RLock()
+	defer q.diagnosing.RUnlock()
+	result, err := q.suite.Run(ctx, job)
+	if stalled, ok := errors.AsType[*run.Stalled](err); ok && errors.Is(err, context.DeadlineExceeded) {
+		q.unfinished.Store(true)
+		q.note(q.pkg.ImportPath, stalled.Test, "was still running when the budget ended, and may be hung: give a larger -budget, or -hang")
+	}
+	return result, err
 }
 
 func (q *quarry) count(ctx context.Context, r tally.Run, job run.Job, result *run.Result) {
@@ -204,7 +217,7 @@ func (q *quarry) finish() {
 	switch {
 	case q.broken != nil:
 		pkg.Status, pkg.Output = report.BuildFailed, q.broken.Output
-	case q.pkg.HasTests && q.order == nil && pkg.Runs == 0 && q.ownRuns() > 0:
+	case q.pkg.HasTests && q.order == nil && pkg.Runs == 0, q.unfinished.Load():
 		pkg.Status = report.NotRun
 	case len(tests) == 0 && len(q.order) == 0:
 		pkg.Status, pkg.Runs, pkg.Conditions = report.NoTests, 0, nil

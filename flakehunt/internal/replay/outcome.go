@@ -16,8 +16,12 @@ func (o Outcome) String() string {
 		if len(o.Varied) > 0 && o.Runs > 1 {
 			how = fmt.Sprintf("these conditions and other values of %v", o.Varied)
 		}
+		if o.Skipped > 0 {
+			how += fmt.Sprintf(", and was skipped in %d", o.Skipped)
+		}
+		passed := o.Runs - o.Skipped
 		return fmt.Sprintf("passed %s under %s: it fails less than %s of the time (95%% confidence)",
-			report.Plural(o.Runs, "run"), how, report.Ceiling(o.Runs))
+			report.Plural(passed, "run"), how, report.Ceiling(passed))
 	}
 	f := o.Failures[0]
 	switch {

@@ -43,7 +43,8 @@ type Outcome struct {
 	Failures []run.Failure
 	// Conditions are those of the failing run.
 	Conditions conditions.Conditions
-	Runs       int
+	// Skipped counts those of the Runs in which a test that was asked for did not run.
+	Runs, Skipped int
 	// Varied is what differed between the runs after the exact one.
 	Varied conditions.Sources
 }
@@ -142,7 +143,10 @@ func (r *replayer) goOn(ctx context.Context) (Outcome, error) {
 		if err != nil {
 			return outcome, err
 		}
-		if outcome.Runs++; len(result.Failures) > 0 {
+		if outcome.Runs++; len(result.Failures) == 0 && r.checkRan(result) != nil {
+			outcome.Skipped++
+		}
+		if len(result.Failures) > 0 {
 			outcome.Failures, outcome.Conditions = result.Failures, job.Conditions
 			_, err := io.WriteString(r.Output, result.Log)
 			return outcome, err

@@ -93,7 +93,7 @@ func (r *Report) Status() (cli.Status, error) {
 		return cli.Findings, nil
 	}
 	if n := r.countPackages(NotRun); n > 0 {
-		return cli.Trouble, fmt.Errorf("%s got no run", Plural(n, "package"))
+		return cli.Trouble, fmt.Errorf("the hunt ended before %s had a verdict", Plural(n, "package"))
 	}
 	switch {
 	case r.Unaffected:

@@ -44,7 +44,7 @@ const (
 	HasFindings PackageStatus = "findings"
 	BuildFailed PackageStatus = "build-failed"
 	NoTests     PackageStatus = "no-tests"
-	NotRun      PackageStatus = "not-run" // the hunt ended before a run finished
+	NotRun      PackageStatus = "not-run" // the hunt ended before a run finished, or while one may have been hung
 )
 
 // Package is one package's share of the hunt.

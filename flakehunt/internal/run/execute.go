@@ -21,8 +21,6 @@ import (
 const (
 	// tick is how often a process is looked at. Silence is counted in ticks, so a suspended machine causes no hang.
 	tick = 100 * time.Millisecond
-	// stuckInterval is how often Job.Stuck hears of a silence.
-	stuckInterval = 10 * time.Second
 	// dumpGrace is how long a hung process gets to print its goroutines, and
 	// pipeGrace how long a descendant that escaped us may hold the output open.
 	dumpGrace, pipeGrace = 5 * time.Second, 2 * time.Second
@@ -49,6 +47,7 @@ func (s *Suite) execute(ctx context.Context, l launch, result *Result) (t *trans
 	}
 	result.Trace.Crashed = ""
 	t = newTranscript(&result.Trace, s.Rig.escapes, l.job.Echo)
+	t.raceBuild = l.job.Conditions.Race || s.Rig.Flags.Race
 	drained := make(chan struct{})
 	go func() {
 		defer close(drained)
@@ -69,7 +68,7 @@ func (s *Suite) execute(ctx context.Context, l launch, result *Result) (t *trans
 	}
 	t.close()
 	if ctx.Err() != nil {
-		return nil, "", ctx.Err()
+		return nil, "", s.cutShort(ctx.Err(), t, l.job, end.silent)
 	}
 	if complaint := flagComplaint(t, end); complaint != "" {
 		return nil, "", fmt.Errorf("the tests of %s refuse their arguments: %s", s.Package.ImportPath, complaint)
@@ -160,7 +159,7 @@ func (s *Suite) overPace(job Job, t *transcript, silent time.Duration) bool {
 	}
 	for _, test := range tests {
 		limit := s.pace.limit(test, s.slowdown(job), job.Hasty)
-		if limit == 0 && job.Stuck != nil && silent%stuckInterval == 0 {
+		if limit == 0 && job.Stuck != nil && silent%s.Rig.Patience == 0 {
 			job.Stuck(test, usesOutside)
 		}
 		if limit == 0 || silent < limit {
@@ -168,6 +167,23 @@ func (s *Suite) overPace(job Job, t *transcript, silent time.Duration) bool {
 		}
 	}
 	return true
+}
+
+// Stalled is the error of a run that was cancelled while a test had been silent for unusually long.
+type Stalled struct {
+	Test string
+	error
+}
+
+func (s *Stalled) Unwrap() error { return s.error }
+
+func (s *Suite) cutShort(cause error, t *transcript, job Job, silent time.Duration) error {
+	for _, test := range t.leaves() {
+		if silent >= max(laterHangFloor, s.pace.usual(test.name, s.slowdown(job))) {
+			return &Stalled{Test: test.name, error: cause}
+		}
+	}
+	return cause
 }
 
 func (s *Suite) learn(t *transcript, job Job, end ending, culprit string, result *Result) {

@@ -39,6 +39,11 @@ func judge(t *transcript, tree *source.Tree, end ending, into *Result) (culprit 
 	if crash.Real() && !end.hung && crash.OnTestGoroutine() {
 		panicked = v.lastFailedLeaf()
 	}
+	// A test may print another process's report; the detector's own also reaches the testing package or the exit status.
+	const raceExit = 66
+	if !t.raceConfirmed && end.code != raceExit {
+		t.races = nil
+	}
 	v.raceReports()
 	for _, test := range t.failed {
 		if test != panicked {
@@ -51,8 +56,7 @@ func judge(t *transcript, tree *source.Tree, end ending, into *Result) (culprit 
 	case crash.Real():
 		v.panic(crash, panicked)
 	case len(t.running) > 0:
-		test := v.suspect()
-		v.stop(failure.Exited(end.status+" in the middle of the test", test.output.String()), test.name, len(t.leaves()) > 1)
+		v.exit(end)
 	case end.code != 0 && len(v.failures) == 0 && len(t.failed) == 0:
 		v.stop(failure.Exited(end.status+" though no test failed", t.outside.String()), failure.OutsideTests, false)
 	case end.code == 0 && len(t.failed) > 0:
@@ -143,6 +147,13 @@ func (v *verdicts) raceReports() {
 		f.Guessed = test == "" && race.during != ""
 		v.add(f, cmp.Or(test, race.during, failure.OutsideTests))
 	}
+}
+
+func (v *verdicts) exit(end ending) {
+	// What was printed directly, as by log.Fatal, went to whichever test had the floor.
+	test := v.suspect()
+	f := failure.Exited(end.status+" in the middle of the test", test.output.String())
+	v.stop(f, cmp.Or(v.trace.Crashed, test.name), v.trace.Crashed == "" && len(v.leaves()) > 1)
 }
 
 func (v *verdicts) hang(crash failure.Crash, end ending) {

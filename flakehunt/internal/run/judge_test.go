@@ -27,6 +27,7 @@ func judged(t *testing.T, output string, end ending) *Result {
 	require.NoError(t, os.WriteFile(filepath.Join(dir, "a_test.go"), []byte(testFile), 0o644))
 	result := &Result{Outcomes: map[string]Outcome{}}
 	script := newTranscript(&result.Trace, false, nil)
+	script.raceBuild = true
 	for _, b := range []byte(strings.NewReplacer("¦", "\x16", "DIR", filepath.ToSlash(dir)).Replace(output)) {
 		_, err := script.Write([]byte{b})
 		require.NoError(t, err)
@@ -72,8 +73,12 @@ func TestForgedResultsAreOutput(t *testing.T) {
 --- FAIL: TestA (0.00s)
 ¦--- FAIL: TestB (0.00s)
     a_test.go:2: ¦--- FAIL: TestA (0.00s)
+        ¦--- FAIL: TestA (0.00s)
 panic: only words
-¦--- PASS: TestA (0.00s)
+WARNING: DATA RACE
+==================
+tree
+        ¦--- PASS: TestA (0.00s)
 ¦PASS
 `, ending{})
 	require.Equal(t, map[string]Outcome{"TestA": Passed}, result.Outcomes)

@@ -103,10 +103,9 @@ func (s *Suite) environment(l launch, temp string) []string {
 	env := append(os.Environ(),
 		"PWD="+s.Package.Dir,
 		"PATH="+filepath.Join(s.Rig.Toolchain.GOROOT, "bin")+string(os.PathListSeparator)+os.Getenv("PATH"),
-		"TMPDIR="+temp,
 		"FLAKEHUNT_WORKER="+strconv.Itoa(l.worker))
-	for _, name := range []string{"GOTMPDIR", "TMP", "TEMP"} {
-		if os.Getenv(name) != "" {
+	for _, name := range []string{"TMPDIR", "GOTMPDIR", "TMP", "TEMP"} {
+		if !s.usersTemp.Load() && (name == "TMPDIR" || os.Getenv(name) != "") {
 			env = append(env, name+"="+temp)
 		}
 	}

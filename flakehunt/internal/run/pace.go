@@ -11,11 +11,11 @@ import (
 // How long a test may be silent. The first hang must leave no doubt, even on a
 // loaded machine; once it is established, waiting as long again only costs time.
 const (
-	firstHangFloor = 10 * time.Second
-	laterHangFloor = time.Second
-	hastyHangFloor = 500 * time.Millisecond
-	unpacedHang    = 3 * time.Second // for a test that has hung and never finished
-	hangFactor     = 10              // times the test's slowest finish
+	DefaultPatience = 10 * time.Second
+	laterHangFloor  = time.Second
+	hastyHangFloor  = 500 * time.Millisecond
+	unpacedHang     = 3 * time.Second // for a test that has hung and never finished
+	hangFactor      = 10              // times the test's slowest finish
 	// A test that hung this often and never finished gets no more runs.
 	hopelessHangs = 5
 )
@@ -25,9 +25,14 @@ type pace struct {
 	mu      sync.Mutex
 	slowest map[string]time.Duration
 	hangs   map[string]int
+	// longest is the slowest finish of any test. A set-up that tests share falls to whichever runs first.
+	longest  time.Duration
+	patience time.Duration
 }
 
-func newPace() *pace { return &pace{slowest: map[string]time.Duration{}, hangs: map[string]int{}} }
+func newPace(patience time.Duration) *pace {
+	return &pace{slowest: map[string]time.Duration{}, hangs: map[string]int{}, patience: patience}
+}
 
 func (p *pace) learn(t *transcript, slowdown int, complete bool) {
 	p.mu.Lock()
@@ -35,6 +40,7 @@ func (p *pace) learn(t *transcript, slowdown int, complete bool) {
 	for _, test := range t.attempts {
 		if test.outcome != 0 {
 			p.slowest[test.name] = max(p.slowest[test.name], test.active/time.Duration(slowdown))
+			p.longest = max(p.longest, p.slowest[test.name])
 		}
 	}
 	if complete {
@@ -58,7 +64,7 @@ func (p *pace) limit(test string, slowdown int, hasty bool) time.Duration {
 		name = name[:strings.LastIndexByte(name, '/')]
 		slowest, known = p.slowest[name]
 	}
-	floor := firstHangFloor
+	floor := p.patience
 	switch hung := p.hangs[test] > 0; {
 	case hung && !known:
 		return unpacedHang
@@ -69,7 +75,19 @@ func (p *pace) limit(test string, slowdown int, hasty bool) time.Duration {
 	case hung:
 		floor = laterHangFloor
 	}
-	return max(floor, slowest*hangFactor*time.Duration(slowdown))
+	return max(floor, p.beyond(slowest, slowdown))
+}
+
+// beyond is a time well past what a test with that slowest finish should need.
+func (p *pace) beyond(slowest time.Duration, slowdown int) time.Duration {
+	return max(slowest*hangFactor, 2*p.longest) * time.Duration(slowdown)
+}
+
+// usual is the longest silence that would not be strange for the test.
+func (p *pace) usual(test string, slowdown int) time.Duration {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.beyond(p.slowest[test], slowdown)
 }
 
 // hopeless lists the tests that only ever hang.

@@ -3,6 +3,7 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"go/version"
@@ -27,6 +28,8 @@ type Options struct {
 	Flags     *gotest.Flags
 	Processes int           // 0 is as many as keep the cores busy
 	Hang      time.Duration // 0 judges each test by its other runs
+	// Patience is the least silence that counts as a test's first hang; 0 is DefaultPatience.
+	Patience time.Duration
 	// Overlay asks for the patched standard library.
 	Overlay bool
 	// Say gets a line about anything slow, and Warn about anything lost.
@@ -56,6 +59,7 @@ func NewRig(options Options) (*Rig, error) {
 		return nil, err
 	}
 	t := options.Toolchain
+	options.Patience = cmp.Or(options.Patience, DefaultPatience).Truncate(tick)
 	release, _, _ := strings.Cut(t.GOVERSION, " ")
 	r := &Rig{
 		Options: options, pool: newPool(options.Processes), outside: semaphore.NewWeighted(1),

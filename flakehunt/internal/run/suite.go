@@ -5,6 +5,8 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -50,6 +52,8 @@ type Suite struct {
 
 	pace   *pace
 	shares atomic.Int64
+	// usersTemp is set once a run's own temporary directory has made a socket's path too long.
+	usersTemp atomic.Bool
 	// turn is nil while runs may overlap.
 	turn atomic.Pointer[semaphore.Weighted]
 
@@ -78,7 +82,7 @@ func (l *lazy[T]) get(ctx context.Context, work func() (T, error)) (T, error) {
 // Suite prepares to run a package. Close it to free the binaries' space before the rig closes.
 func (r *Rig) Suite(pkg build.Package) *Suite {
 	s := &Suite{
-		Rig: r, Package: pkg, pace: newPace(),
+		Rig: r, Package: pkg, pace: newPace(r.Patience),
 		Tree:     &source.Tree{Dir: pkg.Dir, Module: pkg.Module, ModulePath: pkg.ModulePath},
 		binaries: map[build.Variant]*lazy[string]{{}: {}, {Race: true}: {}, {Overlay: true}: {}, {Overlay: true, Race: true}: {}},
 	}
@@ -153,15 +157,26 @@ func (s *Suite) Run(ctx context.Context, job Job) (*Result, error) {
 		return nil, err
 	}
 	defer release()
-	result := &Result{Outcomes: map[string]Outcome{}, Began: time.Now(), Crowded: !job.Exclusive && s.Rig.Workers() > 1}
-	if err := s.runAll(ctx, launch{job: job, binary: binary, worker: worker}, result); err != nil {
+	return s.runOn(ctx, launch{job: job, binary: binary, worker: worker})
+}
+
+func (s *Suite) runOn(ctx context.Context, l launch) (*Result, error) {
+	result := &Result{Outcomes: map[string]Outcome{}, Began: time.Now(), Crowded: !l.job.Exclusive && s.Rig.Workers() > 1}
+	ownTemp := !s.usersTemp.Load()
+	if err := s.runAll(ctx, l, result); err != nil {
 		return nil, err
 	}
-	if job.Tests == nil && len(result.Failures) == 0 {
+	if ownTemp && slices.ContainsFunc(result.Failures, func(f Failure) bool { return socketPathTooLong.MatchString(f.Output) }) {
+		s.usersTemp.Store(true)
+		return s.runOn(ctx, l)
+	}
+	if l.job.Tests == nil && len(result.Failures) == 0 {
 		s.weigh(result)
 	}
 	return result, nil
 }
+
+var socketPathTooLong = regexp.MustCompile(`unix\w* .*: (bind|connect): invalid argument`)
 
 // weigh lets runs that mostly sleep share a core. The margin keeps the machine
 // far from busy, since load is itself a cause of failures.

@@ -65,6 +65,9 @@ type transcript struct {
 	crash  *clip
 	races  []raceReport
 	inRace bool
+	// raceBuild says that the binary has the detector, and raceConfirmed that the testing package heard from it.
+	raceBuild, raceConfirmed bool
+	inMessage                bool // the last line was part of a t.Log
 }
 
 func newTranscript(trace *control.Trace, escapes bool, echo io.Writer) *transcript {
@@ -123,7 +126,7 @@ func (t *transcript) line(line []byte) {
 		return
 	}
 	// A mark inside a logged message is the test's own text.
-	if mark > 0 && (failure.MessageStart.Match(before) || len(bytes.TrimLeft(before, " ")) == 0 || t.escapes && before[mark-1] == escape) {
+	if mark > 0 && (failure.MessageStart.Match(before) || t.inMessage && len(before) >= 8 && len(bytes.TrimLeft(before, " ")) == 0 || t.escapes && before[mark-1] == escape) {
 		t.output(line)
 		return
 	}
@@ -178,7 +181,7 @@ func (t *transcript) noteEvent() {
 	if len(t.running) == 0 {
 		t.idle = max(t.idle, now.Sub(t.lastEvent))
 	}
-	t.lastEvent = now
+	t.lastEvent, t.inMessage = now, false
 	t.events++
 }
 
@@ -229,6 +232,8 @@ func (t *transcript) output(line []byte) {
 		line = unescape(line)
 	}
 	t.record(line)
+	t.inMessage = bytes.HasPrefix(line, []byte("    "))
+	t.raceConfirmed = t.raceConfirmed || len(t.races) > 0 && bytes.Contains(line, []byte(": race detected "))
 	crashStart := 0
 	if len(line) > 0 && line[0] != ' ' && line[0] != '\t' {
 		crashStart = t.watchFor(line)
@@ -263,7 +268,7 @@ var crashStarts = [][]byte{[]byte("panic: "), []byte("fatal error: "), []byte("S
 // watchFor notices where a race report or a crash begins.
 func (t *transcript) watchFor(line []byte) (crashStart int) {
 	switch {
-	case bytes.HasPrefix(line, []byte("WARNING: DATA RACE")) && len(t.races) < maxRaces:
+	case t.raceBuild && bytes.HasPrefix(line, []byte("WARNING: DATA RACE")) && len(t.races) < maxRaces:
 		t.inRace = true
 		t.races = append(t.races, raceReport{})
 		if t.floor != nil {

@@ -85,6 +85,22 @@ func (t *Tree) Text(line Line) string {
 	return strings.Join(strings.Fields(code), " ")
 }
 
+// Identity tells a line from the others of its function without using its number: by its text,
+// and by how many equal lines come before it.
+func (t *Tree) Identity(line Line) string {
+	text, lines := t.Text(line), t.lines(line.File)
+	if text == "" {
+		return ""
+	}
+	twins := 0
+	for number := line.Number; number > 1 && !strings.HasPrefix(lines[number-1], "func "); number-- {
+		if t.Text(Line{line.File, number - 1}) == text {
+			twins++
+		}
+	}
+	return text + strings.Repeat("'", twins)
+}
+
 // Excerpt is the line with a few on either side.
 func (t *Tree) Excerpt(line Line) report.Excerpt {
 	const around = 4

@@ -21,6 +21,8 @@ const (
 // Suspect is one way in which one test failed. Diagnosis makes it a finding or a note.
 type Suspect struct {
 	Test, Key string
+	// Folded says that the failures were in subtests of Test whose names change from run to run.
+	Folded bool
 	// Samples are a few failures for each mix of sources, the least disturbed first.
 	Samples []Sample
 	// Stacks are where it was stuck, if it hung.
@@ -77,7 +79,24 @@ func (s *Suspect) add(position int, sample Sample) {
 		s.Stacks = append(s.Stacks, stack)
 	}
 	s.addOutput(sample.Failure.Output)
+	s.addSample(sample)
+}
 
+// absorb takes over another suspect's failures.
+func (s *Suspect) absorb(other *Suspect) {
+	s.positions = slices.Compact(slices.Sorted(slices.Values(append(s.positions, other.positions...))))
+	s.proven, s.Stacks = s.proven || other.proven, append(s.Stacks, other.Stacks...)
+	for _, o := range other.outputs {
+		for range o.Count {
+			s.addOutput(o.Text)
+		}
+	}
+	for _, sample := range other.Samples {
+		s.addSample(sample)
+	}
+}
+
+func (s *Suspect) addSample(sample Sample) {
 	mix, alike := sample.Run.Conditions.Sources(), 0
 	for _, kept := range s.Samples {
 		if slices.Equal(kept.Run.Conditions.Sources(), mix) {

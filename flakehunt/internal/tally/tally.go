@@ -24,11 +24,16 @@ type Tally struct {
 	Runs     []Run
 	Suspects []*Suspect
 
-	outcomes map[string][]run.Outcome // in the order of Runs; 0 where the test never started
+	outcomes map[string][]outcome // of the runs in which the test started, in the order of Runs
+}
+
+type outcome struct {
+	position int32 // in Runs
+	run.Outcome
 }
 
 // New returns an empty tally.
-func New() *Tally { return &Tally{outcomes: map[string][]run.Outcome{}} }
+func New() *Tally { return &Tally{outcomes: map[string][]outcome{}} }
 
 // Add counts a run whose round of the sweep stood for the given delays.
 // It returns the suspects that the run failed as.
@@ -51,36 +56,14 @@ func (t *Tally) Add(r Run, delays []conditions.Delay, result *run.Result) []*Sus
 	return failed
 }
 
-func (t *Tally) set(test string, position int, outcome run.Outcome) {
+func (t *Tally) set(test string, position int, to run.Outcome) {
 	outcomes := t.outcomes[test]
-	if missing := position + 1 - len(outcomes); missing > 0 {
-		outcomes = append(outcomes, make([]run.Outcome, missing)...)
+	i, found := slices.BinarySearchFunc(outcomes, position, func(o outcome, position int) int { return int(o.position) - position })
+	if !found {
+		outcomes = slices.Insert(outcomes, i, outcome{position: int32(position)})
 	}
-	outcomes[position] = outcome
+	outcomes[i].Outcome = to
 	t.outcomes[test] = outcomes
-}
-
-// Reassign moves the crashes that were only guessed to be a running test's to the test
-// that other runs proved them on. Failing that, equal guesses count as one failure.
-func (t *Tally) Reassign() {
-	for _, guess := range slices.Clone(t.Suspects) {
-		if !guess.Guessed() || guess.Count() == 0 {
-			continue
-		}
-		i := slices.IndexFunc(t.Suspects, func(s *Suspect) bool { return s.Key == guess.Key && s.Count() > 0 && !s.Guessed() })
-		if i < 0 {
-			i = slices.IndexFunc(t.Suspects, func(s *Suspect) bool { return s.Key == guess.Key && s.Count() > 0 })
-		}
-		// An exit has no stack, so two of them need not be the same failure.
-		if owner := t.Suspects[i]; owner != guess && guess.Samples[0].Failure.Symptom != report.Exit {
-			for _, position := range guess.positions {
-				t.set(guess.Test, position, run.Interrupted)
-				t.set(owner.Test, position, run.Failed)
-			}
-			owner.positions = append(owner.positions, guess.positions...)
-			t.Suspects = slices.DeleteFunc(t.Suspects, func(s *Suspect) bool { return s == guess })
-		}
-	}
 }
 
 // Acquit marks as the hunt's own doing the suspect's failures in the runs that induced picks.
@@ -94,9 +77,9 @@ func (t *Tally) Acquit(s *Suspect, induced func(Run) bool) (left bool) {
 // Passing lists the runs in which the test passed.
 func (t *Tally) Passing(test string) []Run {
 	var passing []Run
-	for position, outcome := range t.outcomes[test] {
-		if outcome == run.Passed {
-			passing = append(passing, t.Runs[position])
+	for _, o := range t.outcomes[test] {
+		if o.Outcome == run.Passed {
+			passing = append(passing, t.Runs[o.position])
 		}
 	}
 	return passing
@@ -122,8 +105,8 @@ func (t *Tally) Tests(pkg string) []report.Test {
 	var tests []report.Test
 	for _, name := range slices.Sorted(maps.Keys(t.outcomes)) {
 		var counts [run.Failed + 1]int
-		for _, outcome := range t.outcomes[name] {
-			counts[outcome]++
+		for _, o := range t.outcomes[name] {
+			counts[o.Outcome]++
 		}
 		if name == failure.OutsideTests && len(failures[name]) == 0 {
 			continue
@@ -133,7 +116,7 @@ func (t *Tally) Tests(pkg string) []report.Test {
 			Passed: counts[run.Passed], Skipped: counts[run.Skipped],
 			Failed: len(failures[name]), Induced: counts[run.Failed] - len(failures[name]),
 			SubtestFailed: counts[run.SubtestFailed], Interrupted: counts[run.Interrupted],
-			Unreached: counts[0] + len(t.Runs) - len(t.outcomes[name]),
+			Unreached: len(t.Runs) - len(t.outcomes[name]),
 		})
 	}
 	return tests
@@ -151,8 +134,9 @@ func (t *Tally) Finding(pkg string, s *Suspect) report.Finding {
 		failed[position] = true
 	}
 	failedSomehow := t.realFailures()[s.Test]
-	for position, outcome := range t.outcomes[s.Test] {
-		if outcome != run.Passed && outcome != run.SubtestFailed && !failedSomehow[position] {
+	for _, o := range t.outcomes[s.Test] {
+		position := int(o.position)
+		if o.Outcome != run.Passed && o.Outcome != run.SubtestFailed && !failedSomehow[position] {
 			continue
 		}
 		r := t.Runs[position]

@@ -33,6 +33,17 @@ func TestAcquittedFailuresCountAsNeither(t *testing.T) {
 	require.Equal(t, [4]int{1, 2, 1, 2}, [4]int{f.Failed, f.Runs, f.PlainFailed, f.PlainRuns}, "1 of the 2 runs that count, both plain")
 }
 
+func TestSubtestsNamedAfterValuesCountAsTheirParent(t *testing.T) {
+	counts := tally.New()
+	for _, name := range []string{"TestA/at_1", "TestA/at_2", "TestA/at_3/deeper"} {
+		add(counts, conditions.Conditions{}, failure.Failure{Test: name, Key: "k"})
+	}
+	add(counts, conditions.Conditions{})
+	counts.Reassign()
+	require.Len(t, counts.Suspects, 1)
+	require.Equal(t, []report.Test{{Package: "p", Test: "TestA", Passed: 1, Failed: 3}, {Package: "p", Test: "TestB", Passed: 4}}, counts.Tests("p"))
+}
+
 func TestAGuessGoesToTheProvenCulprit(t *testing.T) {
 	counts := tally.New()
 	add(counts, conditions.Conditions{}, failure.Failure{Test: "TestB", Key: "panic work", Symptom: report.Panic, Guessed: true})

@@ -127,6 +127,14 @@ func TestWorkersShareJobs(t *testing.T) {
 	workers.Wait()
 }
 
+func TestNamedAfterAValue(t *testing.T) {
+	t.Run(fmt.Sprint("at", time.Now().UnixNano()), func(t *testing.T) {
+		if rand.IntN(4) == 0 { // blame TestNamedAfterAValue random
+			t.Error("unlucky")
+		}
+	})
+}
+
 func TestOnlyDecoys(t *testing.T) {
 	if total := decoys(); total != 6 {
 		t.Errorf("1+2+3 came to %d", total)

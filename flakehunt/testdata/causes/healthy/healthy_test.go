@@ -53,6 +53,33 @@ func TestOwnBinaryAsChild(t *testing.T) {
 	}
 }
 
+var stamps = func() chan chan time.Time {
+	requests := make(chan chan time.Time)
+	go func() {
+		for reply := range requests {
+			reply <- time.Now().Round(0)
+		}
+	}()
+	return requests
+}()
+
+var latest time.Time
+
+// TestTimeOnlyMovesForward compares wall clocks across goroutines, subtests and repetitions.
+func TestTimeOnlyMovesForward(t *testing.T) {
+	for _, name := range []string{"created", "updated"} {
+		t.Run(name, func(t *testing.T) {
+			reply := make(chan time.Time)
+			stamps <- reply
+			stamp, now := <-reply, time.Now().Round(0)
+			if stamp.After(now) || latest.After(stamp) {
+				t.Errorf("out of order: %v, %v, %v", latest, stamp, now)
+			}
+			latest = time.Now().Round(0)
+		})
+	}
+}
+
 func TestTLS(t *testing.T) {
 	server := httptest.NewTLSServer(nil)
 	defer server.Close()
@@ -138,6 +165,7 @@ func TestPrintsLookalikes(t *testing.T) {
 	fmt.Println("--- FAIL: TestPrintsLookalikes (0.00s)")
 	fmt.Println("\x16--- FAIL: TestNotRunning (0.00s)")
 	t.Log("\x16--- FAIL: TestPrintsLookalikes (0.00s)")
+	fmt.Println("WARNING: DATA RACE")
 	fmt.Print("panic: not really\n\xff\xfe no newline")
 }
 

@@ -26,25 +26,27 @@ func fhStartClock() {
 	}
 }
 
-// fhClockFor returns a new test's clock. With a step every test has its own,
-// so that all of a process's tests meet the boundary; a subtest whose parent has
-// already read the time stays on the parent's.
+// advanceTo never turns the clock back: correct tests rely on that.
+func (c *fhClock) advanceTo(shift int64) {
+	if shift > c.shift.Load() {
+		c.shift.Store(shift)
+	}
+}
+
+// fhClockFor returns a new test's clock. Clocks of their own let all of a process's
+// tests meet one boundary; a subtest whose parent has read the time stays on the parent's.
 func fhClockFor(parent *fhTest) *fhClock {
-	if fh.clock == 0 {
-		return &fhProcessClock
+	if fh.clock != 0 && fh.stepRead == 0 && fhTestsBegan.CompareAndSwap(0, 1) {
+		fhProcessClock.advanceTo(fh.clock - fhWall())
 	}
-	shift := fh.clock - fhWall()
-	if fhTestsBegan.CompareAndSwap(0, 1) && shift > fhProcessClock.shift.Load() {
-		fhProcessClock.shift.Store(shift)
-	}
-	if fh.stepRead == 0 {
+	if !fh.clockEach {
 		return &fhProcessClock
 	}
 	if parent != nil && parent.clock.reads.Load() > 0 {
 		return parent.clock
 	}
 	clock := fhNew[fhClock]()
-	clock.shift.Store(shift)
+	clock.shift.Store(fh.clock - 1e9 - fhWall())
 	return clock
 }
 
@@ -61,7 +63,7 @@ func fhNow() (sec int64, nsec int32, mono int64) {
 		return sec, nsec, mono
 	}
 	now, clock := sec*1e9+int64(nsec), fhCurrentClock()
-	stepping := clock != &fhProcessClock && clock.reads.Load() < fh.stepRead
+	stepping := getg().fh.test != nil && clock.reads.Load() < fh.stepRead
 	var other int64
 	if (stepping || fh.trace || fh.split == fhClockRead) && fhActive() {
 		var at fhPlace
@@ -81,7 +83,7 @@ func fhNow() (sec int64, nsec int32, mono int64) {
 func (c *fhClock) countRead(now int64, at *fhPlace) {
 	read := c.reads.Add(1)
 	if read == 1 {
-		c.shift.Store(fh.clock - now)
+		c.advanceTo(fh.clock - now)
 	}
 	if read == fh.stepRead {
 		c.shift.Add(fh.stepBy)

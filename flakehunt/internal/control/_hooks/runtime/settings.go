@@ -27,6 +27,7 @@ const fhVariable = "FLAKEHUNT_CONTROL"
 // fh holds the settings, which are fixed before any goroutine starts.
 var fh struct {
 	on, trace, shared bool
+	clockEach         bool // every test has a clock of its own
 	seeds             [fhRand + 1]uint64
 	clock             int64 // Unix nanoseconds; 0 leaves the clock alone
 	stepRead, stepBy  int64
@@ -102,7 +103,7 @@ func fhSet(key string, n [4]uint64) {
 		fh.seeds = [...]uint64{fhRange: n[0], fhLayout: n[0], fhSelect: n[1], fhRand: n[2]}
 		fh.shared = n[3] != 0
 	case "clock":
-		fh.clock, fh.stepRead, fh.stepBy = int64(n[0]), int64(n[1]), int64(n[2])
+		fh.clock, fh.stepRead, fh.stepBy, fh.clockEach = int64(n[0]), int64(n[1]), int64(n[2]), n[3] != 0
 	case "delay":
 		fh.delays = append(fh.delays, fhDelay{test: uint32(n[0]), site: uint32(n[1]), hit: int64(n[2]), by: int64(n[3])})
 	case "memory":

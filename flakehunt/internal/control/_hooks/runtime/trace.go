@@ -86,11 +86,11 @@ func fhTraceRead(at *fhPlace) {
 	r.end()
 }
 
-// fhTraceCrash names the test that a panicking goroutine descends from.
+// fhTraceCrash names the test that a panicking or exiting goroutine descends from.
 //
 //go:noinline
 func fhTraceCrash() {
-	if fh.on {
+	if getg().fh.test != nil {
 		var r fhRecord
 		r.begin("crash")
 		r.end()
