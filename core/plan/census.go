@@ -10,9 +10,11 @@ import (
 // census counts periodic change points, to keep the work of one admission
 // bounded. It counts the offsets at which any reservation changes, rather than
 // those at which their sum does, so that deleting never raises the count.
+//
+// Few plans come near the limit, so it only keeps an upper bound until that is passed.
 type census struct {
 	periods []tally
-	sharers map[change]int // how many reservations change at each offset
+	sharers map[change]int // how many reservations change at each offset; nil while a bound will do
 }
 
 type tally struct {
@@ -23,26 +25,42 @@ type tally struct {
 
 type change struct{ period, offset int64 }
 
-// enter counts e, unless that would pass the limit.
-func (c *census) enter(e *entry) error {
+// enter counts e, which is not yet among the entries, unless that would pass the limit.
+func (c *census) enter(e *entry, entries map[int64]*entry) error {
 	if e.held.Period() == 0 {
 		return nil
 	}
 	c.count(e, 1)
-	cycle := int64(1) // divides the maximum period, so it cannot overflow
+	cycle, over := c.measure()
+	if over && c.sharers == nil {
+		*c = census{sharers: map[change]int{}}
+		for _, other := range entries {
+			c.count(other, 1)
+		}
+		return c.enter(e, entries)
+	}
+	if over {
+		c.leave(e)
+		return pastLimit(fmt.Errorf("with a period of %d ms the plan would repeat every %d ms, %w",
+			e.held.Period(), cycle, timeline.ErrTooManyPoints))
+	}
+	return nil
+}
+
+// measure returns how often the plan repeats, and whether it changes too often in that time.
+func (c *census) measure() (cycle int64, over bool) {
+	cycle = 1 // divides the maximum period, so it cannot overflow
 	for _, t := range c.periods {
 		cycle *= t.period / gcd(cycle, t.period)
 	}
 	left := int64(timeline.MaxPoints)
 	for _, t := range c.periods {
 		// There are no more offsets than milliseconds, so the product is at most cycle.
-		if left -= t.offsets * (cycle / t.period); left < 0 {
-			c.leave(e)
-			return pastLimit(fmt.Errorf("with a period of %d ms the plan would repeat every %d ms, %w",
-				e.held.Period(), cycle, timeline.ErrTooManyPoints))
+		if left -= min(t.offsets, t.period) * (cycle / t.period); left < 0 {
+			return cycle, true
 		}
 	}
-	return nil
+	return cycle, false
 }
 
 func (c *census) leave(e *entry) { c.count(e, -1) }
@@ -52,16 +70,25 @@ func (c *census) count(e *entry, by int) {
 	if period == 0 {
 		return
 	}
-	if c.sharers == nil {
-		c.sharers = map[change]int{}
-	}
 	i := slices.IndexFunc(c.periods, func(t tally) bool { return t.period == period })
 	if i < 0 {
 		i, c.periods = len(c.periods), append(c.periods, tally{period: period})
 	}
 	t := &c.periods[i]
+	if c.sharers == nil {
+		t.offsets += int64(by) * int64(e.ends)
+	} else {
+		t.offsets += c.share(e, by)
+	}
+	if t.reservations += by; t.reservations == 0 {
+		c.periods = slices.Delete(c.periods, i, i+1)
+	}
+}
+
+// share counts e's offsets in or out, and returns how many more distinct ones there are.
+func (c *census) share(e *entry, by int) (more int64) {
 	for _, offset := range e.held.Changes() {
-		key := change{period, offset}
+		key := change{e.held.Period(), offset}
 		before := c.sharers[key]
 		if before+by == 0 {
 			delete(c.sharers, key)
@@ -69,12 +96,10 @@ func (c *census) count(e *entry, by int) {
 			c.sharers[key] = before + by
 		}
 		if before == 0 || before+by == 0 {
-			t.offsets += int64(by)
+			more += int64(by)
 		}
 	}
-	if t.reservations += by; t.reservations == 0 {
-		c.periods = slices.Delete(c.periods, i, i+1)
-	}
+	return more
 }
 
 func gcd(a, b int64) int64 {

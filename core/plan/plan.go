@@ -60,6 +60,7 @@ type Plan struct {
 	entries map[int64]*entry
 	total   timeline.Load
 	users   map[string]*account
+	spare   *account // empty, for the next new user
 	census  census
 	// A plan that only admits needs neither index, so each is built on first use.
 	bySpan, byHolding *index
@@ -173,12 +174,12 @@ func (p *Plan) admit(r *Reservation, old *entry, judge func(Proposal) error) err
 		p.remove(old)
 	}
 	owner := p.account(e.user)
-	if err = p.census.enter(e); err == nil {
+	if err = p.census.enter(&e, p.entries); err == nil {
 		if err = judge(Proposal{e.id, e.user, e.held, p.config.Capacity, &p.total, &owner.load}); err == nil {
-			p.insert(e, owner)
+			p.insert(new(e), owner)
 			return nil
 		}
-		p.census.leave(e)
+		p.census.leave(&e)
 		err = rejected(err)
 	}
 	if old != nil {
@@ -187,18 +188,21 @@ func (p *Plan) admit(r *Reservation, old *entry, judge func(Proposal) error) err
 	return err
 }
 
-// account returns a user's account, or a new one that insert has yet to file.
+// account returns a user's account, or an empty one that insert has yet to file.
 func (p *Plan) account(user string) *account {
 	if a := p.users[user]; a != nil {
 		return a
 	}
-	return new(account)
+	if p.spare == nil {
+		p.spare = new(account)
+	}
+	return p.spare
 }
 
 // insert files an entry that the census has already counted.
 func (p *Plan) insert(e *entry, owner *account) {
 	if owner.reservations++; owner.reservations == 1 {
-		p.users[e.user] = owner
+		p.users[e.user], p.spare = owner, nil
 	}
 	owner.load.Add(e.held)
 	p.total.Add(e.held)
@@ -211,9 +215,9 @@ func (p *Plan) remove(e *entry) {
 	owner := p.users[e.user]
 	if owner.reservations--; owner.reservations == 0 {
 		delete(p.users, e.user)
-	} else {
-		owner.load.Remove(e.held)
+		p.spare = owner
 	}
+	owner.load.Remove(e.held)
 	p.total.Remove(e.held)
 	delete(p.entries, e.id)
 	p.census.leave(e)

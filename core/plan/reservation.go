@@ -35,28 +35,30 @@ type entry struct {
 	start, end int64
 	acceptedAt int64
 	gang       bool
+	ends       int32 // of its intervals: no fewer than its changes, unless past the limit on those
 	definition *Definition
 }
 
-func newEntry(r *Reservation, maxPeriod int64) (*entry, error) {
+func newEntry(r *Reservation, maxPeriod int64) (entry, error) {
 	switch {
 	case r.User == "":
-		return nil, invalid("reservation %d has no user", r.ID)
+		return entry{}, invalid("reservation %d has no user", r.ID)
 	case len(r.Intervals) == 0:
-		return nil, invalid("reservation %d has no intervals", r.ID)
+		return entry{}, invalid("reservation %d has no intervals", r.ID)
 	case r.Start < 0 || r.End < 0:
-		return nil, invalid("reservation %d has a negative start or end: [%d, %d)", r.ID, r.Start, r.End)
+		return entry{}, invalid("reservation %d has a negative start or end: [%d, %d)", r.ID, r.Start, r.End)
 	case r.Period > 0 && maxPeriod%r.Period != 0:
-		return nil, invalid("period %d ms does not divide the maximum period, %d ms", r.Period, maxPeriod)
+		return entry{}, invalid("period %d ms does not divide the maximum period, %d ms", r.Period, maxPeriod)
 	}
 	held, err := timeline.Fold(r.Period, r.Intervals...)
 	if err != nil {
 		if errors.Is(err, timeline.ErrOverflow) {
-			return nil, rejected(err)
+			return entry{}, rejected(err)
 		}
-		return nil, &verdictError{ErrInvalid, err}
+		return entry{}, &verdictError{ErrInvalid, err}
 	}
-	e := &entry{r.ID, r.User, held, r.Start, r.End, r.AcceptedAt, r.Gang, r.Definition.clone()}
+	ends := int32(min(2*len(r.Intervals), timeline.MaxPoints+1))
+	e := entry{r.ID, r.User, held, r.Start, r.End, r.AcceptedAt, r.Gang, ends, r.Definition.clone()}
 	if e.start == 0 && e.end == 0 {
 		e.start = math.MaxInt64
 		for _, in := range r.Intervals {

@@ -1,9 +1,7 @@
 package policy
 
 import (
-	"fmt"
 	"math/big"
-	"regexp"
 	"strings"
 
 	"github.com/snag/snag/core/resource"
@@ -18,22 +16,6 @@ type Percent int64
 const OnePercent Percent = 10_000
 
 const whole = int64(100 * OnePercent)
-
-var decimal = regexp.MustCompile(`^\+?(\d{1,20}(\.\d{0,20})?|\.\d{1,20})$`)
-
-// ParsePercent reads a decimal from 0 to 100 with at most four decimals, such
-// as "12.5" or "12.5%".
-func ParsePercent(text string) (Percent, error) {
-	number := strings.TrimSpace(strings.TrimSuffix(strings.TrimSpace(text), "%"))
-	if decimal.MatchString(number) {
-		value, _ := new(big.Rat).SetString(number)
-		value.Mul(value, big.NewRat(int64(OnePercent), 1))
-		if value.IsInt() && value.Num().Cmp(big.NewInt(whole)) <= 0 {
-			return Percent(value.Num().Int64()), nil
-		}
-	}
-	return 0, fmt.Errorf("%q is not a percentage from 0 to 100 with at most four decimals", text)
-}
 
 // String returns the shortest exact decimal, without a percent sign.
 func (p Percent) String() string {

@@ -74,7 +74,7 @@ func Fold(period int64, intervals ...Interval) (Timeline, error) {
 }
 
 // newLayer returns a layer and room for the points of so many intervals. Most
-// timelines are a single interval, which then takes one allocation.
+// timelines are an interval or two, and then take one allocation.
 func newLayer(intervals int, period int64) (*layer, []point) {
 	if intervals == 1 && period == 0 {
 		single := new(struct {
@@ -82,6 +82,13 @@ func newLayer(intervals int, period int64) (*layer, []point) {
 			room [2]point
 		})
 		return &single.layer, single.room[:0]
+	}
+	if intervals <= 2 {
+		small := new(struct {
+			layer
+			room [4]point
+		})
+		return &small.layer, small.room[:0]
 	}
 	return new(layer), make([]point, 0, 2*intervals+2)
 }

@@ -108,11 +108,11 @@ func (g *generator) fill(r *scenario.Reservation, submit func(plan.Reservation) 
 	for i := range r.Intervals {
 		in := &r.Intervals[i]
 		share := g.share()
-		in.Memory = share(capacity.Memory)
+		in.Memory = share.of(capacity.Memory)
 		if g.on.uneven {
 			share = g.share()
 		}
-		in.Vcores = share(capacity.Vcores)
+		in.Vcores = share.of(capacity.Vcores)
 		in.Memory, in.Vcores = min(in.Memory, g.most.Memory), min(in.Vcores, g.most.Vcores)
 	}
 	if g.on.tight && g.OneIn(3) {
@@ -120,25 +120,33 @@ func (g *generator) fill(r *scenario.Reservation, submit func(plan.Reservation) 
 	}
 }
 
-// share draws a way to take part of a capacity, so that it can be applied to both resources.
-func (g *generator) share() func(int64) int64 {
-	kind, parts := g.Weighted(5, 8, 2, 2, 1), gen.Pick[int64](g.Rand, 2, 4, 3, 10, 8)
-	taken := g.Between(1, parts-1)
-	quota := int64(gen.Pick(g.Rand, g.setup.Policy.Instantaneous, g.setup.Policy.Average))
-	return func(capacity int64) int64 {
-		const whole = int64(100 * scenario.One)
-		switch kind {
-		case 0:
-			return 1
-		case 1:
-			return max(1, capacity/parts*taken+capacity%parts*taken/parts)
-		case 2:
-			return capacity
-		case 3:
-			return capacity/whole*quota + capacity%whole*quota/whole
-		}
-		return gen.Pick(g.Rand, 0, sum(capacity, 1))
+// A share is a way to take part of a capacity, which can be applied to both resources.
+type share struct {
+	*gen.Rand
+	kind                int
+	parts, taken, quota int64
+}
+
+func (g *generator) share() share {
+	s := share{Rand: g.Rand, kind: g.Weighted(5, 8, 2, 2, 1), parts: gen.Pick[int64](g.Rand, 2, 4, 3, 10, 8)}
+	s.taken = g.Between(1, s.parts-1)
+	s.quota = int64(gen.Pick(g.Rand, g.setup.Policy.Instantaneous, g.setup.Policy.Average))
+	return s
+}
+
+func (s share) of(capacity int64) int64 {
+	const whole = int64(100 * scenario.One)
+	switch s.kind {
+	case 0:
+		return 1
+	case 1:
+		return max(1, capacity/s.parts*s.taken+capacity%s.parts*s.taken/s.parts)
+	case 2:
+		return capacity
+	case 3:
+		return capacity/whole*s.quota + capacity%whole*s.quota/whole
 	}
+	return gen.Pick(s.Rand, 0, sum(capacity, 1))
 }
 
 // A rehearsal is a policy that can be told to refuse whatever it would admit,
