@@ -1,10 +1,12 @@
-//go:build hadoop
+//go:build hadoop && unix
 
 package hadoop
 
 import (
 	"io"
+	"runtime"
 	"slices"
+	"syscall"
 	"testing"
 	"time"
 
@@ -18,58 +20,81 @@ import (
 )
 
 // BenchmarkAdmission plays the same 10,000 admissions on Hadoop and on the reference.
-// Hadoop gets its optimizing compiler and a warm-up. Its time includes the protocol,
-// whose share is reported too.
+// It measures CPU time, which other work on the machine sways less than the clock.
 func BenchmarkAdmission(b *testing.B) {
-	words, err := command(b.Context(), Versions[0], "", io.Discard)
+	java, err := command(b.Context(), Versions[0], "", io.Discard)
 	require.NoError(b, err)
-	words = slices.DeleteFunc(words, func(word string) bool { return word == quickCompiler || word == equalHashes })
-	subject, err := protocol.Program{Command: words, Timeout: time.Minute, Pipelined: true}.Connect(b.Context(), io.Discard)
-	require.NoError(b, err)
-	session, err := subject.Open(b.Context())
-	require.NoError(b, err)
-	b.Cleanup(func() { require.NoError(b, session.Close()) })
-	onHadoop := (&rule.Bench{Session: session}).Play
-	onReference := func(s scenario.Scenario) *rule.Run { return rule.PlayLocally(s, planworld.World.Reference) }
-
-	for _, way := range []string{"direct", "agent"} {
-		b.Run(way, func(b *testing.B) {
-			s := workload.Spec{Count: 10_000, Agent: way == "agent"}.Scenario()
-			onHadoop(workload.Spec{Count: 1000, Agent: way == "agent"}.Scenario())
-			var hadoop, reference time.Duration
-			var accepted float64
-			for b.Loop() {
-				took, share := timed(b, onHadoop, s, 1)
-				hadoop, accepted = hadoop+took, share
-				took, _ = timed(b, onReference, s, 20)
-				reference += took
-			}
-			// A plan without capacity refuses at once, which leaves little but the protocol.
-			s.Plan.Capacity = scenario.Resource{}
-			overhead, _ := timed(b, onHadoop, s, 1)
-			b.ReportMetric(0, "ns/op")
-			b.ReportMetric(hadoop.Seconds()/float64(b.N), "hadoop-s")
-			b.ReportMetric(overhead.Seconds(), "protocol-s")
-			b.ReportMetric(100*accepted, "hadoop-%accepted")
-			b.ReportMetric(reference.Seconds()/float64(b.N), "reference-s")
-			b.ReportMetric(float64(hadoop)/float64(reference), "×faster")
-		})
+	// Hadoop gets the JVM's defaults, as in a resource manager.
+	java = slices.DeleteFunc(java, func(word string) bool { return word == quickCompiler || word == equalHashes })
+	for _, mix := range []string{"one-off", "tenth-periodic"} {
+		for _, way := range []string{"direct", "agent"} {
+			b.Run(mix+"/"+way, func(b *testing.B) {
+				compare(b, java, workload.Spec{Count: 10_000, Periodic: mix == "tenth-periodic", Agent: way == "agent"})
+			})
+		}
 	}
 }
 
-// timed returns the mean time of several plays, and the share of requests that were accepted.
-func timed(b *testing.B, play func(scenario.Scenario) *rule.Run, s scenario.Scenario, plays int) (took time.Duration, accepted float64) {
-	var run *rule.Run
-	start := time.Now()
-	for range plays {
-		run = play(s)
+func compare(b *testing.B, java []string, spec workload.Spec) {
+	s, idle := spec.Scenario(), spec.Scenario()
+	// A plan without capacity refuses at once, which leaves the start, the warm-up and the protocol.
+	idle.Plan.Capacity = scenario.Resource{}
+	spec.Count /= 10
+	warmUp := spec.Scenario()
+
+	var hadoop, reference time.Duration
+	for b.Loop() {
+		overhead, _ := onHadoop(b, java, warmUp, idle)
+		total, accepted := onHadoop(b, java, warmUp, s)
+		hadoop += total - overhead
+		reference += onReference(b, s)
+		b.Logf("Hadoop accepted %d of %d; its overhead of %v is not counted", accepted, len(s.Steps), overhead.Round(time.Millisecond))
 	}
-	took = time.Since(start) / time.Duration(plays)
-	require.NoError(b, run.Err)
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(hadoop.Seconds()/float64(b.N), "hadoop-s")
+	b.ReportMetric(1000*reference.Seconds()/float64(b.N), "reference-ms")
+	b.ReportMetric(float64(hadoop)/float64(reference), "times-faster")
+}
+
+// onHadoop returns the cost of a JVM that plays both scenarios, and how many requests of the second it accepts.
+func onHadoop(b *testing.B, java []string, warmUp, s scenario.Scenario) (cost time.Duration, accepted int) {
+	before := cpuTime(b, syscall.RUSAGE_CHILDREN)
+	subject, err := protocol.Program{Command: java, Timeout: startup, Pipelined: true}.Connect(b.Context(), io.Discard)
+	require.NoError(b, err)
+	session, err := subject.Open(b.Context())
+	require.NoError(b, err)
+	bench := rule.Bench{Session: session}
+	first, run := bench.Play(warmUp), bench.Play(s)
+	require.NoError(b, session.Close()) // A child's time counts once it has ended.
+	require.NoError(b, first.Err)
+	require.NoError(b, run.Err, "step %d", run.FailedStep+1)
 	for _, reply := range run.Replies {
 		if reply.Verdict == scenario.Accepted {
 			accepted++
 		}
 	}
-	return took, accepted / float64(len(s.Steps))
+	return cpuTime(b, syscall.RUSAGE_CHILDREN) - before, accepted
+}
+
+// onReference returns the mean cost of several plays, garbage collection included.
+func onReference(b *testing.B, s scenario.Scenario) time.Duration {
+	const plays = 20
+	runtime.GC()
+	before := cpuTime(b, syscall.RUSAGE_SELF)
+	for range plays {
+		reference, err := planworld.World.Reference(s.Setup)
+		require.NoError(b, err)
+		for i, step := range s.Steps {
+			if reply, err := reference.Do(step); err != nil || reply.Verdict != scenario.Accepted {
+				b.Fatalf("step %d must be accepted, since a refusal costs less: %v, %s", i+1, err, reply.Explain())
+			}
+		}
+	}
+	return (cpuTime(b, syscall.RUSAGE_SELF) - before) / plays
+}
+
+func cpuTime(b *testing.B, whose int) time.Duration {
+	var usage syscall.Rusage
+	require.NoError(b, syscall.Getrusage(whose, &usage))
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }

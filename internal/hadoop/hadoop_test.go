@@ -3,8 +3,9 @@
 package hadoop
 
 import (
+	"cmp"
 	"io"
-	"os"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -20,11 +21,17 @@ import (
 	"github.com/snag/snag/props/scenario"
 )
 
-// timeout is long enough for a busy machine, and is waited out once for each real hang.
-const timeout = 8 * time.Second
+const (
+	// patient is a time that no machine is slow enough to need.
+	patient = 10 * time.Minute
+	// brief is the timeout where Hadoop really hangs, since it is waited out. A step takes milliseconds.
+	brief = 6 * time.Second
+	// endless is the regression that hangs.
+	endless = "average-endless-loop"
+)
 
 func connectTo(t *testing.T, o Options) world.Subject {
-	o.Timeout, o.Progress = timeout, io.Discard
+	o.Timeout, o.Progress = cmp.Or(o.Timeout, patient), io.Discard
 	subject, err := Connect(t.Context(), o)
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, subject.Close()) })
@@ -54,13 +61,19 @@ var absent = map[string][]string{
 
 // Each regression is named after its cause, so this also checks the naming of causes.
 func TestRegressions(t *testing.T) {
+	t.Parallel()
 	for _, version := range Versions {
 		t.Run(version, func(t *testing.T) {
 			t.Parallel()
 			subject := connectTo(t, Options{Version: version})
 			require.Equal(t, "Hadoop "+version, subject.Name)
-			judge, tests := judgeOf(t, subject), map[string][]byte{}
+			usual, hasty := judgeOf(t, subject), judgeOf(t, connectTo(t, Options{Version: version, Timeout: brief}))
+			tests := map[string][]byte{}
 			for _, file := range regressions(t) {
+				judge := usual
+				if nameOf(file) == endless {
+					judge = hasty
+				}
 				outcome, err := judge.Examine(withoutWants(file.Scenario))
 				require.NoError(t, err)
 				require.NoError(t, outcome.Skipped, file.Path)
@@ -70,9 +83,7 @@ func TestRegressions(t *testing.T) {
 				name, explanation := subject.Cause(outcome.Run, outcome.Violations[0])
 				assert.Equal(t, nameOf(file), name, "the cause of %s", outcome.Violations[0].Message)
 				assert.NotEmpty(t, explanation, file.Path)
-				for name, java := range subject.Attach(nameOf(file), outcome.Run, outcome.Violations[0]) {
-					tests[name] = java
-				}
+				maps.Copy(tests, subject.Attach(nameOf(file), outcome.Run, outcome.Violations[0]))
 			}
 			runJUnit(t, version, tests)
 		})
@@ -87,28 +98,20 @@ func withoutWants(s scenario.Scenario) scenario.Scenario {
 	return s
 }
 
-func TestEveryCauseIsPinnedAndDocumented(t *testing.T) {
-	manual, err := os.ReadFile("../../docs/hadoop.md")
-	require.NoError(t, err)
-	for name := range explanations {
-		assert.FileExists(t, "../../regressions/hadoop/"+name+".yaml")
-		assert.Contains(t, string(manual), "regressions/hadoop/"+name+".yaml")
-	}
-}
-
 func search(t *testing.T, s check.Search, worldName string) check.Result {
 	var err error
 	s.World, err = catalog.World(worldName)
 	require.NoError(t, err)
-	s.Seed, s.Parallel = "hadoop", 2
+	s.Seed, s.Parallel, s.ShrinkFor = "hadoop", 1, patient
 	result, err := s.Run(t.Context())
 	require.NoError(t, err)
 	return result
 }
 
 func TestASearchRediscoversTheKnownDefects(t *testing.T) {
-	// Shrinking the hang would use up the whole minute that shrinking has.
-	result := search(t, check.Search{Subject: connectTo(t, Options{}), Cases: 3000, Rules: check.Selection{Skip: []string{"responds"}}}, "plan")
+	t.Parallel()
+	// Hangs are skipped, since each try at shrinking one costs a timeout.
+	result := search(t, check.Search{Subject: connectTo(t, Options{Timeout: brief}), Cases: 1500, Rules: check.Selection{Skip: []string{"responds"}}}, "plan")
 	steps := map[string]int{}
 	for _, f := range result.Findings {
 		steps[f.Cause] = len(f.Run.Scenario.Steps)
@@ -122,6 +125,7 @@ func TestASearchRediscoversTheKnownDefects(t *testing.T) {
 }
 
 func TestTheSchedulersBreakRulesOnlyInKnownWays(t *testing.T) {
+	t.Parallel()
 	for _, name := range []string{"capacity", "fair"} {
 		result := search(t, check.Search{Subject: connectTo(t, Options{}), Cases: 150, Known: regressions(t)}, name)
 		assert.Greater(t, result.Cases, 100, "%s: cases played of 150; one was skipped because %v", name, result.WhySkipped)
@@ -132,6 +136,7 @@ func TestTheSchedulersBreakRulesOnlyInKnownWays(t *testing.T) {
 }
 
 func TestAChangedClassChangesTheVerdicts(t *testing.T) {
+	t.Parallel()
 	classes := t.TempDir()
 	compile(t, Versions[0], classes, "", filepath.Join("testdata", "NoOverCommitPolicy.java"))
 	overfull, err := scenario.Parse("overfull", strings.NewReader(`

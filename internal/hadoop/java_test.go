@@ -31,7 +31,7 @@ func classpathOf(t *testing.T, version string, more ...string) string {
 func compile(t *testing.T, version, into, jar string, sources ...string) {
 	javac, err := jdkTool("javac")
 	require.NoError(t, err)
-	args := []string{"-J-XX:TieredStopAtLevel=1", "-proc:none", "-encoding", "UTF-8", "-cp", classpathOf(t, version, jar), "-d", into}
+	args := []string{"-J" + quickCompiler, "-proc:none", "-encoding", "UTF-8", "-cp", classpathOf(t, version, jar), "-d", into}
 	require.NoError(t, runTool(t.Context(), "", javac, append(args, sources...)...))
 }
 
@@ -56,11 +56,11 @@ func runJUnit(t *testing.T, version string, tests map[string][]byte) {
 	java, err := jdkTool("java")
 	require.NoError(t, err)
 	// The endless loop fills the heap, which would fail its neighbours too.
-	const endless = "TestAverageEndlessLoop"
-	require.Contains(t, tests, endless+".java")
-	output, _ := exec.CommandContext(t.Context(), java, "-XX:TieredStopAtLevel=1", "-cp", classpathOf(t, version, jar, classes),
-		"org.junit.platform.console.ConsoleLauncher", "execute", "--scan-classpath", classes,
-		"--exclude-classname", ".*"+endless, "--reports-dir", dir).CombinedOutput()
+	const endlessTest = "TestAverageEndlessLoop"
+	require.Contains(t, tests, endlessTest+".java")
+	output, _ := exec.CommandContext(t.Context(), java, quickCompiler, "-cp", classpathOf(t, version, jar, classes),
+		"org.junit.platform.console.ConsoleLauncher", "execute", "--config=junit.jupiter.execution.timeout.mode=disabled", "--scan-classpath", classes,
+		"--exclude-classname", ".*"+endlessTest, "--reports-dir", dir).CombinedOutput()
 	results := readReports(t, dir)
 	require.Len(t, results, len(tests)-1, "tests run, of those written:\n%s", output)
 	for _, result := range results {

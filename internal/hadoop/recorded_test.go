@@ -52,6 +52,7 @@ func (r recording) scenario() (s scenario.Scenario) {
 }
 
 func TestTheAdapterNeitherMendsNorSpoilsAVerdict(t *testing.T) {
+	t.Parallel()
 	text, err := os.ReadFile("../../../shared/cases/reservation-verdicts.jsonl")
 	if err != nil {
 		t.Skip("the recorded verdicts are not beside the repository")
