@@ -48,15 +48,9 @@ func TestRefusalsExplainTheirNumbers(t *testing.T) {
 	}
 }
 
-func TestParsePercent(t *testing.T) {
-	for text, want := range map[string]string{"0": "0", "100": "100", "12.5 %": "12.5", "010": "10", ".0001": "0.0001", "70.00000": "70"} {
-		got, err := ParsePercent(text)
-		require.NoError(t, err)
-		assert.Equal(t, want, got.String())
-	}
-	for _, text := range []string{"", "-1", "100.0001", "0.00001", "1e1", "1/2", "0x10", "half"} {
-		_, err := ParsePercent(text)
-		assert.ErrorContains(t, err, "from 0 to 100", text)
+func TestPercentPrintsItsShortestDecimal(t *testing.T) {
+	for percent, want := range map[Percent]string{0: "0", 1: "0.0001", 125_000: "12.5", 70 * OnePercent: "70", 100 * OnePercent: "100"} {
+		assert.Equal(t, want, percent.String())
 	}
 }
 
