@@ -217,10 +217,10 @@ func (g *generator) stage(longest int64) scenario.Stage {
 	s.Containers = s.Gang * []int64{1, 2, 3, 4, 24}[g.Weighted(8, 4, 2, 1, 1)]
 	s.Duration = max(1, g.nudge(min(longest, product(gen.Pick[int64](g.Rand, 1, 2, 1, 1, 3), g.tick))))
 	capacity, share := g.model.Capacity(), g.share()
-	if s.Memory = max(1, share(capacity.Memory)/s.Gang); g.on.uneven {
+	if s.Memory = max(1, share.of(capacity.Memory)/s.Gang); g.on.uneven {
 		share = g.share()
 	}
-	s.Vcores = share(capacity.Vcores) / s.Gang
+	s.Vcores = share.of(capacity.Vcores) / s.Gang
 	s.Memory, s.Vcores, s.Duration = min(s.Memory, g.most.Memory), min(s.Vcores, g.most.Vcores), min(s.Duration, g.maxTime)
 	return s
 }
