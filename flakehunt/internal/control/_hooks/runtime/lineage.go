@@ -89,11 +89,11 @@ func fhBeginTest(name string, level int) {
 		return
 	}
 	state, test := &getg().fh, fhNew[fhTest]()
-	hash, repetition := fhHash(name), uint64(1)
-	if runs := fhWordFor(0, uint64(hash)); runs != nil {
+	lasting, repetition := fhLastingHash(name), uint64(1)
+	if runs := fhWordFor(0, lasting); runs != nil {
 		repetition = runs.Add(1)
 	}
-	test.id = fhMix(uint64(hash), repetition) | 1
+	test.id = fhMix(lasting, repetition) | 1
 	if name != "" {
 		kept := fhNewSlice[byte](len(name))
 		test.name = unsafe.String(&kept[0], copy(kept, name))
@@ -103,9 +103,25 @@ func fhBeginTest(name string, level int) {
 		parent = nil
 	}
 	test.clock = fhClockFor(parent)
-	fhAssignDelays(test, hash)
+	fhAssignDelays(test, fhHash(name))
 	state.streams.reset()
 	state.id, state.test, state.births = test.id, test, 0
+}
+
+// fhLastingHash hashes a name as far as its first long number. That may be the time
+// or part of a temporary path, and would give a seed another meaning in every run.
+func fhLastingHash(name string) uint64 {
+	const long = 8
+	digits := 0
+	for i := range len(name) {
+		if digits++; name[i] < '0' || name[i] > '9' {
+			digits = 0
+		}
+		if digits == long {
+			return uint64(fhHash(name[:i+1-long]))
+		}
+	}
+	return uint64(fhHash(name))
 }
 
 func fhCountsAllocations() {
