@@ -31,7 +31,7 @@ func TestInstalledCommandsOutliveTheClone(t *testing.T) {
 			("../$way/flakehunt" -count=20 -vary clock -seed 1 || [ $? = 1 ]) | grep -E 'cause +clock'
 		done`
 	cmd := exec.Command("bash", "-euxo", "pipefail", "-c", script)
-	cmd.Env = append(os.Environ(), "WORK="+t.TempDir())
+	cmd.Env = append(os.Environ(), "WORK="+t.TempDir(), "GOFLAGS=-buildvcs=true") // a machine's own flags may leave the commit out
 	out, err := cmd.CombinedOutput()
 	require.NoError(t, err, "%s", out)
 }
