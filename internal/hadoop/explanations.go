@@ -52,6 +52,8 @@ var explanations = map[string]string{
 	"drf-not-a-number": "With a zero weight or a zero total, the drf comparator divides 0 by 0 and takes the result for a tie, so it " +
 		"is no order.",
 	"min-share-churn": "A queue below its minimum takes victims that cannot bring it nearer, such as its own apps, for ever.",
+	"preempts-for-barred-am": "FSAppAttempt counts an AM as starved although maxAMShare keeps it from starting, so others are " +
+		"preempted for it for ever.",
 	"min-share-credit": "FSLeafQueue credits an app that wants more than its queue is owed with the difference, instead of what " +
 		"is owed.",
 	"reservation-blocks-preemption": "FSPreemptionThread takes a node's reservation off its free space, even the claimant's own, and " +

@@ -40,22 +40,30 @@ func hasZeroGuarantee(round *scenario.Round) bool {
 	return round != nil && slices.ContainsFunc(round.Queues, func(q scenario.RoundQueue) bool { return q.Guaranteed.Memory == 0 })
 }
 
-// takesUnwanted reports whether, with nothing pending, some leaf's ideal is more than it uses.
+// takesUnwanted reports whether, with nothing pending, some queue's ideal is more than it uses.
 // Only a round step shows its ideals.
 func takesUnwanted(answered []target.Queue, round *scenario.Round) bool {
 	if round == nil {
 		return true
 	}
 	for i, queue := range round.Queues {
-		var used resource.Vector
-		for _, group := range queue.Containers {
-			used = used.Add(resource.Vector{Memory: group.Memory * group.Count, Vcores: group.Vcores * group.Count})
-		}
-		if len(queue.Containers) > 0 && !answered[i].Ideal.Fits(used) {
+		if used := usedUnder(queue.Name, round); i > 0 && !used.IsZero() && !answered[i].Ideal.Fits(used) {
 			return true
 		}
 	}
 	return false
+}
+
+func usedUnder(name string, round *scenario.Round) (used resource.Vector) {
+	for _, queue := range round.Queues {
+		if !strings.HasPrefix(queue.Name+".", name+".") {
+			continue
+		}
+		for _, group := range queue.Containers {
+			used = used.Add(resource.Vector{Memory: group.Memory, Vcores: group.Vcores}.Times(group.Count))
+		}
+	}
+	return used
 }
 
 // fairCause is capacityCause for the fair world.
@@ -68,12 +76,38 @@ func fairCause(run *rule.Run, v rule.Violation) string {
 			slices.ContainsFunc(order.Entries, func(e scenario.OrderEntry) bool { return e.Weight == 0 })
 		return pick(order.Policy == "drf" && dividesByZero, "drf-not-a-number", "")
 	case "preemption-stops":
-		return pick(claimsMinimum, "min-share-churn", "")
+		return pick(restsWithoutAMLimits(run), "preempts-for-barred-am", pick(claimsMinimum, "min-share-churn", ""))
 	case "starved-are-served":
-		if rest := rules.Settle(run).Rest; rest != nil && len(rest.Reservations) > 0 {
+		if rest := rules.Settle(run).Rest; rest != nil && reservesFreeSpace(run.Scenario, rest) {
 			return "reservation-blocks-preemption"
 		}
 		return pick(claimsMinimum, "min-share-credit", "")
 	}
 	return ""
+}
+
+func restsWithoutAMLimits(run *rule.Run) bool {
+	s := run.Scenario.Clone()
+	for i := range s.Fair.Queues {
+		if q := &s.Fair.Queues[i]; !slices.ContainsFunc(s.Fair.Queues, func(child scenario.FairQueue) bool { return strings.HasPrefix(child.Name, q.Name+".") }) {
+			q.AMShare = -scenario.One
+		}
+	}
+	unlimited := run.Replay(s)
+	return unlimited != nil && rules.Settle(unlimited).Churn == 0
+}
+
+// reservesFreeSpace reports a reservation on a node that is not full: on a full one it hides nothing.
+func reservesFreeSpace(s scenario.Scenario, state *target.Cluster) bool {
+	for _, step := range s.Steps {
+		node := step.Join
+		if node == nil || !slices.ContainsFunc(state.Reservations, func(r target.Container) bool { return r.Node == node.Node }) {
+			continue
+		}
+		size := resource.Vector{Memory: node.Memory, Vcores: node.Vcores}
+		if slices.ContainsFunc(state.Nodes, func(n target.Node) bool { return n.ID == node.Node && !size.Fits(n.Used) }) {
+			return true
+		}
+	}
+	return false
 }
