@@ -16,7 +16,8 @@ func TestInstalledCommandsOutliveTheClone(t *testing.T) {
 		git clone -q "file://$(git rev-parse --show-toplevel)" "$WORK/clone"
 		cd "$WORK/clone"
 		GOBIN=$WORK/installed go install ./cmd/...
-		DIST=$WORK/dist VERSION=v9.9.9 ci/dist "$(go env GOOS)/$(go env GOARCH)"
+		# With the machine's own settings, the standard library is not compiled again.
+		CGO_ENABLED=$(go env CGO_ENABLED) TRIMPATH=false DIST=$WORK/dist VERSION=v9.9.9 ci/dist "$(go env GOOS)/$(go env GOARCH)"
 		commit=$(git rev-parse --short=12 HEAD) tag=$(git tag --points-at HEAD)
 		cd "$WORK/dist" && shasum -c SHA256SUMS && mkdir ../unpacked && tar -xzf ./*.tar.gz -C ../unpacked --strip-components=1
 		rm -rf "$WORK/clone"

@@ -73,7 +73,7 @@ func requireDiagnosed(t *testing.T, flakes map[string]*planted, r *report.Report
 
 // TestEveryCauseIsNamed uses the seed in FLAKEHUNT_TEST_SEED, or 1.
 func TestEveryCauseIsNamed(t *testing.T) {
-	packages := []string{"./calendar", "./draws", "./healthy", "./port", "./state", "./stuck", "./timing"}
+	packages := []string{"./calendar", "./draws", "./healthy", "./port", "./served", "./state", "./stuck", "./timing"}
 	flakes := plantedIn(t, causesModule, packages...)
 	r, out := huntIn(t, causesModule, append(packages, "-memory", "512MB", "-seed", cmp.Or(os.Getenv("FLAKEHUNT_TEST_SEED"), "1"))...)
 	requireDiagnosed(t, flakes, r, out)
@@ -97,7 +97,7 @@ func TestEveryHookWorks(t *testing.T) {
 	for _, test := range tests {
 		flakes[test] = all[test]
 	}
-	r, out := huntIn(t, causesModule, append(packages, "-count", "60", "-vary", "rand,map,select,clock,tz,cpu,schedule",
+	r, out := huntIn(t, causesModule, append(packages, "-vet=off", "-count", "60", "-vary", "rand,map,select,clock,tz,cpu,schedule",
 		"-run", "^("+strings.Join(tests, "|")+"|TestBusyHooks|TestAllocations|TestFakeTime|TestPrintsLookalikes)$")...)
 	require.NotContains(t, out.Stderr, "warning", "every patch must fit %s", r.Go)
 	requireDiagnosed(t, flakes, r, out)

@@ -4,14 +4,11 @@ package healthy
 import (
 	"context"
 	"fmt"
-	"io"
-	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
 	"strconv"
-	"strings"
 	"sync"
 	"testing"
 	"testing/synctest"
@@ -77,19 +74,6 @@ func TestTimeOnlyMovesForward(t *testing.T) {
 			}
 			latest = time.Now().Round(0)
 		})
-	}
-}
-
-func TestTLS(t *testing.T) {
-	server := httptest.NewTLSServer(nil)
-	defer server.Close()
-	response, err := server.Client().Get(server.URL)
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer response.Body.Close()
-	if body, _ := io.ReadAll(response.Body); !strings.Contains(string(body), "404") {
-		t.Errorf("got %q", body)
 	}
 }
 
