@@ -96,7 +96,7 @@ func BenchmarkAgainstPeers(b *testing.B) {
 		runs      int
 	}{
 		{"tiny", filepath.Join(generated(b, 1, 3, ""), "p0"), 5000},
-		{"real", cmp.Or(os.Getenv("FLAKEHUNT_BENCH_DIR"), "../../core/plan"), 300},
+		{"real", cmp.Or(os.Getenv("FLAKEHUNT_BENCH_DIR"), "../../core/timeline"), 100},
 	} {
 		b.Run(pkg.name, func(b *testing.B) {
 			count, varied := strconv.Itoa(pkg.runs), "rand,map,select,clock,tz,order,repeat,schedule,cpu"

@@ -7,8 +7,6 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"path/filepath"
-	"strconv"
 	"strings"
 	"sync"
 	"syscall"
@@ -30,18 +28,18 @@ var readBuffers = sync.Pool{New: func() any { return new([32 << 10]byte) }}
 
 // execute runs one process to its end and adds its verdicts to result.
 func (s *Suite) execute(ctx context.Context, l launch, result *Result) (t *transcript, culprit string, err error) {
-	temp := filepath.Join(s.Rig.builder.Scratch, strconv.FormatInt(s.Rig.runs.Add(1), 10))
-	if err := os.Mkdir(temp, 0o700); err != nil {
+	temp, err := s.Rig.temps.take()
+	if err != nil {
 		return nil, "", err
 	}
-	defer process.RemoveAll(temp)
+	defer s.Rig.temps.giveBack(temp)
 	reader, writer, err := os.Pipe()
 	if err != nil {
 		return nil, "", err
 	}
 	defer reader.Close() //nolint:errcheck // read only
 	began := time.Now()
-	cmd, err := s.start(l, temp, writer)
+	cmd, err := s.start(l, *temp, writer)
 	if err = errors.Join(err, writer.Close()); err != nil {
 		return nil, "", err
 	}

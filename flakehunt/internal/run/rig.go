@@ -10,7 +10,6 @@ import (
 	"os"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/kballard/go-shellquote"
@@ -45,7 +44,7 @@ type Rig struct {
 	outside *semaphore.Weighted
 	exec    []string
 	escapes bool
-	runs    atomic.Int64
+	temps   tempDirs
 
 	unavailable map[conditions.Source]string
 	overlaid    bool
@@ -62,7 +61,7 @@ func NewRig(options Options) (*Rig, error) {
 	options.Patience = cmp.Or(options.Patience, DefaultPatience).Truncate(tick)
 	release, _, _ := strings.Cut(t.GOVERSION, " ")
 	r := &Rig{
-		Options: options, pool: newPool(options.Processes), outside: semaphore.NewWeighted(1),
+		Options: options, pool: newPool(options.Processes), outside: semaphore.NewWeighted(1), temps: tempDirs{root: scratch},
 		builder:     &build.Builder{Toolchain: t, Flags: options.Flags.Build(), Vet: options.Flags.Vet, Scratch: scratch},
 		escapes:     !version.IsValid(release) || version.Compare(version.Lang(release), "go1.27") >= 0,
 		unavailable: map[conditions.Source]string{},
