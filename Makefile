@@ -16,9 +16,10 @@ hunt:
 build:
 	go build -o bin/ ./cmd/...
 
-# Needs only Go. One package at a time: several tests hunt, and hunts use every core.
+# Needs only Go. The packages whose tests hunt go one at a time, since a hunt uses every core.
 test:
-	go test -tags e2e -p 1 -timeout 20m ./...
+	go test -tags e2e -p 1 -timeout 20m ./ci ./flakehunt/command
+	go test -tags e2e $$(go list -tags e2e ./... | grep -vE '/(ci|flakehunt/command)$$')
 
 # Needs Java 17 and Maven.
 test-hadoop:

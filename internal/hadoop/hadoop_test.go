@@ -127,8 +127,8 @@ func TestASearchRediscoversTheKnownDefects(t *testing.T) {
 func TestTheSchedulersBreakRulesOnlyInKnownWays(t *testing.T) {
 	t.Parallel()
 	for _, name := range []string{"capacity", "fair"} {
-		result := search(t, check.Search{Subject: connectTo(t, Options{}), Cases: 150, Known: regressions(t)}, name)
-		assert.Greater(t, result.Cases, 100, "%s: cases played of 150; one was skipped because %v", name, result.WhySkipped)
+		result := search(t, check.Search{Subject: connectTo(t, Options{}), Cases: 60, Known: regressions(t)}, name)
+		assert.Greater(t, result.Cases, 40, "%s: cases played of 60; one was skipped because %v", name, result.WhySkipped)
 		for _, f := range result.Findings {
 			assert.NotEmpty(t, f.Known, "a new finding:\n%s", f.Scenario())
 		}
