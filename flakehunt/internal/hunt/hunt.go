@@ -182,8 +182,10 @@ func (h *hunter) ownRuns() int {
 }
 
 // share returns a check on whether a package that starts now has used its part of the budget.
+// The part grows as other packages finish early.
 func (h *hunter) share() (spent func() bool) {
-	began, left := time.Now(), h.waiting.Add(-1)+1
+	began := time.Now()
+	h.waiting.Add(-1)
 	return func() bool {
 		if h.Budget == 0 {
 			return false
@@ -193,9 +195,13 @@ func (h *hunter) share() (spent func() bool) {
 		if h.suspected.Load() {
 			end = h.Began.Add(h.Budget * 2 / 3)
 		}
-		turns := (left + int64(h.underWay()) - 1) / int64(h.underWay())
-		return time.Since(began) > end.Sub(began)/time.Duration(turns)
+		return time.Since(began) > partOf(end.Sub(began), int(h.waiting.Load()), h.underWay())
 	}
+}
+
+// partOf leaves an equal time for each turn that the waiting packages need.
+func partOf(left time.Duration, waiting, atOnce int) time.Duration {
+	return left / time.Duration(1+(waiting+atOnce-1)/atOnce)
 }
 
 func (h *hunter) note(pkg, test, text string) {
