@@ -139,9 +139,8 @@ func (h *hunter) dropUnavailable() {
 	}
 }
 
-// runPackages keeps enough packages under way to fill the cores while one builds or runs
-// alone. It returns those that have failures; the others are in the report already.
-func (h *hunter) runPackages(ctx context.Context) ([]*quarry, error) {
+// runPackages returns the packages that have failures; the others are in the report already.
+func (h *hunter) runPackages(ctx context.Context) (suspicious []*quarry, err error) {
 	running, stop := context.WithCancel(ctx)
 	defer stop()
 	h.stop = stop
@@ -151,25 +150,60 @@ func (h *hunter) runPackages(ctx context.Context) ([]*quarry, error) {
 			h.progress.Grow(int64(h.ownRuns()))
 		}
 	}
-	group, running := errgroup.WithContext(running)
+	cut, failed := make([]*quarry, len(h.Packages)), make([]*quarry, len(h.Packages))
+	conclude := func(i int, q *quarry) {
+		if q.pkg.HasTests {
+			h.progress.Grow(int64(len(q.tally.Runs) - h.ownRuns()))
+		}
+		if q.tally.Reassign(); len(q.tally.Suspects) > 0 {
+			failed[i] = q
+		} else {
+			q.finish()
+		}
+	}
+	err = h.eachPackage(running, func(ctx context.Context, i int) error {
+		q := h.newQuarry(h.Packages[i])
+		err := q.hunt(ctx)
+		if q.outOfTime.Load() {
+			cut[i] = q
+		} else {
+			conclude(i, q)
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	// What the quick packages left of the budget goes to those that used up their part.
+	h.waiting.Store(int64(len(withoutNil(cut))))
+	err = h.eachPackage(running, func(ctx context.Context, i int) error {
+		if cut[i] == nil {
+			return nil
+		}
+		defer conclude(i, cut[i])
+		return cut[i].runRest(ctx, h.share())
+	})
+	return withoutNil(failed), err
+}
+
+// eachPackage keeps enough packages under way to fill the cores while one builds or runs alone.
+// The end of ctx is no error.
+func (h *hunter) eachPackage(ctx context.Context, do func(ctx context.Context, i int) error) error {
+	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(h.underWay())
-	quarries := make([]*quarry, len(h.Packages))
-	for i, pkg := range h.Packages {
+	for i := range h.Packages {
 		group.Go(func() error {
-			q := h.newQuarry(pkg)
-			if err := q.hunt(running); err != nil && !errors.Is(err, running.Err()) {
+			if err := do(ctx, i); err != nil && !errors.Is(err, ctx.Err()) {
 				return err
-			}
-			if q.tally.Reassign(); len(q.tally.Suspects) > 0 {
-				quarries[i] = q
-			} else {
-				q.finish()
 			}
 			return nil
 		})
 	}
-	err := group.Wait()
-	return slices.DeleteFunc(quarries, func(q *quarry) bool { return q == nil }), err
+	return group.Wait()
+}
+
+func withoutNil(quarries []*quarry) []*quarry {
+	return slices.DeleteFunc(slices.Clone(quarries), func(q *quarry) bool { return q == nil })
 }
 
 func (h *hunter) underWay() int { return h.rig.Cores() + min(1, h.rig.Cores()-1) }

@@ -5,10 +5,24 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/assert"
+
+	"github.com/snag/snag/flakehunt/internal/tally"
 )
 
 func TestAPackageLeavesTimeOnlyForThoseStillWaiting(t *testing.T) {
 	for waiting, want := range map[int]time.Duration{0: time.Minute, 1: 30 * time.Second, 3: 30 * time.Second, 4: 20 * time.Second} {
 		assert.Equal(t, want, partOf(time.Minute, waiting, 3), "of a minute, with %d packages waiting to run three at a time", waiting)
 	}
+}
+
+func TestAResumedPackageGetsEachMissingRunOnce(t *testing.T) {
+	q := &quarry{hunter: &hunter{Options: Options{Count: 6}}, tally: tally.New()}
+	q.tally.Runs = []tally.Run{{Index: 0}, {Index: 3}, {Index: 1}}
+	queue := q.newQueue(t.Context())
+	defer queue.close()
+	var got []int
+	for i, more := queue.next(); more; i, more = queue.next() {
+		got = append(got, i)
+	}
+	assert.Equal(t, []int{2, 4, 5}, got, "of six runs, 0, 1 and 3 were counted")
 }

@@ -35,6 +35,8 @@ type quarry struct {
 	broken  *build.Failure
 	// unfinished is set if the budget ended a run that may have been hung.
 	unfinished atomic.Bool
+	// outOfTime is set if its part of the budget ended before its runs did.
+	outOfTime atomic.Bool
 
 	counting              sync.Mutex
 	tally                 *tally.Tally
@@ -56,12 +58,20 @@ func (q *quarry) hunt(ctx context.Context) error {
 		return q.build(ctx)
 	}
 	spent := q.share()
-	defer func() { q.progress.Grow(int64(len(q.tally.Runs) - q.ownRuns())) }()
 	if err := q.build(ctx); err != nil || q.broken != nil {
 		return err
 	}
 	if err := q.firstRun(ctx); err != nil || len(q.order) == 0 && len(q.tally.Suspects) == 0 {
 		return err
+	}
+	return q.runRest(ctx, spent)
+}
+
+// runRest does the runs that have not been counted yet, until the package's time is spent.
+func (q *quarry) runRest(ctx context.Context, spent func() bool) error {
+	if spent() {
+		q.outOfTime.Store(true)
+		return nil
 	}
 	queue := q.newQueue(ctx)
 	defer queue.close()
@@ -70,13 +80,17 @@ func (q *quarry) hunt(ctx context.Context) error {
 		group.Go(func() error {
 			for !spent() {
 				i, more := queue.next()
-				if !more || q.plan.Run(i).Race && !queue.awaitRaceBuild(spent) {
+				if !more {
 					return nil
+				}
+				if q.plan.Run(i).Race && !queue.awaitRaceBuild(spent) {
+					break
 				}
 				if err := q.run(ctx, i); err != nil {
 					return err
 				}
 			}
+			q.outOfTime.Store(true)
 			return nil
 		})
 	}

@@ -9,12 +9,13 @@ import (
 	"github.com/snag/snag/flakehunt/internal/conditions"
 )
 
-// queue hands out a package's runs after the first. Those that need the race
+// queue hands out a package's runs that are still to do. Those that need the race
 // build wait while it is made, so that no core does.
 type queue struct {
 	quarry    *quarry
 	raceBuilt chan struct{}
 	cancel    context.CancelFunc
+	counted   map[int]bool
 
 	mu       sync.Mutex
 	index    int
@@ -23,7 +24,10 @@ type queue struct {
 
 func (q *quarry) newQueue(ctx context.Context) *queue {
 	ctx, cancel := context.WithCancel(ctx)
-	queue := &queue{quarry: q, raceBuilt: make(chan struct{}), cancel: cancel}
+	queue := &queue{quarry: q, raceBuilt: make(chan struct{}), cancel: cancel, counted: map[int]bool{}}
+	for _, r := range q.tally.Runs {
+		queue.counted[r.Index] = true
+	}
 	go func() {
 		defer close(queue.raceBuilt)
 		for i := 0; i < q.Count && q.plan.Vary.Has(conditions.Race); i++ {
@@ -46,7 +50,7 @@ func (q *queue) next() (index int, more bool) {
 	default:
 	}
 	for (!built || len(q.deferred) == 0) && q.index+1 < q.quarry.Count {
-		if q.index++; !q.quarry.Shard.Owns(q.index) {
+		if q.index++; !q.quarry.Shard.Owns(q.index) || q.counted[q.index] {
 			continue
 		}
 		if built || !q.quarry.plan.Run(q.index).Race {
