@@ -43,16 +43,13 @@ func (b *Builder) PrepareOverlay(users string) (control.Overlay, error) {
 	if !control.Supported(t.GOOS, t.GOARCH) {
 		return control.Overlay{}, fmt.Errorf("it does not support %s/%s", t.GOOS, t.GOARCH)
 	}
-	overlay, err := control.Patch(t.GOROOT)
+	var err error
+	if b.goroot, err = t.patchableRoot(); err != nil {
+		return control.Overlay{}, err
+	}
+	overlay, err := control.Patch(b.goroot)
 	if err != nil {
 		return overlay, err
-	}
-	b.goroot = t.GOROOT
-	if t.downloaded() {
-		b.goroot = filepath.Join(b.Scratch, "goroot")
-		if err := os.Symlink(t.GOROOT, b.goroot); err != nil {
-			return overlay, err
-		}
 	}
 	manifest := struct{ Replace map[string]string }{map[string]string{}}
 	if users != "" {

@@ -4,6 +4,7 @@ package build
 import (
 	"bytes"
 	"context"
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -57,10 +58,24 @@ func (t Toolchain) DefaultExec() []string {
 	return nil
 }
 
-// downloaded reports a toolchain in the module cache, where the go command refuses overlays.
-func (t Toolchain) downloaded() bool {
-	relative, err := filepath.Rel(t.GOMODCACHE, t.GOROOT)
-	return err == nil && filepath.IsLocal(relative)
+// patchableRoot is GOROOT, or a link to it if it is in the module cache, where the go command refuses overlays.
+// The link stays, because cached builds hold its path.
+func (t Toolchain) patchableRoot() (string, error) {
+	if relative, err := filepath.Rel(t.GOMODCACHE, t.GOROOT); err != nil || !filepath.IsLocal(relative) {
+		return t.GOROOT, nil //nolint:nilerr // Rel fails for a path on another volume, which is outside too.
+	}
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		return "", err
+	}
+	link := filepath.Join(cache, "flakehunt", "toolchains", fmt.Sprintf("%.8x", sha256.Sum256([]byte(t.GOROOT))))
+	if err := os.MkdirAll(filepath.Dir(link), 0o700); err != nil {
+		return "", err
+	}
+	if err := os.Symlink(t.GOROOT, link); err != nil && !errors.Is(err, os.ErrExist) {
+		return "", err
+	}
+	return link, nil
 }
 
 func (t Toolchain) command(ctx context.Context, program string, args ...string) *exec.Cmd {

@@ -36,7 +36,13 @@ func Supported(goos, goarch string) bool {
 
 // Patch makes the overlay for the library in goroot. It fails only if no hook can work there.
 func Patch(goroot string) (Overlay, error) {
-	return patchLibrary(os.DirFS(filepath.Join(goroot, "src")))
+	overlay, err := patchLibrary(os.DirFS(filepath.Join(goroot, "src")))
+	// The compiler records an overlaid file's whole path, but Go's build cache ignores where GOROOT is. Without
+	// this line, a build from another place would be reused, and the hooks would take the library for the user's code.
+	for name := range overlay.Files {
+		overlay.Files[name] += fmt.Sprintf("\n// Patched in %q.\n", goroot)
+	}
+	return overlay, err
 }
 
 func patchLibrary(library fs.FS) (Overlay, error) {
