@@ -37,7 +37,9 @@ func (l *Load) change(by *layer, sign int64) {
 	i := slices.IndexFunc(l.periodic, func(p *layer) bool { return p.period == by.period })
 	if i < 0 {
 		i, l.cycle = len(l.periodic), l.cycleWith(by.period)
-		l.periodic = append(l.periodic, &layer{period: by.period})
+		added, room := newLayer(2, by.period)
+		added.period, added.root.points = by.period, room
+		l.periodic = append(l.periodic, added)
 	}
 	if l.periodic[i].add(by, sign); l.periodic[i].empty() {
 		l.periodic, l.cycle = slices.Delete(l.periodic, i, i+1), 1

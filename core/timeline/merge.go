@@ -52,16 +52,24 @@ func exact(v resource.Vector, ok bool) (resource.Vector, error) {
 }
 
 func mergeRange(a, b Timeline, from, to int64, op operator) (Timeline, error) {
-	left, err := a.layer().clip(from, to)
+	left, err := a.within(from, to)
 	if err != nil {
 		return Timeline{}, err
 	}
-	right, err := b.layer().clip(from, to)
+	right, err := b.within(from, to)
 	if err != nil {
 		return Timeline{}, err
 	}
 	points, err := merge(left, right, op)
 	return oneOff(points), err
+}
+
+// within is clip, without the copy where there is nothing to cut. The caller must not change the points.
+func (t Timeline) within(from, to int64) ([]point, error) {
+	if l := t.layer(); l.period == 0 && !l.empty() && from <= l.whole.first && l.root.last() <= to {
+		return l.root.all(), nil
+	}
+	return t.layer().clip(from, to)
 }
 
 func merge(a, b []point, op operator) ([]point, error) {

@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/snag/snag/internal/props/catalog"
+	"github.com/snag/snag/internal/props/gen"
 	"github.com/snag/snag/internal/props/rule"
 	"github.com/snag/snag/internal/props/world"
 	"github.com/snag/snag/props/scenario"
@@ -103,13 +104,24 @@ func turnsOf(rules []rule.Rule) (turns [][]rule.Rule) {
 // Examine applies every rule. An error means that the target is unusable.
 func (j *Judge) Examine(s scenario.Scenario) (Outcome, error) {
 	c := j.court(s)
-	return c.settle(c.try(s, c.rules))
+	return c.settle(c.try(s, nil, c.rules))
 }
 
 // Screen applies the cheap rules, and the costly ones whose turn it is.
-func (j *Judge) Screen(s scenario.Scenario, turn int) (Outcome, error) {
+func (j *Judge) Screen(s scenario.Scenario, turn int) (Outcome, error) { return j.screen(s, nil, turn) }
+
+// screenDrawn is Screen for the case that the draws give.
+func (j *Judge) screenDrawn(w *world.World, draws *gen.Rand, options world.Options, turn int) (Outcome, error) {
+	if w.Rehearse == nil {
+		return j.Screen(w.Generate(draws, options), turn)
+	}
+	s, expected := w.Rehearse(draws, options)
+	return j.screen(s, expected, turn)
+}
+
+func (j *Judge) screen(s scenario.Scenario, expected []target.Reply, turn int) (Outcome, error) {
 	c := j.court(s)
-	return c.try(s, c.turns[turn%len(c.turns)])
+	return c.try(s, expected, c.turns[turn%len(c.turns)])
 }
 
 // settle follows the first violation to its witness, if a plainer rule condemns that.
@@ -117,7 +129,7 @@ func (c *court) settle(outcome Outcome, err error) (Outcome, error) {
 	if err != nil || !outcome.Failed() || outcome.Violations[0].Witness == nil {
 		return outcome, err
 	}
-	plainer, err := c.try(*outcome.Violations[0].Witness, c.rules)
+	plainer, err := c.try(*outcome.Violations[0].Witness, nil, c.rules)
 	plainer.Violations = slices.DeleteFunc(plainer.Violations, func(v rule.Violation) bool { return v.Witness != nil || v.Rule == wanted })
 	if err == nil && plainer.Failed() {
 		return plainer, nil
@@ -125,13 +137,17 @@ func (c *court) settle(outcome Outcome, err error) (Outcome, error) {
 	return outcome, err
 }
 
-func (c *court) try(s scenario.Scenario, rules []rule.Rule) (Outcome, error) {
+// try plays and judges a scenario. Expected holds the reference's replies, if they are known.
+func (c *court) try(s scenario.Scenario, expected []target.Reply, rules []rule.Rule) (Outcome, error) {
 	if err := c.bench.Admits(s); err != nil {
 		return Outcome{Skipped: err}, nil //nolint:nilerr // reported as a skip
 	}
 	run := c.bench.Play(s)
 	if run.Err != nil {
 		return c.stopped(run)
+	}
+	if expected != nil {
+		run.Expect(expected)
 	}
 	outcome := Outcome{Run: run}
 	for _, r := range rules {

@@ -38,7 +38,7 @@ func (s *shrinker) goal(f *Finding) shrink.Goal {
 		if want.Rule == wanted {
 			candidate = WithWants(candidate)
 		}
-		outcome, err := c.try(candidate, only)
+		outcome, err := c.try(candidate, nil, only)
 		if err != nil {
 			s.err = err
 			return false

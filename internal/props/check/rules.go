@@ -88,10 +88,11 @@ func checkDeterministic(run *rule.Run) *rule.Violation {
 	if again == nil {
 		return nil
 	}
-	for i, first := range run.Replies {
-		second := again.Replies[i]
+	var first, second target.Reply // outside the loop, since DeepEqual moves them to the heap
+	for i := range run.Replies {
+		first, second = run.Replies[i], again.Replies[i]
 		first.Reason, first.Why, second.Reason, second.Why = "", nil, "", nil
-		if !reflect.DeepEqual(first, second) {
+		if !reflect.DeepEqual(&first, &second) {
 			return rule.Broken(i, twoAnswers, "%s was answered %s, and %s when the scenario was played again",
 				run.Scenario.Steps[i].Kind(), Describe(first), Describe(second))
 		}

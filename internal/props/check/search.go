@@ -165,7 +165,7 @@ func (s Search) explore(ctx context.Context, pool *Pool, t *tally) error {
 			return nil
 		}
 		draws := gen.New(gen.Seeded(s.Seed, index))
-		outcome, err := judge.Screen(s.World.Generate(draws, options), index)
+		outcome, err := judge.screenDrawn(s.World, draws, options, index)
 		if err != nil {
 			return err
 		}

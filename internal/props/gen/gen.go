@@ -21,7 +21,7 @@ type Rand struct {
 }
 
 // New returns a Rand that draws from the source.
-func New(source Source) *Rand { return &Rand{Source: source} }
+func New(source Source) *Rand { return &Rand{Source: source, reached: make([]string, 0, 8)} }
 
 // Index returns a number from 0 to n−1.
 func (r *Rand) Index(n int) int { return int(r.Upto(uint64(n - 1))) }

@@ -66,7 +66,7 @@ func auditLoads(run *rule.Run) audit {
 				return audit{} // answering in two ways is another rule's business
 			}
 			return audit{deletion: rule.Broken(blamed, "cannot delete what it accepted", "after the last step, a %s was answered %s",
-				describe(e.Step), because(replies[probes])).As(rule.Severe)}
+				describe(*e.Step), because(replies[probes])).As(rule.Severe)}
 		}
 		for k := range probes {
 			before, after := *replies[k].Resource, *replies[probes+1+k].Resource
@@ -94,9 +94,9 @@ func (h history) lostByRefusal(run *rule.Run, i int, reply target.Reply) *rule.V
 		if earlier.held.Reservation != e.held.Reservation {
 			continue
 		}
-		instead := run.Replay(scenario.Scenario{Setup: run.Scenario.Setup, Steps: append(slices.Clip(run.Scenario.Steps[:k]), e.Step)})
+		instead := run.Replay(scenario.Scenario{Setup: run.Scenario.Setup, Steps: append(slices.Clip(run.Scenario.Steps[:k]), *e.Step)})
 		if instead != nil && instead.Replies[k].Verdict == scenario.Accepted {
-			return rule.Broken(k, refusalChanged, "%s was refused, yet the reservation is gone: a later delete is invalid", describe(earlier.Step)).As(rule.Severe)
+			return rule.Broken(k, refusalChanged, "%s was refused, yet the reservation is gone: a later delete is invalid", describe(*earlier.Step)).As(rule.Severe)
 		}
 	}
 	return nil
@@ -105,7 +105,7 @@ func (h history) lostByRefusal(run *rule.Run, i int, reply target.Reply) *rule.V
 // clearing returns the deletes that would empty the plan.
 func (h history) clearing() (deletes history) {
 	for _, held := range h.live() {
-		deletes = append(deletes, event{Step: scenario.Step{Delete: &scenario.Ref{ID: held.ID}}, accepted: true, held: held})
+		deletes = append(deletes, event{Step: &scenario.Step{Delete: &scenario.Ref{ID: held.ID}}, accepted: true, held: held})
 	}
 	return deletes
 }
@@ -160,7 +160,7 @@ func probe(run *rule.Run, events history) (probed scenario.Scenario, starts []in
 			probed.Steps = append(probed.Steps, scenario.Step{Load: &instants[k]})
 		}
 		loads := probed.Steps[start:]
-		probed.Steps, starts, own = append(append(probed.Steps, e.Step), loads...), append(starts, start), ends[i]
+		probed.Steps, starts, own = append(append(probed.Steps, *e.Step), loads...), append(starts, start), ends[i]
 	}
 	return probed, append(starts, len(probed.Steps))
 }
@@ -180,16 +180,16 @@ func (e event) judgeChange(step int, appended bool, at int64, before, after scen
 	var v *rule.Violation
 	switch {
 	case !e.accepted:
-		v = rule.Broken(step, refusalChanged, "%s was refused, yet %s", describe(e.Step), change)
+		v = rule.Broken(step, refusalChanged, "%s was refused, yet %s", describe(*e.Step), change)
 		found.refusal = v
 	case e.Delete != nil:
-		v = rule.Broken(step, "a delete left the wrong load", "on %s, which held %s then, %s", describe(e.Step), amount(scenario.Resource(gone)), change)
+		v = rule.Broken(step, "a delete left the wrong load", "on %s, which held %s then, %s", describe(*e.Step), amount(scenario.Resource(gone)), change)
 		if found.deletion = v; appended {
 			v.Message = "after the last step, " + v.Message
 		}
 	default:
 		v = rule.Broken(step, "holds other than it accepted", "%s was accepted and %s; with the %s that it asks for then, it should be %s",
-			describe(e.Step), change, amount(scenario.Resource(come)), amount(right))
+			describe(*e.Step), change, amount(scenario.Resource(come)), amount(right))
 		found.acceptance = v
 	}
 	v.Severity, v.Spot = rule.Severe, rule.Spot{From: at, To: sum(at, 1)}

@@ -65,7 +65,7 @@ func stillOf(run *rule.Run, v *rule.Violation) *still {
 	for v == nil && len(events) > 0 && events[len(events)-1].Load != nil {
 		events = events[:len(events)-1]
 	}
-	s := &still{setup: run.Scenario.Plan, event: event{capacity: vector(run.Scenario.Plan.Capacity)}}
+	s := &still{setup: run.Scenario.Plan, event: event{Step: &scenario.Step{}, capacity: vector(run.Scenario.Plan.Capacity)}}
 	if len(events) > 0 {
 		s.event, s.step = events[len(events)-1], len(events)
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/snag/snag/internal/props/gen"
 	"github.com/snag/snag/internal/props/world"
 	"github.com/snag/snag/props/scenario"
+	"github.com/snag/snag/props/target"
 )
 
 const usualSteps = 10
@@ -21,11 +22,11 @@ type features struct {
 	users                                                                              int
 }
 
-// A move draws one kind of step.
+// A move draws one kind of step, and plays it.
 type move struct {
 	kind   string
 	weight int
-	draw   func(*generator) scenario.Step
+	play   func(*generator)
 }
 
 // moves lists the kinds of step. The first is in every case, and each other in about half.
@@ -45,15 +46,26 @@ type generator struct {
 	options  world.Options
 	setup    *scenario.Plan
 	model    *plan.Plan
+	player   player // of the model
 	judge    rehearsal
 	live     []*scenario.Reservation
 	times    []int64 // the ends of earlier intervals
 	lastID   int64
 	planning planning
+	steps    []scenario.Step
+	replies  []target.Reply
 }
 
 func generate(r *gen.Rand, o world.Options) scenario.Scenario {
-	g := &generator{Rand: r, options: o}
+	s, _ := rehearse(r, o)
+	return s
+}
+
+func rehearse(r *gen.Rand, o world.Options) (scenario.Scenario, []target.Reply) {
+	g := &generator{
+		Rand: r, options: o, live: make([]*scenario.Reservation, 0, usualSteps), times: make([]int64, 0, 4*usualSteps),
+		steps: make([]scenario.Step, 0, usualSteps), replies: make([]target.Reply, 0, usualSteps),
+	}
 	g.scale, g.setup = drawPlan(r, o)
 	g.drawFeatures()
 	g.drawPlanning()
@@ -64,29 +76,33 @@ func generate(r *gen.Rand, o world.Options) scenario.Scenario {
 	if g.model, err = plan.New(config); err != nil {
 		panic(err) // the setup was either drawn or validated
 	}
+	g.player.plan = Reference{g.model}
 	weights := make([]int, len(moves))
 	for i, m := range moves {
 		if world.Takes(o.Capabilities, m.kind) && (i == 0 || r.OneIn(2)) {
 			weights[i] = m.weight
 		}
 	}
-	s := scenario.Scenario{Setup: scenario.Setup{Plan: g.setup}, Steps: make([]scenario.Step, 0, usualSteps)}
-	if slices.Max(weights) == 0 {
-		return s
+	if slices.Max(weights) > 0 {
+		g.notePlan()
+		r.Repeat(usualSteps, func() {
+			switch {
+			case g.playPlanning():
+			case len(g.live) == 0 && weights[0] > 0:
+				moves[0].play(g)
+			default:
+				moves[r.Weighted(weights...)].play(g)
+			}
+		})
 	}
-	g.notePlan()
-	r.Repeat(usualSteps, func() {
-		if step, ok := g.planningStep(); ok {
-			s.Steps = append(s.Steps, step)
-			return
-		}
-		step := moves[0].draw
-		if len(g.live) > 0 || weights[0] == 0 {
-			step = moves[r.Weighted(weights...)].draw
-		}
-		s.Steps = append(s.Steps, step(g))
-	})
-	return s
+	return scenario.Scenario{Setup: scenario.Setup{Plan: g.setup}, Steps: g.steps}, g.replies
+}
+
+// play makes a step the scenario's next, and returns the model's reply.
+func (g *generator) play(step scenario.Step) target.Reply {
+	reply, _ := g.player.Do(step) // it fails only on another world's step
+	g.steps, g.replies = append(g.steps, step), append(g.replies, reply)
+	return reply
 }
 
 func (g *generator) drawFeatures() {
@@ -105,18 +121,17 @@ func (g *generator) drawFeatures() {
 	}
 }
 
-func (g *generator) add() scenario.Step {
+func (g *generator) add() {
 	g.lastID++
 	id := g.lastID
 	if g.on.malformed && g.OneIn(8) {
 		id = g.someID()
 	}
 	r := g.reservation(id, g.model.Add)
-	g.played(r, g.model.Add(reservation(r)))
-	return scenario.Step{Add: r}
+	g.played(r, g.play(scenario.Step{Add: r}).Why)
 }
 
-func (g *generator) update() scenario.Step {
+func (g *generator) update() {
 	id := g.someID()
 	var r *scenario.Reservation
 	at := g.indexOf(id)
@@ -129,7 +144,7 @@ func (g *generator) update() scenario.Step {
 	} else {
 		r = g.reservation(id, g.model.Update)
 	}
-	err := g.model.Update(reservation(r))
+	err := g.play(scenario.Step{Update: r}).Why
 	switch {
 	case at >= 0 && err != nil:
 		g.Reach(refusedUpdate)
@@ -137,32 +152,28 @@ func (g *generator) update() scenario.Step {
 		g.Reach(updateChangesUser)
 	}
 	g.played(r, err)
-	return scenario.Step{Update: r}
 }
 
-func (g *generator) delete() scenario.Step {
+func (g *generator) delete() {
 	id := g.someID()
-	if at := g.indexOf(id); g.model.Delete(id) == nil && at >= 0 {
+	if at := g.indexOf(id); g.play(scenario.Step{Delete: &scenario.Ref{ID: id}}).Why == nil && at >= 0 {
 		g.live = slices.Delete(g.live, at, at+1)
 	}
-	return scenario.Step{Delete: &scenario.Ref{ID: id}}
 }
 
-func (g *generator) load() scenario.Step {
-	return scenario.Step{Load: &scenario.Instant{At: g.instant()}}
-}
+func (g *generator) load() { g.play(scenario.Step{Load: &scenario.Instant{At: g.instant()}}) }
 
-func (g *generator) setCapacity() scenario.Step {
+func (g *generator) setCapacity() {
 	was := g.model.Capacity()
 	redraw := func(n int64) int64 { return gen.Pick(g.Rand, n/2, max(0, n-1), sum(n, 1), product(n, 2), n, 0) }
 	capacity := g.clamp(scenario.Resource{Memory: redraw(was.Memory), Vcores: redraw(was.Vcores)})
 	if g.on.malformed && g.OneIn(8) {
 		capacity.Memory = -1
 	}
-	if g.model.SetCapacity(vector(capacity)) == nil && slices.ContainsFunc(g.times, func(t int64) bool { return g.model.LoadAt(t).Memory > capacity.Memory }) {
+	over := func(t int64) bool { return g.model.LoadAt(t).Memory > capacity.Memory }
+	if g.play(scenario.Step{SetCapacity: &capacity}).Why == nil && slices.ContainsFunc(g.times, over) {
 		g.Reach(overLoweredCapacity)
 	}
-	return scenario.Step{SetCapacity: &capacity}
 }
 
 // someID is usually that of a live reservation, and otherwise one that was refused, deleted or never used.

@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/snag/snag/internal/props/gen"
+	"github.com/snag/snag/internal/props/rule"
 	"github.com/snag/snag/internal/props/world"
 	"github.com/snag/snag/props/scenario"
 	"github.com/snag/snag/props/target"
@@ -28,6 +29,16 @@ func TestGeneratorsStayInsideCapabilities(t *testing.T) {
 			require.NoError(t, s.Check(), "%s:\n%s", name, s)
 			require.NoError(t, World.Suits(c, s), "\n%s", s)
 		}
+	}
+}
+
+// A search takes these replies for the reference's, so trying out requests must leave no trace in them.
+func TestRehearsedRepliesAreTheReferences(t *testing.T) {
+	for i := range 500 {
+		s, rehearsed := rehearse(gen.New(gen.Seeded("rehearsed", i)), world.Options{Capabilities: world.Everything("all", "plan")})
+		fresh := rule.PlayLocally(s, startReference)
+		require.NoError(t, fresh.Err)
+		require.Equal(t, fresh.Replies, rehearsed, "\n%s", s)
 	}
 }
 

@@ -17,7 +17,7 @@ type holding struct {
 
 // An event is what one step did to the plan, going by the target's own verdict.
 type event struct {
-	scenario.Step
+	*scenario.Step
 	accepted bool
 	// Held is the reservation with the step's id before the step, and asked is what an add or update asked for.
 	held, asked holding
@@ -34,9 +34,9 @@ func buildHistory(run *rule.Run) history {
 	events := make(history, 0, len(run.Replies))
 	live, capacity := map[int64]holding{}, vector(run.Scenario.Plan.Capacity)
 	for i, reply := range run.Replies {
-		step := run.Scenario.Steps[i]
+		step := &run.Scenario.Steps[i]
 		e, sensible := event{Step: step, accepted: reply.Verdict == scenario.Accepted}, true
-		switch r := reservationOf(step); {
+		switch r := reservationOf(*step); {
 		case r != nil:
 			e.held, e.asked = live[r.ID], holdingOf(run.Scenario.Plan, r)
 			if sensible = e.asked.Reservation != nil && (e.held.Reservation == nil) == (step.Add != nil); e.accepted {
@@ -50,7 +50,7 @@ func buildHistory(run *rule.Run) history {
 			if sensible = !vector(*step.SetCapacity).HasNegative(); e.accepted {
 				capacity = vector(*step.SetCapacity)
 			}
-		case definitionOf(&step) != nil:
+		case definitionOf(step) != nil:
 			sensible = e.placing(run.Scenario.Plan, live, reply)
 		case !removesNothing(reply):
 			return events

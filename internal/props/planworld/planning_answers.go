@@ -39,7 +39,7 @@ func placedLoad(d *scenario.Definition, reply target.Reply) timeline.Timeline {
 
 // placing fills in the event of a reserve or revise step, and reports whether its effect is known.
 func (e *event) placing(p *scenario.Plan, live map[int64]holding, reply target.Reply) bool {
-	d := definitionOf(&e.Step)
+	d := definitionOf(e.Step)
 	held := live[d.ID]
 	if e.Reserve != nil && held.Reservation != nil {
 		return true // a resubmission changes nothing

@@ -10,6 +10,7 @@ import (
 	"github.com/snag/snag/internal/props/gen"
 	"github.com/snag/snag/internal/props/world"
 	"github.com/snag/snag/props/scenario"
+	"github.com/snag/snag/props/target"
 )
 
 // The situations that cases with planning steps must keep reaching.
@@ -26,7 +27,14 @@ const (
 
 var planningSituations = []string{noRoomForStage, policyOverrules, placedOverPeriod, placedInTurns, placedInOrder, resubmitted, evicts, archives}
 
-var planningMoves = []move{
+// A planningMove only draws its step, which the target may turn out not to take.
+type planningMove struct {
+	kind   string
+	weight int
+	draw   func(*generator) scenario.Step
+}
+
+var planningMoves = []planningMove{
 	{"reserve", 8, (*generator).reserve},
 	{"revise", 2, (*generator).revise},
 	{"replan", 3, (*generator).replan},
@@ -36,7 +44,7 @@ var planningMoves = []move{
 	{"held", 2, (*generator).held},
 }
 
-func replans(m move) bool { return m.kind == "replan" || m.kind == "follow" }
+func replans(m planningMove) bool { return m.kind == "replan" || m.kind == "follow" }
 
 // planning is the part of a generator that draws planning steps.
 type planning struct {
@@ -76,11 +84,11 @@ func (g *generator) drawPlanning() {
 	}
 }
 
-// planningStep returns the next step if that is to be a planning step, or a squeeze that leads up to one.
-func (g *generator) planningStep() (scenario.Step, bool) {
+// playPlanning plays the next step if that is to be a planning step, or a squeeze that leads up to one.
+func (g *generator) playPlanning() (played bool) {
 	weights := g.planning.weights
 	if weights == nil || g.OneIn(3) {
-		return scenario.Step{}, false
+		return false
 	}
 	if g.planning.overloaded != nil && !g.OneIn(4) {
 		weights = slices.Clone(weights)
@@ -92,25 +100,26 @@ func (g *generator) planningStep() (scenario.Step, bool) {
 	}
 	m := planningMoves[g.Weighted(weights...)]
 	if len(g.live) == 0 && m.kind != "reserve" {
-		return scenario.Step{}, false
+		return false
 	}
 	if replans(m) && g.planning.overloaded == nil && world.Takes(g.options.Capabilities, "set_capacity") {
 		// Which reservation goes is more telling when there are several.
 		if len(g.live) < 3 && !g.OneIn(4) {
-			return scenario.Step{}, false
+			return false
 		}
-		return g.squeeze(), true
+		g.squeeze()
+		return true
 	}
 	step := m.draw(g)
 	if unsuitablePlanning(&g.options.Capabilities, g.setup, &step) != "" {
-		return scenario.Step{}, false
+		return false
 	}
-	g.rehearse(&step)
-	return step, true
+	g.planned(&step, g.play(step))
+	return true
 }
 
 // squeeze lowers the capacity to below the load at some instant.
-func (g *generator) squeeze() scenario.Step {
+func (g *generator) squeeze() {
 	at := g.heldInstant()
 	load, capacity := g.model.LoadAt(at), g.model.Capacity()
 	g.planning.overloaded = &at
@@ -118,8 +127,7 @@ func (g *generator) squeeze() scenario.Step {
 	if capacity.Memory = lower(load.Memory); g.OneIn(2) {
 		capacity.Vcores = lower(load.Vcores)
 	}
-	_ = g.model.SetCapacity(capacity) // it is not negative
-	return scenario.Step{SetCapacity: new(scenario.Resource(capacity))}
+	g.play(scenario.Step{SetCapacity: new(scenario.Resource(capacity))})
 }
 
 // heldInstant is one at which a live reservation holds something, if it holds anything.
@@ -225,9 +233,8 @@ func (g *generator) stage(longest int64) scenario.Stage {
 	return s
 }
 
-// rehearse plays a planning step on the model.
-func (g *generator) rehearse(step *scenario.Step) {
-	reply, _ := player{Reference{g.model}}.doPlanning(step) // it is a planning step
+// planned records what the reference made of a planning step.
+func (g *generator) planned(step *scenario.Step, reply target.Reply) {
 	note := func(reached bool, situation string) {
 		if reached {
 			g.Reach(situation)

@@ -83,7 +83,7 @@ func scenarioIntervals(intervals []timeline.Interval) (all []scenario.Interval) 
 	return all
 }
 
-func (p player) doPlanning(step *scenario.Step) (target.Reply, error) {
+func (p *player) doPlanning(step *scenario.Step) (target.Reply, error) {
 	var found target.Planning
 	var err error
 	switch {

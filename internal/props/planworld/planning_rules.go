@@ -122,7 +122,7 @@ func (r *reviewer) store(asked *scenario.Reservation, replaces bool) error {
 			return err
 		}
 	}
-	stored := reservation(asked)
+	stored := reservation(nil, asked)
 	stored.AcceptedAt = r.mirror.Now()
 	return r.mirror.Restore(stored)
 }

@@ -14,6 +14,7 @@ import (
 )
 
 // A Plan is the part of Reference that scenarios drive, so that a fault can stand in for it.
+// It must not keep a request's intervals.
 type Plan interface {
 	Add(plan.Reservation) error
 	Update(plan.Reservation) error
@@ -39,7 +40,7 @@ func Start(newPlan func(plan.Config) (Plan, error)) func(scenario.Setup) (target
 			return nil, fmt.Errorf("the %s world: %w", setup.World(), errors.ErrUnsupported)
 		}
 		p, err := newPlan(Config(*setup.Plan))
-		return player{p}, err
+		return &player{plan: p}, err
 	}
 }
 
@@ -64,14 +65,17 @@ func policyOf(p scenario.Policy) plan.Policy {
 	return policy.CapacityOverTime{Window: p.Window, Instantaneous: policy.Percent(p.Instantaneous), Average: policy.Percent(p.Average)}
 }
 
-type player struct{ plan Plan }
+type player struct {
+	plan Plan
+	room [3]timeline.Interval // for a request's intervals
+}
 
-func (p player) Do(step scenario.Step) (target.Reply, error) {
+func (p *player) Do(step scenario.Step) (target.Reply, error) {
 	switch {
 	case step.Add != nil:
-		return replyTo(p.plan.Add(reservation(step.Add))), nil
+		return replyTo(p.plan.Add(reservation(p.room[:0], step.Add))), nil
 	case step.Update != nil:
-		return replyTo(p.plan.Update(reservation(step.Update))), nil
+		return replyTo(p.plan.Update(reservation(p.room[:0], step.Update))), nil
 	case step.Delete != nil:
 		return replyTo(p.plan.Delete(step.Delete.ID)), nil
 	case step.SetCapacity != nil:
@@ -94,15 +98,19 @@ func replyTo(err error) target.Reply {
 
 func vector(r scenario.Resource) resource.Vector { return resource.Vector(r) }
 
-func reservation(r *scenario.Reservation) plan.Reservation {
+// reservation translates a request, appending its intervals to room.
+func reservation(room []timeline.Interval, r *scenario.Reservation) plan.Reservation {
 	start, end := r.Span()
-	return plan.Reservation{ID: r.ID, User: r.User, Period: r.Period, Start: start, End: end, Intervals: intervals(r)}
+	return plan.Reservation{ID: r.ID, User: r.User, Period: r.Period, Start: start, End: end, Intervals: appendIntervals(room, r)}
+}
+
+func appendIntervals(all []timeline.Interval, r *scenario.Reservation) []timeline.Interval {
+	for _, in := range r.Intervals {
+		all = append(all, timeline.Interval{From: in.From, To: in.To, Amount: resource.Vector{Memory: in.Memory, Vcores: in.Vcores}})
+	}
+	return all
 }
 
 func intervals(r *scenario.Reservation) []timeline.Interval {
-	all := make([]timeline.Interval, len(r.Intervals))
-	for i, in := range r.Intervals {
-		all[i] = timeline.Interval{From: in.From, To: in.To, Amount: resource.Vector{Memory: in.Memory, Vcores: in.Vcores}}
-	}
-	return all
+	return appendIntervals(make([]timeline.Interval, 0, len(r.Intervals)), r)
 }

@@ -169,7 +169,7 @@ func (r *rehearsal) Admit(proposal plan.Proposal) error {
 // tighten sets one interval to the most that the plan would admit, or to one unit more.
 func (g *generator) tighten(r *scenario.Reservation, submit func(plan.Reservation) error) {
 	index, capacity := g.Index(len(r.Intervals)), g.model.Capacity()
-	in, request := &r.Intervals[index], reservation(r)
+	in, request := &r.Intervals[index], reservation(nil, r)
 	was, limit := *in, capacity.Memory
 	set := func(n int64) { in.Memory = n }
 	switch {

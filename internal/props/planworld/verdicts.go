@@ -152,7 +152,7 @@ func findExcesses(run *rule.Run) (found excesses) {
 				first = &found.capacity
 			}
 			if *first == nil {
-				*first = rule.Broken(i, acceptedOver[refusal.Limit], "%s was accepted, so %v", describe(e.Step), refusal)
+				*first = rule.Broken(i, acceptedOver[refusal.Limit], "%s was accepted, so %v", describe(*e.Step), refusal)
 				(*first).Severity, (*first).Spot = rule.Severe, spotOf(refusal)
 				if isMarginal(run, i) {
 					(*first).Severity = rule.Minor

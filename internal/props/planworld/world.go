@@ -18,6 +18,7 @@ var World = &world.World{
 	Name:       "plan",
 	Reference:  startReference,
 	Generate:   generate,
+	Rehearse:   rehearse,
 	Situations: slices.Concat(situations, planningSituations),
 	Rules: []rule.Rule{
 		// A plan that has lost track of what it holds goes on to give wrong verdicts, so these rules come first.

@@ -38,9 +38,10 @@ type Run struct {
 	// Broken is the first replay that stopped early, for a reason other than being unsupported.
 	Broken *Run
 
-	bench  *Bench
-	origin *Run
-	shared map[reflect.Type]any
+	bench     *Bench
+	origin    *Run
+	reference *Run
+	shared    map[reflect.Type]any
 }
 
 // Play plays a scenario from its start.
@@ -139,11 +140,17 @@ func (r *Run) finished() bool {
 	return r.Err == nil
 }
 
-type referenceRun struct{ *Run }
-
 // Reference returns the same scenario as the reference answers it.
 func (r *Run) Reference() *Run {
-	return Shared(r, func(r *Run) referenceRun { return referenceRun{PlayLocally(r.Scenario, r.bench.Reference)} }).Run
+	if r.reference == nil {
+		r.reference = PlayLocally(r.Scenario, r.bench.Reference)
+	}
+	return r.reference
+}
+
+// Expect gives the reference's replies, which spares Reference from playing the scenario.
+func (r *Run) Expect(replies []target.Reply) {
+	r.reference = &Run{Scenario: r.Scenario, Replies: replies}
 }
 
 // PlayLocally plays a scenario on an implementation in this process.

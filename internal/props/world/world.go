@@ -34,6 +34,8 @@ type World struct {
 
 	// The rest is optional.
 
+	// Rehearse is Generate together with the reference's replies, for a generator that has them anyway.
+	Rehearse func(*gen.Rand, Options) (scenario.Scenario, []target.Reply)
 	// Observe reports the situations that only a played scenario shows.
 	Observe func(run *rule.Run, reach func(situation string))
 	// Summary gives a reply in a line, where its JSON would be too long to read.
