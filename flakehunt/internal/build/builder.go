@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -31,6 +30,8 @@ type Builder struct {
 	Flags     []string // the user's build flags
 	Vet       string   // the value of -vet, which only the stock build runs
 	Scratch   string
+	// Debuggable keeps symbols and DWARF. go test leaves them out, which saves a third of a warm build.
+	Debuggable bool
 
 	overlay string // the file for -overlay
 	goroot  string // the library that it patches
@@ -103,7 +104,12 @@ func (b *Builder) Build(ctx context.Context, pkg Package, variant Variant) (stri
 }
 
 func (b *Builder) command(ctx context.Context, variant Variant, binary string, pkg Package) *exec.Cmd {
-	program, args, env := "go", slices.Concat([]string{"test", "-c", "-o", binary}, b.Flags), []string(nil)
+	program, args, env := "go", []string{"test", "-c", "-o", binary}, []string(nil)
+	// The last -ldflags counts, so the user's come after ours; those in GOFLAGS would come before.
+	if !b.Debuggable && !strings.Contains(b.Toolchain.GOFLAGS, "-ldflags") {
+		args = append(args, "-ldflags=-s -w")
+	}
+	args = append(args, b.Flags...)
 	if variant != (Variant{}) {
 		args = append(args, "-vet=off")
 	} else if b.Vet != "" {

@@ -118,7 +118,9 @@ func (p Plan) mix(c Conditions, sources Sources, turn func(Source) int) Conditio
 func (p Plan) Seeds(i int) Conditions {
 	var c Conditions
 	for _, source := range (Sources{Rand, Map, Select}) {
-		c = p.Turn(c, source, i)
+		if p.Vary.Has(source) {
+			c = p.Turn(c, source, i)
+		}
 	}
 	if p.Ginkgo {
 		c.GinkgoSeed = drawSeed(p.random("ginkgo", i))

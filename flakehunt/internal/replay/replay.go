@@ -64,7 +64,8 @@ func Run(ctx context.Context, request Request) (Outcome, error) {
 		c.Shuffle = seed
 	}
 	rig, err := run.NewRig(run.Options{
-		Toolchain: request.Toolchain, Flags: request.Flags, Hang: request.Hang, Overlay: c.NeedsOverlay(), Say: request.Say, Warn: request.Say,
+		Toolchain: request.Toolchain, Flags: request.Flags, Hang: request.Hang, Overlay: c.NeedsOverlay(), Debuggable: request.Keep != "",
+		Say: request.Say, Warn: request.Say,
 	})
 	if err != nil {
 		return Outcome{}, err

@@ -31,6 +31,8 @@ type Options struct {
 	Patience time.Duration
 	// Overlay asks for the patched standard library.
 	Overlay bool
+	// Debuggable builds binaries for a debugger.
+	Debuggable bool
 	// Say gets a line about anything slow, and Warn about anything lost.
 	Say, Warn func(line string)
 }
@@ -62,7 +64,7 @@ func NewRig(options Options) (*Rig, error) {
 	release, _, _ := strings.Cut(t.GOVERSION, " ")
 	r := &Rig{
 		Options: options, pool: newPool(options.Processes), outside: semaphore.NewWeighted(1), temps: tempDirs{root: scratch},
-		builder:     &build.Builder{Toolchain: t, Flags: options.Flags.Build(), Vet: options.Flags.Vet, Scratch: scratch},
+		builder:     &build.Builder{Toolchain: t, Flags: options.Flags.Build(), Vet: options.Flags.Vet, Scratch: scratch, Debuggable: options.Debuggable},
 		escapes:     !version.IsValid(release) || version.Compare(version.Lang(release), "go1.27") >= 0,
 		unavailable: map[conditions.Source]string{},
 	}
