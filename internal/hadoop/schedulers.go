@@ -6,6 +6,7 @@ import (
 
 	"github.com/snag/snag/core/resource"
 	"github.com/snag/snag/internal/props/rule"
+	"github.com/snag/snag/internal/sched/ledger"
 	"github.com/snag/snag/internal/sched/rules"
 	"github.com/snag/snag/props/scenario"
 	"github.com/snag/snag/props/target"
@@ -56,7 +57,7 @@ func takesUnwanted(answered []target.Queue, round *scenario.Round) bool {
 
 func usedUnder(name string, round *scenario.Round) (used resource.Vector) {
 	for _, queue := range round.Queues {
-		if !strings.HasPrefix(queue.Name+".", name+".") {
+		if !ledger.Within(queue.Name, name) {
 			continue
 		}
 		for _, group := range queue.Containers {
@@ -89,7 +90,7 @@ func fairCause(run *rule.Run, v rule.Violation) string {
 func restsWithoutAMLimits(run *rule.Run) bool {
 	s := run.Scenario.Clone()
 	for i := range s.Fair.Queues {
-		if q := &s.Fair.Queues[i]; !slices.ContainsFunc(s.Fair.Queues, func(child scenario.FairQueue) bool { return strings.HasPrefix(child.Name, q.Name+".") }) {
+		if q := &s.Fair.Queues[i]; !slices.ContainsFunc(s.Fair.Queues, func(child scenario.FairQueue) bool { return ledger.ParentOf(child.Name) == q.Name }) {
 			q.AMShare = -scenario.One
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/snag/snag/internal/props/chart"
 	"github.com/snag/snag/internal/props/rule"
 	"github.com/snag/snag/internal/sched/history"
+	"github.com/snag/snag/internal/sched/ledger"
 	"github.com/snag/snag/internal/sched/rules"
 	"github.com/snag/snag/props/scenario"
 	"github.com/snag/snag/props/target"
@@ -52,7 +53,7 @@ func draw(run *rule.Run, violation *rule.Violation) []chart.Panel {
 }
 
 func concerns(v *rule.Violation, leaf string) bool {
-	return v.Spot.Subject == "" || within(leaf, v.Spot.Subject)
+	return v.Spot.Subject == "" || ledger.Within(leaf, v.Spot.Subject)
 }
 
 var kindNames = map[resource.Kind]string{resource.Memory: "memory", resource.Vcores: "vcores"}

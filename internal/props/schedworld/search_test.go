@@ -17,6 +17,7 @@ import (
 	"github.com/snag/snag/internal/props/schedworld"
 	"github.com/snag/snag/internal/props/world"
 	"github.com/snag/snag/internal/sched/history"
+	"github.com/snag/snag/internal/sched/ledger"
 	"github.com/snag/snag/internal/sched/xmlconf"
 	"github.com/snag/snag/props/scenario"
 	"github.com/stretchr/testify/assert"
@@ -96,7 +97,7 @@ func sizeOf(outcome check.Outcome) (leaves, nodes, apps int) {
 		}
 	}
 	for _, name := range names {
-		if !slices.ContainsFunc(names, func(other string) bool { return strings.HasPrefix(other, name+".") }) {
+		if !slices.ContainsFunc(names, func(other string) bool { return ledger.ParentOf(other) == name }) {
 			leaves++
 		}
 	}

@@ -3,7 +3,6 @@ package schedworld
 import (
 	"reflect"
 	"slices"
-	"strings"
 
 	"github.com/snag/snag/internal/props/schema"
 	"github.com/snag/snag/internal/props/shrink"
@@ -196,10 +195,6 @@ func queueNames(s *scenario.Scenario) (names []string) {
 	return names
 }
 
-func within(queue, ancestor string) bool {
-	return queue == ancestor || strings.HasPrefix(queue, ancestor+".")
-}
-
 // removeQueues drops the declarations that match.
 func removeQueues(s *scenario.Scenario, gone func(string) bool) {
 	if s.Capacity != nil {
@@ -224,7 +219,7 @@ func dropQueues(state *shrink.State) {
 	names := queueNames(new(state.Best()))
 	for _, name := range slices.Backward(names) {
 		for _, heir := range names {
-			if !within(heir, name) && state.Try(func(s *scenario.Scenario) { dropQueue(s, name, heir) }) {
+			if !ledger.Within(heir, name) && state.Try(func(s *scenario.Scenario) { dropQueue(s, name, heir) }) {
 				break
 			}
 		}
@@ -234,7 +229,7 @@ func dropQueues(state *shrink.State) {
 func dropQueue(s *scenario.Scenario, name, heir string) {
 	_, used := queueFields(s)
 	for _, queue := range used {
-		if within(*queue, name) {
+		if ledger.Within(*queue, name) {
 			*queue = heir
 		}
 	}
@@ -242,14 +237,14 @@ func dropQueue(s *scenario.Scenario, name, heir string) {
 		queues := s.Capacity.Queues
 		from := slices.IndexFunc(queues, func(q scenario.CapacityQueue) bool { return q.Name == name })
 		to := slices.IndexFunc(queues, func(q scenario.CapacityQueue) bool {
-			return q.Name != name && within(heir, q.Name) && ledger.ParentOf(q.Name) == ledger.ParentOf(name)
+			return q.Name != name && ledger.Within(heir, q.Name) && ledger.ParentOf(q.Name) == ledger.ParentOf(name)
 		})
 		if from >= 0 && to >= 0 {
 			queues[to].Capacity += queues[from].Capacity
 			queues[to].Max = max(queues[to].Max, queues[to].Capacity)
 		}
 	}
-	removeQueues(s, func(queue string) bool { return within(queue, name) })
+	removeQueues(s, func(queue string) bool { return ledger.Within(queue, name) })
 }
 
 func rename(s *scenario.Scenario, to func(string) string) {
@@ -278,7 +273,7 @@ func hoistQueues(state *shrink.State) {
 			}
 			removeQueues(s, func(queue string) bool { return queue == name })
 			rename(s, func(queue string) string {
-				if within(queue, name) {
+				if ledger.Within(queue, name) {
 					return ledger.ParentOf(name) + queue[len(name):]
 				}
 				return queue

@@ -20,6 +20,9 @@ func (e *QueueError) Error() string { return fmt.Sprintf("queue %s: %v", e.Queue
 // ParentOf returns the path of a queue's parent, which is empty for root.
 func ParentOf(queue string) string { return queue[:max(0, strings.LastIndexByte(queue, '.'))] }
 
+// Within reports whether a queue is the ancestor or lies below it.
+func Within(queue, ancestor string) bool { return strings.HasPrefix(queue+".", ancestor+".") }
+
 // Parents returns the index of each queue's parent, and −1 for root. The names
 // must be paths, root first and parents before their children.
 func Parents(names []string) ([]int, error) {
