@@ -84,6 +84,7 @@ func TestEveryCauseIsNamed(t *testing.T) {
 	}
 	t.Logf("%d flakes, %d findings; the replays reproduced %d of %d", len(flakes), len(r.Findings), reproduced, tried)
 	require.Contains(t, out.Stdout, "listen on a fixed port (127.0.0.1:28471)")
+	require.Regexp(t, `timing_test.go:\d+  \(the select\)`, out.Stdout, "TestStopsBeforeTheJob needs a late goroutine and then an unlucky select")
 	require.Contains(t, out.Stdout, "fails whenever the clock is shifted")
 	require.NotContains(t, out.Stdout, "hooks", "the hooks must never crash")
 }

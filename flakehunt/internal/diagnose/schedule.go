@@ -29,7 +29,28 @@ func (t Trial) scaled(factor float64) Trial {
 func (l *lab) late(t Trial) (Diagnosis, bool) {
 	d, shown := l.lateBy(t)
 	// The margin is measured to within a quarter.
-	return d, shown && d.Margin <= l.Delay+l.Delay/4
+	if !shown || d.Margin > l.Delay+l.Delay/4 {
+		return d, false
+	}
+	return l.withSelect(d), true
+}
+
+// withSelect adds the select, if the lateness only leaves it a choice and one case fails.
+func (l *lab) withSelect(d Diagnosis) Diagnosis {
+	if !l.drawnSources(d.Replay).Has(conditions.Select) {
+		return d
+	}
+	passing, found := first(l.otherSeeds(d.Replay, conditions.Select), l.holds)
+	if !found {
+		return d
+	}
+	if choice := l.drawn(d.Replay, passing, conditions.Select).At; choice.File != "" {
+		d.Detail += ", and a select then picks another of its ready cases"
+		if choice != d.At {
+			d.Related = append(d.Related, Place{choice, "the select"})
+		}
+	}
+	return d
 }
 
 func (l *lab) lateBy(t Trial) (Diagnosis, bool) {

@@ -100,6 +100,23 @@ func TestUnguardedCounter(t *testing.T) {
 	group.Wait()
 }
 
+func TestStopsBeforeTheJob(t *testing.T) {
+	stop, jobs, worked := make(chan struct{}), make(chan int), make(chan bool)
+	close(stop)
+	time.AfterFunc(6*time.Millisecond, func() { close(jobs) })
+	go func() { // blame TestStopsBeforeTheJob schedule
+		select {
+		case <-stop:
+			worked <- false
+		case <-jobs:
+			worked <- true
+		}
+	}()
+	if <-worked {
+		t.Error("took a job after the stop")
+	}
+}
+
 func TestRoomyTimeout(t *testing.T) {
 	done := make(chan struct{})
 	go func() { decoys(); close(done) }()
