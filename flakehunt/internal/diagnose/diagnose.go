@@ -79,8 +79,12 @@ func Diagnose(ctx context.Context, c Case) Diagnosis {
 
 func (l *lab) diagnose() Diagnosis {
 	var fallback *Diagnosis
+	var unfinished *Trial // it fails every time, but there was no time to take it apart
 	for trial := range l.reproductions() {
 		d, shown := l.explain(trial)
+		if !shown && l.outOfTime() {
+			unfinished = &trial
+		}
 		if !shown {
 			continue
 		}
@@ -93,14 +97,24 @@ func (l *lab) diagnose() Diagnosis {
 		if d = l.measure(d); !d.tentative && d.Reproduced*10 >= d.Tried*9 {
 			return d
 		}
-		if fallback == nil || d.Reproduced*fallback.Tried > fallback.Reproduced*d.Tried {
+		if fallback == nil || d.surerThan(*fallback) {
 			fallback = &d
 		}
 	}
 	if fallback != nil {
 		return *fallback
 	}
-	return l.unexplained()
+	d := l.unexplained()
+	if d.Cause == report.UnknownCause && unfinished != nil {
+		if other := l.measure(l.unknown(*unfinished)); other.surerThan(d) {
+			return other
+		}
+	}
+	return d
+}
+
+func (d Diagnosis) surerThan(other Diagnosis) bool {
+	return d.Reproduced*other.Tried > other.Reproduced*d.Tried
 }
 
 // Extend gives a case the diagnosis of another test that failed the same way in

@@ -14,6 +14,7 @@ import (
 
 // recheck repeats the samples with no other process of ours running, for long
 // enough that the hunt's rate should show, and measures the first that fails again.
+// Each delay stays with its own subtest: together they could be several times -delay.
 func (l *lab) recheck() Diagnosis {
 	const fewest, most, enough = 10, 300, 10
 	runs := min(max(fewest, 5*l.Runs/l.Suspect.Count()), most)
@@ -21,7 +22,7 @@ func (l *lab) recheck() Diagnosis {
 	going := func(tried int) bool { return (tried < runs && l.spent < stop || tried < 3) && !l.pastDeadline() }
 	d := l.unknown(trials[0])
 	for ; going(d.Tried) && d.Reproduced == 0; d.Tried++ {
-		if t := offered(trials[d.Tried%len(trials)]); l.do(l.alone(t)) == recurs {
+		if t := trials[d.Tried%len(trials)]; l.do(l.alone(t)) == recurs {
 			d.Replay, d.Reproduced, d.Tried = t, 1, d.Tried/len(trials)
 		}
 	}

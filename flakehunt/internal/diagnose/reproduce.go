@@ -25,7 +25,11 @@ func (l *lab) reproductions() iter.Seq[Trial] {
 	// A race report explains itself, and the searches would need the overlay built a second time.
 	if l.sample.Symptom != report.Race {
 		widest := selections[len(selections)-1]
-		stages = append(stages, l.restepped(widest), l.lengthened(widest), l.swept(Trial{Conditions: l.freshSeeds(), Tests: widest}, l.Delay), l.searched(l.calmest(widest)))
+		stages = append(stages, l.restepped(widest))
+		for _, tests := range selections {
+			stages = append(stages, l.lengthened(tests))
+		}
+		stages = append(stages, l.swept(Trial{Conditions: l.freshSeeds(), Tests: widest}, l.Delay), l.searched(l.calmest(widest)))
 	}
 	return func(yield func(Trial) bool) {
 		for _, stage := range stages {

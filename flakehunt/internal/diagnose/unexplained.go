@@ -27,6 +27,15 @@ func (l *lab) allSamples(are func(tally.Sample) bool) bool {
 // unexplained handles a failure that no conditions bring back at will. It stays
 // a finding unless something shows that the hunt itself caused it.
 func (l *lab) unexplained() Diagnosis {
+	d := l.realOrInduced()
+	if delays := d.Replay.Delays; slices.ContainsFunc(delays, func(delay conditions.Delay) bool { return delay.Test != delays[0].Test }) {
+		return l.measure(d) // the replay gives all of them to every subtest, so its rate may differ
+	}
+	d.Replay = offered(d.Replay)
+	return d
+}
+
+func (l *lab) realOrInduced() Diagnosis {
 	l.spent, l.searching, l.runs = l.cost(), 0, 1 // whether it is real matters more than why, so this gets an allowance of its own
 	if l.needsOwnClocks() {
 		return inducedByStep
