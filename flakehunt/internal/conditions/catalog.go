@@ -3,7 +3,6 @@ package conditions
 import (
 	"cmp"
 	"maps"
-	"math/rand/v2"
 	"slices"
 	"strings"
 	"time"
@@ -80,15 +79,20 @@ func (c Catalog) Firsts(by time.Duration) []Delay {
 	return delays
 }
 
-// Round returns the delays of one round, from 1. No test's add up to more than budget.
-func (c Catalog) Round(round int, budget time.Duration) []Delay {
-	var delays []Delay
+// Resolve turns the conditions' round of the sweep, if they have one, into delays. No test's
+// add up to more than budget. The conditions' seeds choose among the random mixes.
+func (c Catalog) Resolve(with Conditions, budget time.Duration) Conditions {
+	if with.Round == 0 {
+		return with
+	}
+	round, seed := with.Round, with.Rand+with.Map+with.Select
+	with.Round, with.Delays = 0, nil
 	forTurn(c.families, round-1, maxDelayedTests, func(family [][]Visit, turn int) {
 		forTurn(family, turn, maxDelayedSubtests, func(visits []Visit, turn int) {
-			delays = append(delays, sweep(visits, turn, budget)...)
+			with.Delays = append(with.Delays, sweep(visits, turn, seed, budget)...)
 		})
 	})
-	return delays
+	return with
 }
 
 // forTurn calls do for at most limit of the items, in rotation, with how often each had a turn before.
@@ -99,56 +103,6 @@ func forTurn[T any](items []T, turn, limit int, do func(item T, turn int)) {
 			do(item, turn/shares)
 		}
 	}
-}
-
-// sweptPasses says, for each lap of the sweep, which pass through a site is delayed; 0 is none.
-// Goroutine starts and timers get further laps, as one run can be spoiled by chance or by a crash.
-var sweptPasses = []func(Visit) int{
-	func(Visit) int { return 1 },
-	func(v Visit) int { return onlyIf(v.Hits > 1, v.Hits) },
-	func(v Visit) int { return onlyIf(v.Kind == Go || v.Kind == Timer, 1) },
-	func(v Visit) int { return onlyIf(v.Hits > 2, 2) },
-	func(v Visit) int { return onlyIf(v.Kind == Go || v.Kind == Timer, (v.Hits+1)/2) },
-}
-
-func onlyIf(wanted bool, pass int) int {
-	if wanted {
-		return pass
-	}
-	return 0
-}
-
-// sweep is one test's delays on its n-th turn: single passes first, and from then on a few at random.
-func sweep(visits []Visit, n int, budget time.Duration) []Delay {
-	later := n
-	for _, pass := range sweptPasses {
-		for _, visit := range visits {
-			if pass(visit) == 0 {
-				continue
-			}
-			if later == 0 {
-				return []Delay{visit.delay(pass(visit), budget)}
-			}
-			later--
-		}
-	}
-	// Once the mixes have outnumbered a small test's passes, most runs leave it at full speed.
-	passes := 0
-	for _, visit := range visits {
-		passes += visit.Hits
-	}
-	if later >= 2*passes && later%4 != 0 {
-		return nil
-	}
-	random := rand.New(rand.NewPCG(uint64(n), uint64(visits[0].Line)))
-	count := min(1+random.IntN(3), len(visits))
-	var delays []Delay
-	for i, pick := range random.Perm(len(visits))[:count] {
-		// Unequal shares also put the delayed events in a definite order.
-		share := budget * time.Duration(i+1) / time.Duration(count*(count+1)/2)
-		delays = append(delays, visits[pick].delay(1+random.IntN(visits[pick].Hits), share.Truncate(time.Microsecond)))
-	}
-	return delays
 }
 
 func (v Visit) delay(hit int, by time.Duration) Delay {

@@ -1,6 +1,7 @@
 package conditions_test
 
 import (
+	"fmt"
 	"testing"
 	"time"
 
@@ -99,23 +100,63 @@ func TestRunsDependOnlyOnSeedAndIndex(t *testing.T) {
 	}
 }
 
-func TestCatalogSweepsEachSiteWithinTheBudget(t *testing.T) {
-	visit := func(test string, kind conditions.Kind, line, hits int, lock bool) conditions.Visit {
-		return conditions.Visit{Site: conditions.Site{Kind: kind, File: "/m/a.go", Line: line}, Test: test, Hits: hits, Lock: lock}
+func visit(test string, kind conditions.Kind, line, hits int, lock bool) conditions.Visit {
+	return conditions.Visit{Site: conditions.Site{Kind: kind, File: "/m/a.go", Line: line}, Test: test, Hits: hits, Lock: lock}
+}
+
+// swept spells the delays of the rounds that a hunt of 100 runs has.
+func swept(seed uint64, visits ...conditions.Visit) (rounds []string) {
+	for round := range 45 {
+		c := conditions.NewCatalog(visits).Resolve(conditions.Conditions{Round: round + 1, Map: seed}, 9*time.Millisecond)
+		rounds = append(rounds, fmt.Sprint(c.Delays))
 	}
+	return rounds
+}
+
+func TestTheSweepStartsWorkersLateTogether(t *testing.T) {
+	rounds := swept(1, visit("TestA", conditions.Go, 1, 2, false), visit("TestA", conditions.Go, 2, 1, false))
+	require.Contains(t, rounds, "[go@a.go:1+4.5ms go@a.go:1#2+4.5ms]")
+	require.Contains(t, rounds, "[go@a.go:1+3ms go@a.go:1#2+3ms go@a.go:2+3ms]")
+}
+
+func TestTheSweepLetsTestsOvertakeEachOther(t *testing.T) {
+	visits := []conditions.Visit{visit("TestA", conditions.Timer, 1, 1, false), visit("TestB", conditions.Timer, 2, 1, false)}
+	require.Subset(t, swept(1, visits...), []string{"[timer@a.go:1+9ms]", "[timer@a.go:2+9ms]"})
+	require.NotEqual(t, swept(1, visits...), swept(1000, visits...), "another seed tries other mixes")
+}
+
+func TestAHundredRunsStartOnBothSidesOfAChangeOfOffset(t *testing.T) {
+	var before, after int
+	for i := range 100 {
+		c := fullPlan("any").Run(i)
+		zone, err := time.LoadLocation(c.Zone)
+		require.NoError(t, err)
+		now := c.Clock.In(zone)
+		if now.AddDate(0, 0, 1).Sub(now) != 24*time.Hour {
+			before++
+		}
+		if now.Sub(now.AddDate(0, 0, -1)) != 24*time.Hour {
+			after++
+		}
+	}
+	require.GreaterOrEqual(t, before, 2, "runs for which tomorrow is not 24 hours away")
+	require.GreaterOrEqual(t, after, 2, "runs for which yesterday is not")
+}
+
+func TestCatalogSweepsEachSiteWithinTheBudget(t *testing.T) {
 	catalog := conditions.NewCatalog([]conditions.Visit{
 		visit("TestA", conditions.Before, 1, 6, true), visit("TestA", conditions.Go, 2, 1, false), visit("TestA", conditions.MapRange, 3, 1, false),
 		visit("TestOnlyLocks", conditions.Before, 4, 1, true),
 	})
 	const budget = 10 * time.Millisecond
 	for i, want := range []string{"go@a.go:2+10ms", "before@a.go:1+10ms", "before@a.go:1#6+10ms"} {
-		delays := catalog.Round(i+1, budget)
+		delays := catalog.Resolve(conditions.Conditions{Round: i + 1}, budget).Delays
 		require.Len(t, delays, 1)
 		require.Equal(t, want, delays[0].String())
 	}
 	for round := 1; round < 100; round++ {
 		var total time.Duration
-		for _, delay := range catalog.Round(round, budget) {
+		for _, delay := range catalog.Resolve(conditions.Conditions{Round: round}, budget).Delays {
 			require.Equal(t, "TestA", delay.Test, "a test with one goroutine has no schedule")
 			total += delay.By
 		}

@@ -11,6 +11,14 @@ type calendar struct {
 	random *rand.Rand
 }
 
+func newCalendar(date time.Time, zone string, random *rand.Rand) calendar {
+	location, err := time.LoadLocation(zone) // "" is UTC
+	if err != nil {
+		location = time.UTC
+	}
+	return calendar{day: time.Date(date.Year(), date.Month(), date.Day(), 0, 0, 0, 0, location), random: random}
+}
+
 func (c calendar) midnight(days int) time.Time { return c.day.AddDate(0, 0, days) }
 
 func (c calendar) month(months int) time.Time {
@@ -25,15 +33,23 @@ func (c calendar) within(span, unit time.Duration) time.Time {
 	return c.day.Add(time.Duration(c.random.Int64N(int64(span/unit))) * unit)
 }
 
-// shift is the zone's next change of offset or the one after, or a midnight if it has none.
-func (c calendar) shift() time.Time {
-	at := c.day
+// change is the zone's next change of offset or the one after, if that comes within about a year.
+func (c calendar) change() (at time.Time, comes bool) {
+	at = c.day
 	for range 1 + c.random.IntN(2) {
 		if _, at = at.ZoneBounds(); at.IsZero() || at.After(c.month(13)) {
-			return c.midnight(1 + c.random.IntN(7))
+			return time.Time{}, false
 		}
 	}
-	return at
+	return at, true
+}
+
+// shift is a change of offset, or a midnight if the zone has none.
+func (c calendar) shift() time.Time {
+	if at, comes := c.change(); comes {
+		return at
+	}
+	return c.midnight(1 + c.random.IntN(7))
 }
 
 // instant is the n-th of the times at which a test may start. The first few
@@ -76,11 +92,7 @@ var steppedReads = []int{2, 3, 2, 4, 5, 2, 6, 3, 7, 8, 2, 4, 9, 10, 3, 12, 16}
 
 // clockTurn alternates between starting at an instant and stepping over a boundary.
 func clockTurn(date time.Time, zone string, n int, random *rand.Rand) (time.Time, Step) {
-	location, err := time.LoadLocation(zone) // "" is UTC
-	if err != nil {
-		location = time.UTC
-	}
-	c := calendar{day: time.Date(date.Year(), date.Month(), date.Day(), 0, 0, 0, 0, location), random: random}
+	c := newCalendar(date, zone, random)
 	// Three in five are instants: with four clock runs in a cycle, that pairs each with every mix.
 	if lap, slot := n/5, n%5; slot%2 == 0 {
 		return c.instant(lap*3 + slot/2).UTC(), Step{}
@@ -91,4 +103,18 @@ func clockTurn(date time.Time, zone string, n int, random *rand.Rand) (time.Time
 		step.By = 400 * time.Millisecond // reaches reads that come long after the first
 	}
 	return c.boundary(n).Add(-step.By).UTC(), step
+}
+
+// nearShift is an instant on the day before or, for an even n, the day after a change of the zone's offset.
+// It is zero if the zone has none.
+func nearShift(date time.Time, zone string, n int, random *rand.Rand) time.Time {
+	at, comes := newCalendar(date, zone, random).change()
+	if !comes {
+		return time.Time{}
+	}
+	away := time.Hour + time.Duration(random.IntN(21*60))*time.Minute
+	if n%2 == 1 {
+		away = -away
+	}
+	return at.Add(away).UTC()
 }

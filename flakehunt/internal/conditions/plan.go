@@ -110,6 +110,10 @@ func (p Plan) mix(c Conditions, sources Sources, turn func(Source) int) Conditio
 			c = p.Turn(c, source, turn(source))
 		}
 	}
+	// The clock's own rotation seldom meets a zone that changes its offset.
+	if c.Zone != "" && c.Clock.IsZero() && p.Vary.Has(Clock) {
+		c.Clock = nearShift(p.Date, c.Zone, turn(Zone), p.random("shift", turn(Zone)))
+	}
 	c.Step.Each = c.Step.Read != 0
 	return c
 }

@@ -56,6 +56,8 @@ var groups = []group{
 	{source: conditions.Map, patches: []patch{
 		in("internal/runtime/maps/table.go", "it.entryOffset = rand()", "it.entryOffset = fhMapOffset()"),
 		in("internal/runtime/maps/table.go", "it.dirOffset = rand()", "it.dirOffset = it.entryOffset >> 32"),
+		// Its order comes from the layout alone; the draw only makes the call a site.
+		in("sync/map.go", "func (m *Map) Range(f func(key, value any) bool) {", "@ fhMapOffset();"),
 		// A fixed hash key and heap base make a large map's layout follow the seed.
 		{hashKeyFiles, "key[i] = bootstrapRand()", "key[i] = uint64(i+1) * 0x9e3779b97f4a7c15"},
 		{hashKeyFiles, "key[i] = uintptr(bootstrapRand())", "key[i] = uintptr(uint64(i+1) * 0x9e3779b97f4a7c15)"},
@@ -69,6 +71,7 @@ var groups = []group{
 		in("math/rand/rng.go", "\trng.tap = 0", "@; seed = int64(fhReseed(uint64(seed)))"),
 		in("math/rand/v2/rand.go", "runtime_rand runtime.rand", "runtime_rand runtime.fhMathRand"),
 		in("math/rand/v2/pcg.go", "&PCG{seed1, seed2}", "&PCG{fhReseed(seed1), fhReseed(seed2)}"),
+		in("math/rand/v2/pcg.go", "func (p *PCG) Seed(seed1, seed2 uint64) {", "@ seed1, seed2 = fhReseed(seed1), fhReseed(seed2);"),
 	}},
 	{source: conditions.Clock, patches: []patch{
 		in("runtime/time.go", "\treturn time_now()", "\treturn fhNow()"),
@@ -93,6 +96,7 @@ var groups = []group{
 		in("sync/cond.go", "\truntime_notifyListNotifyAll(&c.notify)", before+"; @; "+after),
 		in("sync/waitgroup.go", "\twg.Add(-1)", before+"; @; "+after),
 		in("sync/waitgroup.go", "func (wg *WaitGroup) Wait() {", "@ "+before+";"),
+		in("testing/testing.go", "runExamples(m.deps.MatchString, m.examples)", "@; fhAwaitLate()"),
 		in("runtime/mstats.go", "func ReadMemStats(m *MemStats) {", "@ fhCountsAllocations();"),
 	}},
 	{source: conditions.Memory, patches: []patch{
@@ -119,7 +123,7 @@ var imports = map[string][]string{
 	"internal/runtime/maps": {"fhMapOffset() uint64"},
 	"math/rand":             {"fhReseed(seed uint64) uint64"},
 	"math/rand/v2":          {"fhReseed(seed uint64) uint64"},
-	"sync":                  {"fhPauseBefore(onMutex bool)", "fhPauseAfter(onMutex bool)"},
-	"testing":               {"fhBeginTest(name string, level int)"},
+	"sync":                  {"fhPauseBefore(onMutex bool)", "fhPauseAfter(onMutex bool)", "fhMapOffset() uint64"},
+	"testing":               {"fhBeginTest(name string, level int)", "fhAwaitLate()"},
 	"time":                  {"fhTimerLateness() int64", "fhZoneHidden() bool"},
 }

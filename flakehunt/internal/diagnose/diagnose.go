@@ -4,6 +4,7 @@ package diagnose
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	"github.com/snag/snag/flakehunt/internal/conditions"
@@ -154,6 +155,8 @@ func (l *lab) place(d Diagnosis) Diagnosis {
 		failed, role = l.stuckLine(), "stuck here"
 		if d.At.File != "" && failed.File != "" && d.At != failed {
 			d.Related = append([]Place{{d.At, "decides whether it gets stuck"}}, d.Related...)
+			at := l.Suite.Tree.At(d.At)
+			d.Detail = strings.NewReplacer("this line", at, "this goroutine", "the goroutine of "+at, "this timer or sleep", "the timer or sleep of "+at).Replace(d.Detail)
 			d.At = failed
 		}
 	}

@@ -116,7 +116,10 @@ func (l *lab) drawn(t, passing Trial, source conditions.Source) Diagnosis {
 		return d.pointingTo(sites, trace)
 	}
 	if source == conditions.Map {
-		return d.pointingTo(l.blame(t, trace, control.Split{Kind: conditions.MapLayout, Other: passing.Map}), trace)
+		if sites := l.blame(t, trace, control.Split{Kind: conditions.MapLayout, Other: passing.Map}); sites != nil {
+			d.Detail += " over the map that this line sets up"
+			return d.pointingTo(sites, trace)
+		}
 	}
 	return d
 }

@@ -68,12 +68,12 @@ func (l *lab) cause(t Trial) (Diagnosis, bool) {
 		return l.underRace(t)
 	case t.Memory != 0:
 		return l.needs(t, conditions.Memory, report.Memory, "needs more than "+t.Memory.String(), "without the cap")
+	case len(t.Delays) > 0:
+		return l.late(t)
 	case len(t.Tests) > 1:
 		return l.polluted(t)
 	case t.Repeat > 1:
 		return l.needs(t, conditions.Repeat, report.Repeat, "fails when run a second time in one process, as with go test -count=2", "the first time")
-	case len(t.Delays) > 0:
-		return l.late(t)
 	case !t.Clock.IsZero() && t.Zone == "":
 		return l.clock(t)
 	case !t.Clock.IsZero():

@@ -9,6 +9,7 @@ import (
 	"github.com/snag/snag/flakehunt/internal/conditions"
 	"github.com/snag/snag/flakehunt/internal/control"
 	"github.com/snag/snag/flakehunt/internal/failure"
+	"github.com/snag/snag/flakehunt/internal/report"
 	"github.com/snag/snag/flakehunt/internal/run"
 )
 
@@ -90,7 +91,7 @@ func (l *lab) do(job run.Job) answer {
 func (l *lab) judge(result *run.Result) answer {
 	test := l.Suspect.Test
 	for _, f := range result.Failures {
-		if f.Key == l.Suspect.Key && (f.Test == test || l.Suspect.Folded && strings.HasPrefix(f.Test, test+"/") || f.Guessed || l.Suspect.Guessed()) {
+		if l.isSuspects(f) {
 			if len(f.Stack) > 0 {
 				l.stacks = append(l.stacks, f.Stack)
 			}
@@ -104,6 +105,13 @@ func (l *lab) judge(result *run.Result) answer {
 		return passes // the subtest is named after a value that did not come up
 	}
 	return neither
+}
+
+// isSuspects reports whether a failure is the one under study. A race goes to whichever subtest happens to be running.
+func (l *lab) isSuspects(f run.Failure) bool {
+	s := l.Suspect
+	return f.Key == s.Key && (f.Test == s.Test || f.Guessed || s.Guessed() || s.Folded && strings.HasPrefix(f.Test, s.Test+"/") ||
+		f.Symptom == report.Race && conditions.TopLevel(f.Test) == conditions.TopLevel(s.Test))
 }
 
 func (l *lab) attempt(job run.Job) answer {

@@ -21,7 +21,7 @@ func (l *lab) reproductions() iter.Seq[Trial] {
 	for _, tests := range selections {
 		stages = append(stages, l.sampled(func(tally.Sample) []string { return tests }))
 	}
-	stages = append(stages, l.sampled(l.company))
+	stages = append(stages, l.sampled(l.company), l.amongLateNeighbours())
 	// A race report explains itself, and the searches would need the overlay built a second time.
 	if l.sample.Symptom != report.Race {
 		widest := selections[len(selections)-1]
@@ -107,6 +107,18 @@ func (l *lab) sampled(tests func(tally.Sample) []string) iter.Seq[Trial] {
 	return slices.Values(slices.Concat(controlled, stock))
 }
 
+// amongLateNeighbours yields the samples with the other tests' delays too: what is late may be a parallel test, or a goroutine that one left.
+func (l *lab) amongLateNeighbours() iter.Seq[Trial] {
+	return func(yield func(Trial) bool) {
+		for _, sample := range l.Suspect.Samples {
+			t := l.asSampled(sample, l.company(sample))
+			if t.Delays = slices.Concat(t.Delays, sample.Neighbours); len(sample.Neighbours) > 0 && !yield(t) {
+				return
+			}
+		}
+	}
+}
+
 // restepped yields a stepped sample with the step at each read in turn: on one clock, siblings' reads count too.
 func (l *lab) restepped(tests []string) iter.Seq[Trial] {
 	const mostReads = 40
@@ -150,7 +162,8 @@ func (l *lab) swept(t Trial, by time.Duration) iter.Seq[Trial] {
 			if i < len(firsts) {
 				t.Delays = firsts[i : i+1]
 			} else {
-				t.Delays = catalog.Round(i+1, by)
+				t.Round = i + 1
+				t.Conditions = catalog.Resolve(t.Conditions, by)
 			}
 			if len(t.Delays) > 0 && !yield(t) {
 				return

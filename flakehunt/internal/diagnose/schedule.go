@@ -8,6 +8,7 @@ import (
 
 	"github.com/snag/snag/flakehunt/internal/conditions"
 	"github.com/snag/snag/flakehunt/internal/report"
+	"github.com/snag/snag/flakehunt/internal/run"
 )
 
 func (t Trial) delay() (total time.Duration) {
@@ -31,6 +32,11 @@ func (l *lab) late(t Trial) (Diagnosis, bool) {
 	// The margin is measured to within a quarter.
 	if !shown || d.Margin > l.Delay+l.Delay/4 {
 		return d, false
+	}
+	if partners := l.partners(t); len(t.Tests) > 1 && len(partners) <= run.MaxSequence {
+		d.Partners, d.Detail = partners, "with "+and(partners)+" in its process, "+d.Detail
+	} else if t.Repeat > 1 {
+		d.Detail = "when run twice in one process, " + d.Detail
 	}
 	return l.withSelect(d), true
 }

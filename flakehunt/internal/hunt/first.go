@@ -26,6 +26,10 @@ func (q *quarry) firstRun(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if result.Unmatched {
+		q.order = []string{}
+		return nil
+	}
 	q.order, q.catalog = append([]string{}, result.Order...), conditions.NewCatalog(result.Trace.Visits)
 	q.doNoHarm(before.changes(snapshot(q.pkg.Dir)), result)
 	if len(q.order) > 0 && !slices.ContainsFunc(result.Failures, func(f run.Failure) bool { return f.Key == failure.HangKey }) {

@@ -132,11 +132,8 @@ func (q *quarry) conditions(i int) tally.Run {
 }
 
 func (q *quarry) job(c conditions.Conditions) run.Job {
-	if c.Round > 0 {
-		c.Round, c.Delays = 0, q.catalog.Round(c.Round, q.Delay)
-	}
 	// A process for each test would at most double the hunt's start-up costs.
-	return run.Job{Conditions: c, Complete: true, Groups: q.Count}
+	return run.Job{Conditions: q.catalog.Resolve(c, q.Delay), Complete: true, Groups: q.Count}
 }
 
 func (q *quarry) run(ctx context.Context, i int) error {

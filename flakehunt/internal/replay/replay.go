@@ -116,10 +116,7 @@ func (r *replayer) replay(ctx context.Context) (Outcome, error) {
 }
 
 func (r *replayer) job(c conditions.Conditions) run.Job {
-	if c.Round > 0 {
-		c.Round, c.Delays = 0, r.catalog.Round(c.Round, r.delay())
-	}
-	return run.Job{Conditions: c, Groups: r.Count}
+	return run.Job{Conditions: r.catalog.Resolve(c, r.delay()), Groups: r.Count}
 }
 
 // goOn varies the replay's sources, because a seed or a site stops meaning the same once code changes.
@@ -175,7 +172,7 @@ func (r *replayer) checkRan(result *run.Result) error {
 		}
 	}
 	for _, outcome := range result.Outcomes {
-		if outcome == run.Passed {
+		if outcome == run.Passed && !result.Unmatched {
 			return nil
 		}
 	}

@@ -3,8 +3,6 @@ package replay
 import (
 	"cmp"
 	"iter"
-	"path"
-	"slices"
 	"time"
 
 	"github.com/snag/snag/flakehunt/internal/conditions"
@@ -33,7 +31,7 @@ func (r *replayer) variations(varied conditions.Sources) iter.Seq[conditions.Con
 	exact := r.Conditions
 	plan := r.suite.Plan(exact.String(), cmp.Or(exact.Clock, time.Now()), varied)
 	return func(yield func(conditions.Conditions) bool) {
-		for _, moved := range r.movedSites() {
+		for _, moved := range movedDelays(exact.Delays, r.catalog.Firsts(0), r.Count*2/3) {
 			c := exact
 			if c.Delays = moved; !yield(c) {
 				return
@@ -55,30 +53,4 @@ func (r *replayer) variations(varied conditions.Sources) iter.Seq[conditions.Con
 			}
 		}
 	}
-}
-
-// movedSites guesses where an edit has taken the delays: all by the same number of lines, the fewest first.
-func (r *replayer) movedSites() [][]conditions.Delay {
-	if len(r.Conditions.Delays) == 0 {
-		return nil
-	}
-	lead := r.Conditions.Delays[0]
-	var shifts []int
-	for _, site := range r.catalog.Firsts(lead.By) {
-		if site.Kind == lead.Kind && path.Base(site.File) == path.Base(lead.File) && !slices.Contains(shifts, site.Line-lead.Line) {
-			shifts = append(shifts, site.Line-lead.Line)
-		}
-	}
-	slices.SortFunc(shifts, func(a, b int) int { return cmp.Compare(a*a, b*b) })
-	var guesses [][]conditions.Delay
-	for _, shift := range shifts {
-		moved := slices.Clone(r.Conditions.Delays)
-		for i := range moved {
-			if moved[i].File == lead.File {
-				moved[i].Line += shift
-			}
-		}
-		guesses = append(guesses, moved)
-	}
-	return guesses
 }

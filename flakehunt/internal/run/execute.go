@@ -78,6 +78,7 @@ func (s *Suite) execute(ctx context.Context, l launch, result *Result) (t *trans
 	result.Wall, result.CPU = result.Wall+time.Since(began), result.CPU+cpu
 	end.busy = cpu > end.silent/10
 	culprit = judge(t, s.Tree, end, result)
+	result.Unmatched = len(result.Failures) == 0 && s.matchedNothing(l, t)
 	s.learn(t, l.job, end, culprit, result)
 	return t, culprit, nil
 }
@@ -192,6 +193,11 @@ func (s *Suite) learn(t *transcript, job Job, end ending, culprit string, result
 			s.pace.hung(culprit)
 		}
 	}
+}
+
+// matchedNothing trusts the testing package's warning only for the user's own selection, in one process.
+func (s *Suite) matchedNothing(l launch, t *transcript) bool {
+	return l.job.Tests == nil && s.Rig.Flags.Run+s.Rig.Flags.Skip != "" && strings.Contains(t.outside.String(), "testing: warning: no tests to run\n")
 }
 
 // flagComplaint is the flag package's error, if that is why the binary stopped.

@@ -68,6 +68,22 @@ func TestFailNowOnTheParentIsTheSubtestsFailure(t *testing.T) {
 	require.Equal(t, "got 7", result.Failures[0].Says)
 }
 
+func TestANilDereferenceIsOnePanic(t *testing.T) {
+	result := judged(t, `¦=== RUN   TestA
+¦--- FAIL: TestA (0.00s)
+panic: runtime error: invalid memory address or nil pointer dereference [recovered, repanicked]
+[signal SIGSEGV: segmentation violation code=0x1 addr=0x0 pc=0x52eb8f]
+
+goroutine 7 [running]:
+m.TestA(0x0?)
+	DIR/a_test.go:4 +0x2f
+testing.tRunner(0x0?, 0x0?)
+	/go/src/testing/testing.go:2036 +0xea
+`, ending{code: 2})
+	require.Len(t, result.Failures, 1)
+	require.Equal(t, "panic: runtime error: invalid memory address or nil pointer dereference", result.Failures[0].Says)
+}
+
 func TestForgedResultsAreOutput(t *testing.T) {
 	result := judged(t, `¦=== RUN   TestA
 --- FAIL: TestA (0.00s)

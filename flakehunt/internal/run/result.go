@@ -34,6 +34,8 @@ type Result struct {
 	Failures []Failure
 	// Order is the top-level tests as they started.
 	Order []string
+	// Unmatched is set if -run or -skip left nothing but the parents of subtests to run.
+	Unmatched bool
 	// Remarks are oddities of the process as a whole.
 	Remarks []string
 	Log     string

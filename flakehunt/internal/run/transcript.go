@@ -276,6 +276,7 @@ func (t *transcript) watchFor(line []byte) (crashStart int) {
 		}
 	case bytes.HasPrefix(line, []byte("==================")):
 		t.inRace = false
+	case bytes.HasPrefix(line, []byte("[signal ")): // part of the panic that it follows
 	case bytes.IndexByte(line, ':') >= 0:
 		for _, start := range crashStarts {
 			if i := bytes.Index(line, start); i >= 0 {

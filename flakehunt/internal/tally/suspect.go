@@ -43,6 +43,8 @@ type Sample struct {
 	Run Run
 	// Conditions are the run's, with the delays that this test got in place of a round.
 	Conditions conditions.Conditions
+	// Neighbours are the delays that other top-level tests got.
+	Neighbours []conditions.Delay
 	Failure    run.Failure
 	Began      time.Time
 	Crowded    bool
@@ -51,14 +53,17 @@ type Sample struct {
 func newSample(r Run, delays []conditions.Delay, f run.Failure, result *run.Result) Sample {
 	c := r.Conditions
 	c.Round = 0
+	var neighbours []conditions.Delay
 	for _, delay := range delays {
 		if conditions.TopLevel(delay.Test) == conditions.TopLevel(f.Test) || f.Test == failure.OutsideTests {
 			c.Delays = append(c.Delays, delay)
+		} else {
+			neighbours = append(neighbours, delay)
 		}
 	}
 	rapid, ginkgo := f.Seeds()
 	c.RapidSeed, c.GinkgoSeed = cmp.Or(c.RapidSeed, rapid), cmp.Or(c.GinkgoSeed, ginkgo)
-	return Sample{Run: r, Conditions: c, Failure: f, Began: result.Began, Crowded: result.Crowded}
+	return Sample{Run: r, Conditions: c, Neighbours: neighbours, Failure: f, Began: result.Began, Crowded: result.Crowded}
 }
 
 // Count is the number of runs that failed this way and were not acquitted.

@@ -70,3 +70,10 @@ func TestElapsed(t *testing.T) {
 		t.Error("time ran backwards")
 	}
 }
+
+func TestTomorrow(t *testing.T) {
+	now := time.Now() // blame TestTomorrow clock
+	if day := now.AddDate(0, 0, 1).Sub(now); day != 24*time.Hour {
+		t.Errorf("tomorrow is %v away", day)
+	}
+}

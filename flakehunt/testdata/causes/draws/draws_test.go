@@ -140,3 +140,16 @@ func TestOnlyDecoys(t *testing.T) {
 		t.Errorf("1+2+3 came to %d", total)
 	}
 }
+
+func TestSessionsInOrder(t *testing.T) {
+	var sessions sync.Map
+	sessions.Store("a", 1)
+	sessions.Store("b", 2)
+	listed := ""
+	for name := range sessions.Range { // blame TestSessionsInOrder map-order
+		listed += name.(string)
+	}
+	if listed != "ab" {
+		t.Errorf("listed %s", listed)
+	}
+}

@@ -4,6 +4,7 @@ package healthy
 import (
 	"context"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -165,4 +166,23 @@ func FuzzLength(f *testing.F) {
 			t.Error("lengths do not add")
 		}
 	})
+}
+
+func TestEachFiringDrawsAnew(t *testing.T) {
+	ids := make(chan uint64)
+	timer := time.AfterFunc(0, func() { ids <- rand.Uint64() })
+	first := <-ids
+	timer.Reset(0)
+	if <-ids == first {
+		t.Error("drew the same id twice")
+	}
+}
+
+func TestASeedRewinds(t *testing.T) {
+	seed := uint64(time.Now().UnixNano())
+	source := rand.NewPCG(seed, 1)
+	first := source.Uint64()
+	if source.Seed(seed, 1); source.Uint64() != first {
+		t.Error("one seed gave two sequences")
+	}
 }

@@ -2,7 +2,9 @@ package stuck
 
 import (
 	"math/rand/v2"
+	"sync/atomic"
 	"testing"
+	"time"
 )
 
 func TestReply(t *testing.T) {
@@ -27,3 +29,11 @@ func TestBackgroundPanic(t *testing.T) {
 }
 
 func TestBehindTheOthers(t *testing.T) {}
+
+func TestOutlivedByItsGoroutine(t *testing.T) {
+	var current atomic.Pointer[atomic.Int32]
+	current.Store(new(atomic.Int32))
+	defer current.Store(nil)
+	go func() { current.Load().Add(1) }() // blame TestOutlivedByItsGoroutine schedule
+	time.Sleep(6 * time.Millisecond)
+}

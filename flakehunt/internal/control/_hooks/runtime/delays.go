@@ -52,7 +52,26 @@ func fhLateness(kind int, at *fhPlace, onMutex bool) (late int64) {
 			late += d.by
 		}
 	}
+	for late > 0 && kind != fhTimer {
+		latest, wake := fhLatestWake.Load(), nanotime()+late
+		if wake <= latest || fhLatestWake.CompareAndSwap(latest, wake) {
+			break
+		}
+	}
 	return late
+}
+
+// fhLatestWake is when the last goroutine that was held back goes on.
+var fhLatestWake atomic.Int64
+
+// fhAwaitLate keeps the process alive for those goroutines after the last test, as a further test would.
+//
+//go:linkname fhAwaitLate
+func fhAwaitLate() {
+	const timeToAct = 2e6
+	if wake := fhLatestWake.Load(); wake != 0 {
+		fhStockSleep(wake + timeToAct - nanotime())
+	}
 }
 
 // fhPause may hold the goroutine at a synchronisation point. Those inside most

@@ -64,11 +64,18 @@ func fhReseed(seed uint64) uint64 {
 	if !fh.on {
 		return seed
 	}
-	const minute = 60e9
+	const minute, day = 60e9, 86400e9
 	now := fhWall() + fhCurrentClock().shift.Load()
 	for unit := int64(1); unit <= 1e9; unit *= 1000 {
-		if age := now/unit - int64(seed); age < -minute/unit || age > minute/unit {
+		age := now/unit - int64(seed)
+		if age < -minute/unit || age > day/unit {
 			continue
+		}
+		if age > minute/unit { // too old for a new seed, but it may have been replaced before
+			if first := fhWordFor(1, seed); first != nil && first.Load() != 0 {
+				return first.Load()
+			}
+			break
 		}
 		value, seeded := fhDraw(fhRand)
 		if !seeded {

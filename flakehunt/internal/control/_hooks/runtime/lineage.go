@@ -75,10 +75,12 @@ func fhHeir() (test unsafe.Pointer, id uint64) {
 	return unsafe.Pointer(state.test), fhChildID(&at)
 }
 
+// fhInherit gives each firing of a timer an id of its own, or they would all draw the same numbers.
+//
 //go:linkname fhInherit
-func fhInherit(test unsafe.Pointer, id uint64) {
+func fhInherit(test unsafe.Pointer, id uint64, firings *uint32) {
 	state := &getg().fh
-	state.test, state.id = (*fhTest)(test), id
+	state.test, state.id = (*fhTest)(test), fhMix(id, uint64(atomic.Xadd(firings, 1)))|1
 }
 
 // fhBeginTest names the goroutine after its test, so that a seed means the same alone as among others.

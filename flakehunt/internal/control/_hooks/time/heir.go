@@ -6,7 +6,7 @@ import "unsafe"
 func fhHeir() (test unsafe.Pointer, id uint64)
 
 //go:linkname fhInherit runtime.fhInherit
-func fhInherit(test unsafe.Pointer, id uint64)
+func fhInherit(test unsafe.Pointer, id uint64, firings *uint32)
 
 // fhBequeath makes f's goroutine a descendant of the caller, as a go statement would.
 func fhBequeath(f func()) func() {
@@ -14,8 +14,9 @@ func fhBequeath(f func()) func() {
 	if id == 0 || f == nil {
 		return f
 	}
+	firings := new(uint32)
 	return func() {
-		fhInherit(test, id)
+		fhInherit(test, id, firings)
 		f()
 	}
 }

@@ -1,0 +1,29 @@
+package replay
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/snag/snag/flakehunt/internal/conditions"
+)
+
+func startsAt(file string, lines ...int) (delays []conditions.Delay) {
+	for _, line := range lines {
+		delays = append(delays, conditions.Delay{Site: conditions.Site{Kind: conditions.Go, File: file, Line: line}})
+	}
+	return delays
+}
+
+func TestDelaysAreFoundWhereEditsTookThem(t *testing.T) {
+	for name, c := range map[string]struct{ pinned, sites, want []conditions.Delay }{
+		"a comment above both":  {startsAt("a.go", 5, 6), startsAt("a.go", 3, 9, 35, 36), startsAt("a.go", 35, 36)},
+		"a comment between":     {startsAt("a.go", 5, 6), startsAt("a.go", 2, 5, 7, 20), startsAt("a.go", 5, 7)},
+		"one line, two passes":  {startsAt("a.go", 5, 5), startsAt("a.go", 1, 6), startsAt("a.go", 6, 6)},
+		"an edit in other file": {append(startsAt("a.go", 5), startsAt("b.go", 5)...), append(startsAt("a.go", 5), startsAt("b.go", 8)...), append(startsAt("a.go", 5), startsAt("b.go", 8)...)},
+	} {
+		guesses := movedDelays(c.pinned, c.sites, 10)
+		require.NotEmpty(t, guesses, name)
+		require.Equal(t, c.want, guesses[0], name)
+	}
+}
