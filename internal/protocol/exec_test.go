@@ -49,6 +49,7 @@ const (
 	forgetsVcores
 	errs
 	declines
+	repeats
 )
 
 type quirks struct{ target.Session }
@@ -69,6 +70,8 @@ func (q quirks) Do(step scenario.Step) (target.Reply, error) {
 		fmt.Print(strings.Repeat("x", 2*child.MaxLine))
 	case forgetsVcores:
 		fmt.Println(`{"memory":0}`)
+	case repeats:
+		fmt.Println(`{"memory":0,"vcores":0}`)
 	case errs:
 		return target.Reply{}, errors.New("out of cheese")
 	case declines:
@@ -126,6 +129,20 @@ func TestFailuresAreToldApartAndSurvived(t *testing.T) {
 	}
 	_, err := s.Do(load(declines))
 	require.ErrorIs(t, err, errors.ErrUnsupported)
+}
+
+func TestASurplusLineIsChargedToItsOwnScenario(t *testing.T) {
+	s := open(t.Context(), t)
+	playRepeating := func() {
+		require.NoError(t, s.Start(setup))
+		_, err := s.Do(load(repeats))
+		require.NoError(t, err)
+	}
+	playRepeating()
+	require.ErrorContains(t, s.Confirm(setup), "got two lines")
+	playRepeating()
+	require.NoError(t, s.Start(setup), "the next scenario is not to blame")
+	require.NoError(t, s.Confirm(setup))
 }
 
 func TestAnInterruptIsNoFinding(t *testing.T) {

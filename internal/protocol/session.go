@@ -95,6 +95,7 @@ func (s *session) Start(setup scenario.Setup) (err error) {
 		}
 	}
 	s.process.TakeStderr() // What earlier scenarios printed explains nothing in this one.
+	used := len(s.started) > 0
 	s.timeout = s.Timeout
 	if s.LoadsLazily || !s.started[s.world.Name] {
 		s.started[s.world.Name] = true
@@ -107,8 +108,24 @@ func (s *session) Start(setup scenario.Setup) (err error) {
 	}
 	answer, err := exchange(s, setup)
 	s.timeout = s.Timeout
+	if err != nil || answer.OK {
+		return err
+	}
+	if err := s.malformed(answer.line, `expected {"ok":true}`); !used {
+		return err
+	}
+	s.foreseen = steps // The line may be left from an earlier scenario, so a new process gets to answer.
+	return s.Start(setup)
+}
+
+// Confirm sends the setup again, whose reply must be the next line. Only our own programs are pipelined.
+func (s *session) Confirm(setup scenario.Setup) error {
+	if s.Pipelined {
+		return nil
+	}
+	answer, err := exchange(s, setup)
 	if err == nil && !answer.OK {
-		return s.malformed(answer.line, `expected {"ok":true}; if this answers an earlier request, that one got two lines`)
+		return s.malformed(answer.line, `expected {"ok":true} for the next setup; if this answers a step, one of the steps got two lines`)
 	}
 	return err
 }

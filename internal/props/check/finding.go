@@ -36,7 +36,9 @@ type Finding struct {
 }
 
 func newFinding(outcome Outcome) Finding {
-	f := Finding{Violation: outcome.Violations[0], Run: outcome.Run}
+	// A missed want says less than a broken rule: a scheduler's may be only a tie that fell the other way.
+	first := max(0, slices.IndexFunc(outcome.Violations, func(v rule.Violation) bool { return v.Rule != wanted }))
+	f := Finding{Violation: outcome.Violations[first], Run: outcome.Run}
 	// Each try at shrinking a hang takes a whole timeout, so its traits would be those of a half-shrunk scenario.
 	if w := worldOf(f.Run.Scenario); w.Traits != nil && !f.hangs() && f.Rule != deterministic {
 		f.Traits = w.Traits(f.Run.Scenario, f.Violation)
@@ -108,6 +110,14 @@ func Where(v rule.Violation) string {
 }
 
 func (f Finding) headline() string { return fmt.Sprintf("Rule %s: %s.", f.Rule, f.Title()) }
+
+var headlineKind = regexp.MustCompile(`^Rule [a-z-]+: ([^(.]*[^ (.])`)
+
+// differsFromPinned reports whether the file that gave this finding is headed by another kind of failure.
+func (f Finding) differsFromPinned(file File) bool {
+	pinned := headlineKind.FindStringSubmatch(file.Scenario.Comment)
+	return pinned != nil && f.Rule != wanted && pinned[1] != f.Kind
+}
 
 // Story heads the finding's file: the rule, and how it was broken.
 func (f Finding) Story() string {
@@ -217,6 +227,11 @@ func bare(s scenario.Scenario) scenario.Scenario {
 func Same(a, b scenario.Scenario) bool {
 	a, b = bare(a), bare(b)
 	return len(a.Steps) == len(b.Steps) && schema.Inline(&a) == schema.Inline(&b)
+}
+
+// WantsAllOf reports whether a scenario states every want of another with the same requests.
+func WantsAllOf(s, other scenario.Scenario) bool {
+	return slices.EqualFunc(s.Steps, other.Steps, func(a, b scenario.Step) bool { return meets(a.Want, b.Want) })
 }
 
 // smaller orders findings so that the choice among equals does not depend on which came first.

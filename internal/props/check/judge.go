@@ -143,6 +143,13 @@ func (c *court) try(s scenario.Scenario, expected []target.Reply, rules []rule.R
 		return Outcome{Skipped: err}, nil //nolint:nilerr // reported as a skip
 	}
 	run := c.bench.Play(s)
+	if run.Confirm(); errors.Is(run.Err, errors.ErrUnsupported) && run.FailedStep > 0 {
+		// What was answered before the step that the target declined still counts.
+		s.Steps = s.Steps[:run.FailedStep]
+		if answered, err := c.try(s, nil, rules); err != nil || answered.Failed() {
+			return answered, err
+		}
+	}
 	if run.Err != nil {
 		return c.stopped(run)
 	}

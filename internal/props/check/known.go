@@ -64,6 +64,8 @@ func LoadAll(path string) (files []File, err error) {
 type Known struct {
 	// Fixed lists the files that now pass.
 	Fixed []string
+	// Changed says which files fail in another way than they were pinned for. They excuse nothing.
+	Changed []string
 	// Each failing file is here as it stands and as it shrinks, with its path in Known.
 	findings []Finding
 }
@@ -101,7 +103,7 @@ func (k Known) Explains(ctx context.Context, judge *Judge, failure Outcome) (str
 func (p *Pool) Recall(ctx context.Context, files []File) (Known, error) {
 	shrinking, cancel := context.WithTimeout(ctx, ShrinkTime)
 	defer cancel()
-	passed, findings := make([]bool, len(files)), make([][]Finding, len(files))
+	passed, changed, findings := make([]bool, len(files)), make([]string, len(files)), make([][]Finding, len(files))
 	err := p.Each(ctx, len(files), func(judge *Judge, i int) error {
 		outcome, err := judge.Examine(files[i].Scenario)
 		if err != nil || !outcome.Failed() {
@@ -109,6 +111,10 @@ func (p *Pool) Recall(ctx context.Context, files []File) (Known, error) {
 			return err
 		}
 		worker, f := &shrinker{Judge: judge, ctx: shrinking}, newFinding(outcome)
+		if f.differsFromPinned(files[i]) {
+			changed[i] = fmt.Sprintf("%s now fails with %q, which is not what it was pinned for, so it excuses nothing", files[i].Path, f.Kind)
+			return nil
+		}
 		worker.name(&f)
 		if findings[i] = []Finding{f}; !f.hangs() {
 			findings[i] = append(findings[i], worker.minimize(f))
@@ -119,6 +125,9 @@ func (p *Pool) Recall(ctx context.Context, files []File) (Known, error) {
 	for i, file := range files {
 		if passed[i] {
 			known.Fixed = append(known.Fixed, file.Path)
+		}
+		if changed[i] != "" {
+			known.Changed = append(known.Changed, changed[i])
 		}
 		for _, f := range findings[i] {
 			f.Known = file.Path
@@ -132,7 +141,7 @@ func (p *Pool) Recall(ctx context.Context, files []File) (Known, error) {
 func (o Outcome) Locate(file File, v rule.Violation) string {
 	steps := o.Run.Scenario.Steps
 	switch {
-	case len(steps) > 0 && (len(steps) != len(file.Scenario.Steps) || &steps[0] != &file.Scenario.Steps[0]):
+	case len(steps) > 0 && (len(steps) > len(file.Scenario.Steps) || &steps[0] != &file.Scenario.Steps[0]):
 		return fmt.Sprintf("%s: %s of a variation that 'snag shrink' shows", file.Path, Where(v))
 	case v.Step < 0 || v.Step >= len(steps) || steps[v.Step].Line == 0:
 		return fmt.Sprintf("%s: %s", file.Path, Where(v))

@@ -95,7 +95,7 @@ func (s Search) Run(ctx context.Context) (result Result, err error) {
 	if err != nil {
 		return result, err
 	}
-	t := &tally{Result: Result{Situations: map[string]int{}, Fixed: known.Fixed}, failures: sample{}}
+	t := &tally{Result: Result{Situations: map[string]int{}, Fixed: known.Fixed, Notes: known.Changed}, failures: sample{}}
 	for _, name := range s.World.Situations {
 		t.Situations[name] = 0
 	}
@@ -138,6 +138,8 @@ func (t *tally) enough(s Search) error {
 		return fmt.Errorf("%s played none of the %d cases: %w", s.Subject.Name, t.Skipped, t.WhySkipped)
 	case t.Cases == 0:
 		return errors.New("no case was played; give more cases or time")
+	case t.Steps == 0 && t.Failed == 0:
+		return fmt.Errorf("no step was played: %s takes none that a case of the %s world can start with", s.Subject.Name, s.World.Name)
 	case s.givesUp(t.hangs) && t.New() == 0:
 		return errors.New("the search was given up because of known hangs; give -cases or -budget to go on")
 	}

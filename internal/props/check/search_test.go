@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"sync/atomic"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -108,6 +109,12 @@ func TestKnownFindingsDoNotCountAndAreReportedOnceFixed(t *testing.T) {
 	assert.Equal(t, "pinned.yaml", second.Findings[0].Known)
 	assert.Equal(t, first.Findings[0].ID(), second.Findings[0].ID())
 
+	s.Subject = search(failingOn("delete", &target.Failure{Kind: target.Crash, Detail: "worse"})).Subject
+	worse, err := s.Run(t.Context())
+	require.NoError(t, err)
+	assert.Equal(t, 1, worse.New(), "a file pinned for an error does not excuse a crash")
+	assert.Contains(t, worse.Notes[0], "not what it was pinned for")
+
 	s.Subject = search(faithful).Subject
 	third, err := s.Run(t.Context())
 	require.NoError(t, err)
@@ -167,9 +174,31 @@ func TestASearchThatCheckedNothingIsAnError(t *testing.T) {
 	assert.EqualError(t, err, "disk full")
 
 	s := search(faithful)
+	s.Subject.Steps = []string{}
+	_, err = s.Run(t.Context())
+	assert.ErrorContains(t, err, "no step was played")
+
+	s = search(faithful)
 	s.Rules.Only = []string{"want"}
 	_, err = s.Run(t.Context())
 	assert.ErrorContains(t, err, "no rule is left")
+}
+
+func TestAnswersBeforeADeclinedStepAreJudged(t *testing.T) {
+	s := search(func(step scenario.Step, reply target.Reply) (target.Reply, error) {
+		if step.Load != nil {
+			return reply, errors.ErrUnsupported
+		}
+		return target.Reply{Verdict: scenario.Accepted}, nil
+	})
+	judge, err := check.NewJudge(t.Context(), s.Subject, check.Selection{})
+	require.NoError(t, err)
+	file, err := scenario.Parse("test", strings.NewReader(`{plan: {capacity: {memory: 1, vcores: 1}, policy: no-overcommit}, steps: [{delete: {id: 1}}, {load: {at: 0}}]}`))
+	require.NoError(t, err)
+	outcome, err := judge.Examine(file)
+	require.NoError(t, err)
+	require.True(t, outcome.Failed(), "skipped: %v", outcome.Skipped)
+	assert.Equal(t, "accepted instead of invalid", outcome.Violations[0].Kind)
 }
 
 func TestAnInterruptKeepsWhatWasFound(t *testing.T) {

@@ -133,7 +133,7 @@ func (c *checking) printSummary(out io.Writer, result check.Result, searchErr er
 		fmt.Fprintf(out, "%s skipped, such as: %s\n", counted(result.Skipped, "case"), cli.Printable(result.WhySkipped.Error()))
 	}
 	for _, note := range result.Notes {
-		fmt.Fprintln(out, colour.Warn("note:"), note)
+		fmt.Fprintln(out, colour.Warn("note:"), cli.Printable(note))
 	}
 	verdict := colour.Good("no rule broken")
 	if known := len(result.Findings) - result.New(); known > 0 {

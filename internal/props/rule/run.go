@@ -60,6 +60,14 @@ func (b *Bench) Play(s scenario.Scenario) *Run {
 	return run
 }
 
+// Confirm ends a finished run. It fails the last step if a target in another process has
+// said more than it was asked, since its replies may then belong to other steps.
+func (r *Run) Confirm() {
+	if remote, ok := r.bench.Session.(interface{ Confirm(scenario.Setup) error }); ok && r.Err == nil {
+		r.Err = remote.Confirm(r.Scenario.Setup)
+	}
+}
+
 func (r *Run) playRest() error {
 	for _, step := range r.Scenario.Steps[len(r.Replies):] {
 		r.FailedStep = len(r.Replies)
