@@ -56,7 +56,7 @@ func nameOf(file check.File) string { return strings.TrimSuffix(filepath.Base(fi
 
 // absent lists the regressions that a release passes, as docs/hadoop.md does.
 var absent = map[string][]string{
-	"3.5.0": {"offer-rounds-to-zero", "yarn-8513"},
+	"3.5.0": {"offer-rounds-to-zero"},
 }
 
 // Each regression is named after its cause, so this also checks the naming of causes.

@@ -1,19 +1,22 @@
 # Rule no-repeated-proposal: rejected proposal repeated (yarn-8513).
 # A proposal is checked by comparing and its commit by fitting, so a heartbeat repeats one that is always
 # rejected.
-# At step 5: node 1 was proposed 2048 MB/1 vcores for app 1 at priority 1, and the commit rejected it; with
-# nothing changed it was proposed again (root.a holds 2048 MB/1 vcores of at most 3072 MB/3 vcores)
-# Values that matter: step 3: memory, vcores.
+# At step 7: node 1 was proposed 5464 MB/1 vcores for app 2 at priority 1, and the commit rejected it; with
+# nothing changed it was proposed again (root.b holds 10928 MB/2 vcores of at most 24576 MB/3 vcores)
+# Values that matter: min_allocation.vcores; step 3: vcores; step 5: vcores.
 version: 1
 capacity:
   calculator: dominant
-  continue_looking: false
-  queues: [{name: root.a, capacity: 100}]
+  min_allocation: {memory: 1366, vcores: 1}
+  max_allocation: {memory: 11264, vcores: 1}
+  queues: [{name: root.a, capacity: 70}, {name: root.b, capacity: 30, max: 50}]
 steps:
-  - join: {node: 1, memory: 3072, vcores: 3}
+  - join: {node: 1, memory: 49152, vcores: 7}
   - submit: {app: 1, queue: root.a}
-  - ask: {app: 1, count: 2, memory: 2048, vcores: 1, rack_local: true}
+  - ask: {app: 1, count: 3, memory: 10240, vcores: 1, rack_local: true}
+  - submit: {app: 2, queue: root.b}
+  - ask: {app: 2, count: 3, memory: 5120, vcores: 1, rack_local: true}
   - heartbeat: 1
-    want: {running: 1, reserved: 0}
+    want: {running: 5, reserved: 0}
   - heartbeat: 1
-    want: {running: 1, reserved: 0}
+    want: {running: 5, reserved: 0}
