@@ -103,7 +103,7 @@ func (h *huntFlags) settle(flags *flag.FlagSet) error {
 	if h.Seed == "" {
 		h.Seed = strings.ToLower(rand.Text()[:8])
 	}
-	return h.check()
+	return h.check(h.from)
 }
 
 func runHunt(ctx context.Context, streams cli.Streams, args []string) (cli.Status, error) {

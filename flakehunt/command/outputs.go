@@ -44,14 +44,14 @@ func (o *outputs) files() []reportFile {
 
 // check refuses, before any time is spent, what deliver could not do. It also reads
 // the baseline, which may then be the file that -json replaces.
-func (o *outputs) check() (err error) {
+func (o *outputs) check(inputs ...string) (err error) {
 	taken := map[string]string{}
 	for _, file := range o.files() {
 		if file.path == "" {
 			continue
 		}
 		path, err := filepath.Abs(file.path)
-		if err = errors.Join(err, cli.CheckWritable(file.path)); err != nil {
+		if err = errors.Join(err, cli.CheckWritable(file.path, inputs...)); err != nil {
 			return fmt.Errorf("%s: %w", file.flag, err)
 		}
 		if taken[path] != "" && file.path != os.DevNull {

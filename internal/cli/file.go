@@ -10,9 +10,15 @@ import (
 	"path/filepath"
 )
 
-// CheckWritable refuses a report path that WriteReport could not write, so that
-// no long search is lost to it. "" (no report) and "-" (stdout) are fine.
-func CheckWritable(path string) error {
+// CheckWritable refuses a report path that WriteReport could not write, so that no long
+// search is lost to it, or that is one of the inputs. "" (no report) and "-" (stdout) are fine.
+func CheckWritable(path string, inputs ...string) error {
+	for _, input := range inputs {
+		read, _ := os.Stat(input)
+		if written, err := os.Stat(path); err == nil && written.Mode().IsRegular() && os.SameFile(read, written) {
+			return fmt.Errorf("cannot write %s: it is also the input", path)
+		}
+	}
 	if path == "" || path == "-" || isSpecial(path) {
 		return nil
 	}

@@ -43,6 +43,12 @@ func TestAFileIsWrittenAsItWasRead(t *testing.T) {
 	assert.Equal(t, 11, s.Steps[1].Line)
 }
 
+func TestJSONMayEscapeAnyCharacter(t *testing.T) {
+	s := parse(t, `{"plan": {"capacity": {"memory": 1, "vcores": 1}, "policy": "no-overcommit"},
+		"steps": [{"add": {"id": 1, "user": "\ud83d\ude00 \\ud83d\\ude00", "intervals": []}}]}`)
+	assert.Equal(t, "\U0001F600 \\ud83d\\ude00", s.Steps[0].Add.User)
+}
+
 func TestOtherSpellingsGiveTheSameScenario(t *testing.T) {
 	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
 	require.NoError(t, err)

@@ -104,7 +104,7 @@ func (c *checking) prepare(stderr io.Writer) (err error) {
 			return err
 		}
 	}
-	return cli.CheckWritable(c.json)
+	return cli.CheckWritable(c.json, c.config)
 }
 
 func (c *checking) chooseWorld(subject world.Subject) (err error) {

@@ -52,6 +52,9 @@ func runShow(ctx context.Context, streams cli.Streams, args []string) (cli.Statu
 	if err != nil {
 		return cli.Trouble, err
 	}
+	if err := cli.CheckWritable(*html, operand); err != nil {
+		return cli.Trouble, err
+	}
 	var s showing
 	if s.File, err = readScenario(operand, streams.In); err != nil {
 		return cli.Trouble, err

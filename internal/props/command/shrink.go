@@ -127,7 +127,7 @@ func runPin(ctx context.Context, streams cli.Streams, args []string) (cli.Status
 	if *name != "" {
 		s.stem = strings.TrimSuffix(*name, ".yaml")
 	}
-	path, fresh, err := fileOnce(*dir, check.Slug(s.stem), s.Scenario)
+	path, fresh, err := fileOnce(*dir, check.Slug(s.stem), s.Scenario, *asIs)
 	if err != nil {
 		return cli.Trouble, err
 	}
@@ -136,13 +136,18 @@ func runPin(ctx context.Context, streams cli.Streams, args []string) (cli.Status
 }
 
 // fileOnce returns the file in dir that holds the scenario, writing it under a free name if there is none.
-func fileOnce(dir, stem string, s scenario.Scenario) (path string, fresh bool, err error) {
+// With ownWants, that file must also state the scenario's wants.
+func fileOnce(dir, stem string, s scenario.Scenario, ownWants bool) (path string, fresh bool, err error) {
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return "", false, err
 	}
 	existing, _ := check.LoadAll(dir) // a file that cannot be read is no duplicate, and its name stays taken
 	for _, file := range existing {
-		if check.Same(file.Scenario, s) {
+		switch {
+		case !check.Same(file.Scenario, s):
+		case ownWants && !check.WantsAllOf(file.Scenario, s):
+			return "", false, fmt.Errorf("%s has the same steps with other wants; edit or remove it", file.Path)
+		default:
 			return file.Path, false, nil
 		}
 	}

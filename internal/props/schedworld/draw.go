@@ -15,9 +15,9 @@ import (
 	"github.com/snag/snag/props/target"
 )
 
-// draw plots each leaf that has an app: usage and demand against what it is
-// promised, with preemptions marked. A violation found at rest is drawn with
-// the settling that led to it.
+// draw plots each leaf that has an app, and the queue that a violation is about: usage
+// and demand against what it is promised, with preemptions marked. A violation found at
+// rest is drawn with the settling that led to it.
 func draw(run *rule.Run, violation *rule.Violation) []chart.Panel {
 	var panels []chart.Panel
 	for i, step := range run.Scenario.Steps {
@@ -36,13 +36,14 @@ func draw(run *rule.Run, violation *rule.Violation) []chart.Panel {
 	if _, err := h.Legible(); err != nil || len(h.Moments) == 0 {
 		return panels
 	}
-	for leaf := range h.Queues {
-		if !slices.ContainsFunc(h.Moments, func(m history.Moment) bool { return m.Submit != nil && h.Leaf(m.Submit.App) == leaf }) {
+	for queue, name := range h.Queues {
+		blamed := violation != nil && violation.Spot.Subject == name
+		if !blamed && !slices.ContainsFunc(h.Moments, func(m history.Moment) bool { return m.Submit != nil && h.Leaf(m.Submit.App) == queue }) {
 			continue
 		}
 		for _, kind := range kindsOf(h) {
-			panel := drawLeaf(h, leaf, kind)
-			if at >= 0 && at < len(h.Moments) && concerns(violation, h.Queues[leaf]) {
+			panel := drawQueue(h, queue, kind, blamed && violation.Rule == "queue-max")
+			if at >= 0 && at < len(h.Moments) && concerns(violation, name) {
 				x := position(h, &h.Moments[at])
 				panel.Marks = append(panel.Marks, chart.Mark{From: x, To: x, Label: violation.Kind, Violation: true})
 			}
@@ -87,23 +88,27 @@ func set(series *chart.Series, x, y int64) {
 	series.Points = points
 }
 
-func drawLeaf(h *history.History, leaf int, kind resource.Kind) chart.Panel {
-	panel := chart.Panel{Title: h.Queues[leaf] + ": " + kindNames[kind], Unit: kind.Unit(), Steps: timeless(h), From: position(h, &h.Moments[0])}
+func drawQueue(h *history.History, queue int, kind resource.Kind, withMax bool) chart.Panel {
+	panel := chart.Panel{Title: h.Queues[queue] + ": " + kindNames[kind], Unit: kind.Unit(), Steps: timeless(h), From: position(h, &h.Moments[0])}
 	used, pending, promised := chart.Series{Name: "used"}, chart.Series{Name: "pending", Role: chart.Request}, chart.Series{Name: "guarantee", Role: chart.Limit}
+	most := chart.Series{Name: "maximum", Role: chart.Limit}
 	if h.Fair != nil {
 		promised.Name = "fair share"
 	}
 	for i := range h.Moments {
 		m := &h.Moments[i]
-		x, q := position(h, m), m.After.Queues[leaf]
+		x, q := position(h, m), m.After.Queues[queue]
 		set(&used, x, q.Used.Of(kind))
 		set(&pending, x, q.Pending.Of(kind))
 		set(&promised, x, q.Guaranteed.Add(q.Share).Of(kind))
+		if limit := h.Max(m, queue); limit != nil {
+			set(&most, x, limit.Of(kind))
+		}
 		for _, event := range []struct {
 			verb string
 			ids  []int64
 		}{{"warned", m.After.Warned}, {"killed", m.After.Killed}} {
-			if n := countIn(h, m.Before, leaf, event.ids); n > 0 {
+			if n := countIn(h, m.Before, queue, event.ids); n > 0 {
 				panel.Marks = append(panel.Marks, chart.Mark{From: x, To: x, Label: fmt.Sprintf("%d %s", n, event.verb)})
 			}
 		}
@@ -112,7 +117,9 @@ func drawLeaf(h *history.History, leaf int, kind resource.Kind) chart.Panel {
 	if !panel.Steps {
 		panel.To += max(1000, panel.To/4/1000*1000) - 1 // so that the last state shows
 	}
-	panel.Series = []chart.Series{used, pending, promised}
+	if panel.Series = []chart.Series{used, pending, promised}; withMax {
+		panel.Series = append(panel.Series, most)
+	}
 	return panel
 }
 

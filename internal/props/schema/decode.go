@@ -2,10 +2,12 @@ package schema
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -30,12 +32,28 @@ func (e *Error) Error() string { return fmt.Sprintf("%s:%d: %s", e.File, e.Line,
 
 // Decode reads one YAML or JSON document into a struct. The error is an *Error.
 func Decode[T any](file string, text []byte, into *T) error {
-	root, err := parse(file, text)
+	root, err := parse(file, joinSurrogates(text))
 	if err != nil {
 		return err
 	}
 	d := decoder{file: file}
 	return d.value(root, reflect.ValueOf(into).Elem(), &field{})
+}
+
+var escapes = regexp.MustCompile(`\\\\|\\u[dD][89abAB]..\\u[dD][c-fC-F]..`)
+
+// joinSurrogates spells out the escaped surrogate pairs of a JSON text, which the YAML parser refuses.
+func joinSurrogates(text []byte) []byte {
+	if !bytes.Contains(text, []byte(`\u`)) || !json.Valid(text) {
+		return text
+	}
+	return escapes.ReplaceAllFunc(text, func(escape []byte) []byte {
+		var char string
+		if err := json.Unmarshal(fmt.Appendf(nil, `"%s"`, escape), &char); err != nil || char == `\` {
+			return escape
+		}
+		return []byte(char)
+	})
 }
 
 func parse(file string, text []byte) (*yaml.Node, error) {

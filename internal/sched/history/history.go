@@ -192,3 +192,11 @@ func MissingReservations(from, others []target.Container) (missing []target.Cont
 	}
 	return missing
 }
+
+// Max returns a queue's maximum after a moment, or nil if it has none.
+func (h *History) Max(m *Moment, queue int) *resource.Vector {
+	if h.Fair != nil {
+		return h.Fair.Queues[queue].Max
+	}
+	return &m.After.Queues[queue].Max
+}

@@ -61,11 +61,7 @@ var queueMax = rule.Rule{
 	Doc:  "No allocation takes a queue past its maximum. A shrinking cluster may leave it there.",
 	Check: eachMoment(func(h *history.History, m *history.Moment) *rule.Violation {
 		for i, q := range m.After.Queues {
-			most := &m.After.Queues[i].Max
-			if h.Fair != nil {
-				most = h.Fair.Queues[i].Max
-			}
-			if before := m.Before.Queues[i].Used; most != nil && !q.Used.Fits(before) && !h.Calculator.Fits(q.Used, *most) {
+			if before, most := m.Before.Queues[i].Used, h.Max(m, i); most != nil && !q.Used.Fits(before) && !h.Calculator.Fits(q.Used, *most) {
 				return about(q.Name, rule.Broken(m.Index, "queue past its maximum", "%s grew from %v to %v, and its maximum is %v", q.Name, before, q.Used, *most).As(rule.Severe))
 			}
 		}

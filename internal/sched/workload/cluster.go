@@ -18,6 +18,7 @@ type cluster struct {
 	least, step, most resource.Vector            // allocations
 	minima            map[string]resource.Vector // of the fair queues
 	promised          resource.Vector            // their sum
+	maxima            []resource.Vector          // of the fair queues that have one
 	pause, timeout    int64
 	fair, oneAtATime  bool
 
@@ -57,6 +58,9 @@ func (c *cluster) steps() []scenario.Step {
 	for range nodes {
 		c.join()
 	}
+	if c.options.Setup != nil && len(c.maxima) > 0 && c.OneIn(8) {
+		c.joinBeyond(gen.Pick(c.Rand, c.maxima...))
+	}
 	c.submit()
 	if !c.OneIn(4) {
 		c.fill()
@@ -91,8 +95,30 @@ func (c *cluster) join() {
 	if c.options.Setup != nil && !c.promised.IsZero() && c.OneIn(4) {
 		size = size.Max(c.promised) // or the user's minima would always be oversubscribed
 	}
+	c.addNode(size, n)
+}
+
+// MostToFill is the most containers that a case spends on taking a queue to its maximum.
+const MostToFill = 250
+
+// ToFill returns how many containers of a size it takes to pass a maximum.
+func ToFill(maximum, size resource.Vector) int64 {
+	return resource.Dominant.Count(maximum, size) + 1
+}
+
+// joinBeyond adds a node that lets a queue pass its maximum: a user's may be more than the usual nodes hold.
+func (c *cluster) joinBeyond(maximum resource.Vector) {
+	if ToFill(maximum, c.unit) > MostToFill {
+		c.unit = c.most
+	}
+	if n := ToFill(maximum, c.unit); n > c.slots && n <= MostToFill {
+		c.addNode(c.unit.Times(n), n)
+	}
+}
+
+func (c *cluster) addNode(size resource.Vector, slots int64) {
 	id := int64(len(c.nodes) + 1)
-	c.nodes, c.slots = append(c.nodes, id), c.slots+n
+	c.nodes, c.slots = append(c.nodes, id), c.slots+slots
 	c.add(scenario.Step{Join: &scenario.Node{Node: id, Resource: scenario.Resource(size)}})
 }
 

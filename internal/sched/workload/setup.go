@@ -65,6 +65,9 @@ func Fair(r *gen.Rand, options world.Options) scenario.Scenario {
 	for _, q := range config.Queues {
 		c.queues, c.timeout = append(c.queues, q.Name), max(c.timeout, q.MinTimeout, q.FairTimeout)
 		c.minima[q.Name], c.promised = q.Min, c.promised.Add(q.Min)
+		if q.Max != nil {
+			c.maxima = append(c.maxima, *q.Max)
+		}
 	}
 	return scenario.Scenario{Setup: setup, Steps: c.steps()}
 }

@@ -1,6 +1,7 @@
 package xmlconf
 
 import (
+	"maps"
 	"math"
 	"regexp"
 	"slices"
@@ -117,6 +118,11 @@ func (r *reader) fairQueue(name string, e *element, defaults, parent scenario.Fa
 	r.bounds(&q, s)
 	s.get("aclSubmitApps", "aclAdministerApps", "aclAdministerReservations", "aclListReservations", "aclSubmitReservations")
 	r.noteLeftOver(s)
+	for _, attribute := range slices.Sorted(maps.Keys(e.attributes)) {
+		if attribute != "name" && attribute != "type" {
+			r.note(e.place, "the attribute %s is not read; a setting is an element inside its queue", attribute)
+		}
+	}
 	if leaf && strings.EqualFold(e.attributes["type"], "parent") {
 		r.note(e.place, "queues created at run time are not modelled; %s is checked as a leaf", name)
 	}

@@ -45,6 +45,9 @@ func Read(path string, text []byte, warn func(string)) (scenario.Setup, error) {
 		setup.Capacity = r.capacity(root)
 		preempts = setup.Capacity.Preemption != nil && setup.Capacity.Preemption.Enabled
 	}
+	if class := r.get("yarn.resourcemanager.scheduler.class"); class != nil && !strings.HasSuffix(strings.ToLower(class.text), setup.World()+"scheduler") {
+		r.note(class.place, "this scheduler may not read %s; the check runs the %s scheduler", filepath.Base(path), setup.World())
+	}
 	if r.err != nil {
 		return scenario.Setup{}, r.err
 	}

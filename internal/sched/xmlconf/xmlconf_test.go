@@ -85,6 +85,8 @@ func TestFilesAsOperatorsWriteThem(t *testing.T) {
 		{"fair", ">10<=>>9223372036854775807<", "min_timeout: 10s, =>|min_timeout: 10s, =>", ""},
 		{"fair", "vcores=16, memory-mb=20480=>50%", "max: {memory: 20480, vcores: 16}, =>", ":21: maxResources: percentages of the cluster are not modelled"},
 		{"fair", "<weight>2.5</weight>=><Weight>2.5</Weight>", ", weight: 2.5=>", ":7: Weight: not modelled"},
+		{"fair", `name="adhoc"=>name="adhoc" weight="5"`, "", "the attribute weight is not read"},
+		{"capacity", "</configuration>=><property name='yarn.resourcemanager.scheduler.class' value='a.FairScheduler'/></configuration>", "", "may not read capacity-scheduler.xml"},
 		{"fair", "</allocations>=><user name='u'><maxRunningApps>1</maxRunningApps></user></allocations>", "", "user: not modelled"},
 	} {
 		got, warnings, err := read(t, c.world, c.edits)
