@@ -9,8 +9,8 @@ import (
 var debugging atomic.Bool
 
 func TestDebugs(t *testing.T) {
-	debugging.Store(true)
 	t.Parallel()
+	debugging.Store(true)
 	time.Sleep(time.Millisecond) // blame TestStaysQuiet schedule TestDebugs
 	debugging.Store(false)
 }
