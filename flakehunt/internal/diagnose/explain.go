@@ -26,6 +26,12 @@ func (l *lab) explain(t Trial) (Diagnosis, bool) {
 			t = l.simplify(simpler)
 		}
 	}
+	// A delay may only have decided which goroutine takes which random number.
+	if len(t.Delays) > 0 && l.drawnSources(t).Has(conditions.Rand) && l.seedsMatter(t) {
+		if simpler, found := first(l.searched(t.without(conditions.Schedule)), l.reliable); found {
+			t = l.simplify(simpler)
+		}
+	}
 	d, shown := l.cause(t)
 	if shown && d.Induced == "" {
 		d.Replay = l.fewestSeeds(d)

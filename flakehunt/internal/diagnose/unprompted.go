@@ -21,7 +21,10 @@ func (l *lab) unprompted(t Trial) (Diagnosis, bool) {
 		return Diagnosis{Cause: report.UnknownCause, Detail: "no condition made it pass", Replay: t}, true
 	}
 	for _, source := range l.drawnSources(t) {
-		if passing, found := first(l.otherSeeds(t, source), l.holds); found && l.fails(t) {
+		if passing, found := first(l.otherSeeds(t, source), l.holds); found {
+			if !l.fails(t) {
+				return Diagnosis{}, false // the seed matters, so look for a surer one and not for another cause
+			}
 			return l.drawn(t, passing, source), true
 		}
 	}
