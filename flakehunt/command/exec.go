@@ -13,6 +13,7 @@ import (
 
 	"github.com/snag/snag/flakehunt/internal/conditions"
 	"github.com/snag/snag/flakehunt/internal/foreign"
+	"github.com/snag/snag/flakehunt/internal/merge"
 	"github.com/snag/snag/internal/cli"
 )
 
@@ -50,6 +51,8 @@ func runExec(ctx context.Context, streams cli.Streams, args []string) (cli.Statu
 		err = fmt.Errorf("unexpected %s before --; put the pattern of -results in quotes", strays[0])
 	case hunt.Count < 1 || hunt.Parallel < 1 || hunt.Timeout < 0 || hunt.Budget < 0:
 		err = errors.New("-count and -p must be at least 1, and -timeout and -budget not negative")
+	case cli.Given(flags, "run") && len(hunt.Results) == 0:
+		err = errors.New("-run chooses among the tests in -results; without those, the command is the one test")
 	case hunt.Shard.Of > 0 && !cli.Given(flags, "seed"):
 		err = errors.New("-shard needs -seed, the same on every machine")
 	default:
@@ -61,6 +64,7 @@ func runExec(ctx context.Context, streams cli.Streams, args []string) (cli.Statu
 	if !cli.Given(flags, "seed") {
 		hunt.Seed = strings.ToLower(rand.Text()[:10])
 	}
+	hunt.Known = merge.IDs(out.baseline)
 	hunt.Progress = cli.NewProgress(streams.Err, "runs", int64(hunt.Count/max(hunt.Shard.Of, 1)))
 	r, err := hunt.Run(ctx)
 	hunt.Progress.Close()

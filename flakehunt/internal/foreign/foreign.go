@@ -28,6 +28,7 @@ type Hunt struct {
 	Count, Parallel int
 	Timeout, Budget time.Duration // of one run, and of the hunt; 0 is no limit
 	FailFast        bool
+	Known           map[string]bool // the ids of findings that FailFast passes over
 	Shard           cli.Shard
 
 	Seed string
@@ -89,7 +90,7 @@ func (h *Hunt) repeat(ctx context.Context, launch launcher, t *tally, began time
 		if len(t.failures) > 0 {
 			budget -= budget / 3 // for diagnosis
 		}
-		stop := h.FailFast && len(t.failures) > 0 || h.Budget > 0 && len(t.runs) > 0 && time.Since(began) >= budget
+		stop := h.FailFast && t.hasNew() || h.Budget > 0 && len(t.runs) > 0 && time.Since(began) >= budget
 		return next - 1, next <= h.Count && !stop
 	}
 	work := func(ctx context.Context, worker, most int) error {
@@ -116,8 +117,13 @@ func (h *Hunt) repeat(ctx context.Context, launch launcher, t *tally, began time
 	if err := work(ctx, 0, 1); err != nil {
 		return err
 	}
+	took := time.Since(began)
+	if h.Count > 1 {
+		if err := t.calibrate(ctx, launch); err != nil {
+			return err
+		}
+	}
 	if runs := h.Count / max(h.Shard.Of, 1); runs > 1 && h.Budget == 0 {
-		took := time.Since(began)
 		h.Progress.Say(fmt.Sprintf("the first run took %s; %d will take about %s",
 			took.Round(time.Millisecond), runs, (took * time.Duration(runs) / time.Duration(h.Parallel)).Round(time.Second)))
 	}

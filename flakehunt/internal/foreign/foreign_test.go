@@ -77,6 +77,20 @@ func TestChanceIsGivenNoCause(t *testing.T) {
 	}
 }
 
+func TestWhatLibfaketimeBreaksIsANote(t *testing.T) {
+	r, err := newHunt(10, "pytest").run(t.Context(), func(_ context.Context, c conditions.Conditions, _ int) (*run, error) {
+		one := &run{with: c, results: []junit.Result{{Class: "T", Name: "sleeps", Outcome: junit.Passed}}}
+		if !c.Clock.IsZero() {
+			one.results[0].Outcome, one.symptom = junit.Failed, report.Exit
+		}
+		return one, nil
+	})
+	require.NoError(t, err)
+	require.Empty(t, r.Findings)
+	require.Equal(t, report.Test{Package: "T", Test: "sleeps", Passed: 4, Induced: 6, Verdict: report.Stable}, r.Tests[0], "6 of the first 10 runs have a clock")
+	require.Contains(t, r.Notes[0].Text, "even at the real time")
+}
+
 func TestLocate(t *testing.T) {
 	home, err := os.Getwd()
 	require.NoError(t, err)

@@ -34,6 +34,7 @@ type run struct {
 	// A command that failed has a symptom, and says how it ended.
 	symptom report.Symptom
 	ending  string
+	killed  bool   // by a signal, which no failed test accounts for
 	output  string // its last part
 }
 
@@ -106,6 +107,9 @@ func (h *Hunt) launch(ctx context.Context, c conditions.Conditions, worker int) 
 		r.symptom, r.ending = report.Timeout, fmt.Sprintf("still running after %s", h.Timeout)
 	default:
 		r.symptom, r.ending = report.Exit, cmd.ProcessState.String()
+		// A shell reports a child's signal as 128 more than its number.
+		code := cmd.ProcessState.ExitCode()
+		r.killed = code < 0 || 128 < code && code < 160
 	}
 	r.output = output.String()
 

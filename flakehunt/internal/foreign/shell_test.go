@@ -53,6 +53,15 @@ func TestScripts(t *testing.T) {
 		"a crash is not the last run's pass": {
 			script: `[ $n = 2 ] && exit 3; result a.xml`,
 			want:   []string{"a passed 5 failed 0", "(command) passed 5 failed 1", "(command): exit exit status 3", "status 1"}},
+		"a failed test does not account for a signal": {
+			script: `result a.xml '<failure message="no"/>'; [ $n = 2 ] && exit 139; exit 1`,
+			want:   []string{"a passed 0 failed 6", "(command) passed 5 failed 1", "a: failure no", "(command): exit exit status 139", "status 1"}},
+		"a known failure does not stop -failfast": {
+			script: `[ $n != 2 ]`,
+			adjust: func(h *Hunt) {
+				h.Results, h.FailFast, h.Known = nil, true, map[string]bool{report.ID(h.name(), commandTest, "exit"): true}
+			},
+			want: []string{"(command) passed 5 failed 1", "(command): exit exit status 1", "status 1"}},
 		"results that stop coming": {script: `[ $n -gt 2 ] || result a.xml`, want: []string{"a passed 2 failed 0", "status 2"}},
 		"all skipped":              {script: `result a.xml '<skipped/>'`, want: []string{"a passed 0 failed 0", "status 2"}},
 		"exit status alone": {

@@ -43,7 +43,7 @@ func (h *Hunt) verdicts(r *run) map[testKey]verdict {
 		verdicts[key] = verdict{result.Outcome, result.PassedOnRerun, report.Failure, result.Message, result.Output[:min(len(result.Output), maxOutput)]}
 	}
 	switch {
-	case r.symptom == report.Timeout, r.symptom != "" && !explained:
+	case r.symptom == report.Timeout, r.killed, r.symptom != "" && !explained:
 		verdicts[testKey{h.name(), commandTest}] = verdict{outcome: junit.Failed, symptom: r.symptom, message: r.ending, output: r.output}
 	case len(h.Results) == 0:
 		verdicts[testKey{h.name(), commandTest}] = verdict{outcome: junit.Passed}
@@ -60,6 +60,8 @@ type tally struct {
 	tests    map[testKey]*counts
 	failures map[failureKey]*report.Finding
 	trouble  error // what ended the hunt early
+	// unshiftable tests fail under libfaketime at any time, so runs with a clock say nothing of them.
+	unshiftable map[testKey]bool
 }
 
 type failureKey struct {
@@ -91,6 +93,10 @@ func (t *tally) add(r *run) error {
 		if c == nil {
 			c = &counts{Test: report.Test{Package: key.class, Test: key.name}}
 			t.tests[key] = c
+		}
+		if t.unshiftable[key] && !r.with.Clock.IsZero() {
+			c.Induced++
+			continue
 		}
 		switch v.outcome {
 		case junit.Skipped:
@@ -138,6 +144,16 @@ func (t *tally) addFailure(key testKey, v verdict, r *run) {
 	}
 }
 
+// hasNew reports a failure that the baseline lacks.
+func (t *tally) hasNew() bool {
+	for _, f := range t.failures {
+		if !t.Known[f.ID] {
+			return true
+		}
+	}
+	return false
+}
+
 func (t *tally) report() *report.Report {
 	r := &report.Report{
 		Seed: t.Seed, Tool: cli.Version(), Count: t.Count, Vary: t.Vary.Strings(), Shard: t.Shard,
@@ -156,11 +172,15 @@ func (t *tally) report() *report.Report {
 		}
 	}
 	if c := t.tests[testKey{t.name(), commandTest}]; c != nil {
-		c.Passed, c.plainRuns = len(runs)-c.Failed, plainRuns
+		c.Passed, c.plainRuns = len(runs)-c.Failed-c.Induced, plainRuns
 	}
 	classes := map[string]bool{t.name(): true}
 	for _, c := range t.tests {
-		c.Unreached = len(runs) - c.Passed - c.Failed - c.Skipped
+		c.Unreached = len(runs) - c.Passed - c.Failed - c.Skipped - c.Induced
+		if c.Induced > 0 {
+			r.Notes = append(r.Notes, report.Note{Package: c.Package, Test: c.Test.Test,
+				Text: "fails under libfaketime even at the real time, so its runs with a clock do not count; -vary tz tries it in more zones"})
+		}
 		classes[c.Package] = true
 		r.Tests = append(r.Tests, c.Test)
 	}

@@ -8,13 +8,9 @@ func Baseline(r, earlier *report.Report) {
 	if earlier == nil {
 		earlier = &report.Report{}
 	}
-	known, current := map[string]bool{}, map[string]bool{}
-	for _, f := range earlier.Findings {
-		known[f.ID] = true
-	}
+	known, current := IDs(earlier), IDs(r)
 	for i := range r.Findings {
 		r.Findings[i].Known = known[r.Findings[i].ID]
-		current[r.Findings[i].ID] = true
 	}
 	r.Gone = nil
 	runs := judgedRuns(r)
@@ -23,4 +19,15 @@ func Baseline(r, earlier *report.Report) {
 			r.Gone = append(r.Gone, f)
 		}
 	}
+}
+
+// IDs is the set of a report's findings. A nil report has none.
+func IDs(r *report.Report) map[string]bool {
+	ids := map[string]bool{}
+	if r != nil {
+		for _, f := range r.Findings {
+			ids[f.ID] = true
+		}
+	}
+	return ids
 }
