@@ -62,6 +62,15 @@ var files embed.FS
 package apart
 import "path/filepath"
 var input = filepath.Join("..", "testdata", "shared.json")
+-- app/base/_golden/want.go --
+-- app/cmd/tool/main.go --
+package main
+import _ "app/only"
+-- app/only/only.go --
+package only
+-- app/runs/runs_test.go --
+package runs
+var tool = "../cmd/tool"
 -- app/apart/slow_test.go --
 //go:build slow
 package apart
@@ -123,6 +132,8 @@ func TestAffected(t *testing.T) {
 		{edit: "app/base/base_test.go", want: "base"},
 		{edit: "app/base/untracked é.go", want: "base helper top"},
 		{edit: "app/base/testdata/in.txt", want: "base"},
+		{edit: "app/base/_golden/want.go", want: "base"},
+		{edit: "app/only/only.go", want: "cmd/tool only runs"},
 		{edit: "app/testdata/shared.json", want: "apart"},
 		{edit: "app/helper/helper.go", want: "base helper"},
 		{edit: "app/helper/helper.go", pattern: "./base", want: "base"},
@@ -133,8 +144,8 @@ func TestAffected(t *testing.T) {
 		{remove: "app/web", want: "top"},
 		{edit: "lib/lib.go", want: "base helper top"},
 		{edit: "lib/go.mod", want: "base helper top"},
-		{edit: "app/go.mod", want: "apart base helper top web"},
-		{edit: "go.work", want: "apart base helper top web"},
+		{edit: "app/go.mod", want: "apart base cmd/tool helper only runs top web"},
+		{edit: "go.work", want: "apart base cmd/tool helper only runs top web"},
 	} {
 		q := changed.Query{Dir: dir, BuildFlags: []string{"-tags=" + c.tags}}
 		if c.pattern != "" {

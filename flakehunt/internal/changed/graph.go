@@ -14,10 +14,10 @@ import (
 
 // A pkg is a package as `go list` describes it, and what the change did to it.
 type pkg struct {
-	ImportPath, Dir, ForTest string
-	Standard, DepOnly        bool
-	Module                   *struct{ GoMod string }
-	Error                    *struct{}
+	ImportPath, Name, Dir, ForTest string
+	Standard, DepOnly              bool
+	Module                         *struct{ GoMod string }
+	Error                          *struct{}
 
 	Imports, TestImports, XTestImports           []string
 	GoFiles, CgoFiles, TestGoFiles, XTestGoFiles []string
@@ -36,7 +36,7 @@ type graph struct {
 }
 
 func loadGraph(ctx context.Context, q Query) (*graph, error) {
-	const fields = "ImportPath,Dir,ForTest,Standard,DepOnly,Module,Error,Imports,TestImports,XTestImports," +
+	const fields = "ImportPath,Name,Dir,ForTest,Standard,DepOnly,Module,Error,Imports,TestImports,XTestImports," +
 		"GoFiles,CgoFiles,TestGoFiles,XTestGoFiles,EmbedPatterns"
 	args := slices.Concat([]string{"list", "-e", "-deps", "-test", "-json=" + fields}, q.BuildFlags, []string{"--"}, q.Patterns)
 	out, err := run(ctx, q.Dir, "go", args...)
@@ -74,6 +74,8 @@ func withoutVariant(importPath string) string {
 
 var sourceFile = regexp.MustCompile(`\.(go|s|S|sx|c|cc|cpp|cxx|h|hh|hpp|hxx|m|f|F|f90|for|swig|swigcxx|syso)$`)
 
+var dataFolder = regexp.MustCompile(`(^|/)(testdata|[_.][^/]*)/`)
+
 // touch records what a changed file, called name in the repository, alters directly.
 func (g *graph) touch(file, name string) {
 	g.last = name
@@ -86,8 +88,8 @@ func (g *graph) touch(file, name string) {
 	case home != nil && sourceFile.MatchString(base):
 		home.code = cmp.Or(home.code, name)
 	}
-	// Data belongs to the nearest package above it. Go files elsewhere than in testdata are not data.
-	if !strings.HasSuffix(base, ".go") || strings.Contains("/"+name, "/testdata/") {
+	// Data belongs to the nearest package above it. Go files are data only in folders that the go command passes over.
+	if !strings.HasSuffix(base, ".go") || dataFolder.MatchString(name) {
 		for above := dir; home == nil && above != filepath.Dir(above); above = filepath.Dir(above) {
 			home = g.byDir[above]
 		}
@@ -116,9 +118,15 @@ func (p *pkg) consider(file, name string) {
 		isInside && p.embeds(inside),
 		p.names(file, &p.codeStrings, p.GoFiles, p.CgoFiles):
 		p.code = name
-	case p.tests == "" && !p.DepOnly && p.names(file, &p.testStrings, p.TestGoFiles, p.XTestGoFiles):
+	case p.tests == "" && !p.DepOnly && (p.names(file, &p.testStrings, p.TestGoFiles, p.XTestGoFiles) || p.linksTo(file)):
 		p.tests = name
 	}
+}
+
+// linksTo reports whether the package's testdata is a link to a folder that holds file.
+func (p *pkg) linksTo(file string) bool {
+	_, inside := under(resolve(filepath.Join(p.Dir, "testdata")), file)
+	return inside
 }
 
 // under returns path relative to dir, if it lies in or is dir.
@@ -187,8 +195,12 @@ func (g *graph) affected() map[string]string {
 			queue = append(queue, p)
 		}
 	}
+	var programs []*pkg
 	for ; len(queue) > 0; queue = queue[1:] {
 		p := queue[0]
+		if p.Name == "main" {
+			programs = append(programs, p)
+		}
 		altered[p.ImportPath] = p.code
 		for _, importer := range importers[p.ImportPath] {
 			if importer.code == "" {
@@ -202,6 +214,11 @@ func (g *graph) affected() map[string]string {
 		because := cmp.Or(p.code, p.tests)
 		for _, path := range slices.Concat(p.TestImports, p.XTestImports) {
 			because = cmp.Or(because, altered[path])
+		}
+		for _, program := range programs { // which a test may build or run
+			if because == "" && !p.DepOnly && p.names(program.Dir, &p.testStrings, p.TestGoFiles, p.XTestGoFiles) {
+				because = program.code
+			}
 		}
 		if because != "" && !p.DepOnly {
 			affected[p.ImportPath] = because
