@@ -17,6 +17,7 @@ import (
 	"github.com/snag/snag/flakehunt/internal/conditions"
 	"github.com/snag/snag/flakehunt/internal/gotest"
 	"github.com/snag/snag/flakehunt/internal/hunt"
+	"github.com/snag/snag/flakehunt/internal/merge"
 	"github.com/snag/snag/internal/cli"
 )
 
@@ -133,6 +134,7 @@ func runHunt(ctx context.Context, streams cli.Streams, args []string) (cli.Statu
 	for _, ignored := range h.Flags.Ignored {
 		fmt.Fprintf(streams.Err, "warning: %s is ignored: a hunt writes no profiles\n", ignored)
 	}
+	h.Known = merge.IDs(h.baseline)
 	progress := cli.NewProgress(streams.Err, "runs", 0)
 	r, err := hunt.Run(ctx, h.Options, progress)
 	progress.Close()
@@ -156,6 +158,11 @@ func (h *huntFlags) choosePackages(ctx context.Context, patterns []string, strea
 		})
 		if len(h.Packages) == 0 {
 			return fmt.Errorf("-from %s: its failures are in %s, which is not among %s", h.from, h.Logged[0].Package, strings.Join(patterns, " "))
+		}
+		for _, f := range h.Logged {
+			if !slices.ContainsFunc(h.Packages, func(p build.Package) bool { return f.In(p.ModulePath, p.ImportPath) }) {
+				fmt.Fprintln(streams.Err, cli.Printable(fmt.Sprintf("warning: %s %s failed in the log too, but is not among %s", f.Package, f.Test, strings.Join(patterns, " "))))
+			}
 		}
 	}
 	if h.changed != "" {

@@ -33,7 +33,7 @@ func runMerge(_ context.Context, streams cli.Streams, args []string) (cli.Status
 	if len(files) == 0 {
 		return cli.Trouble, errors.New("merge needs the shards' JSON reports, as in: flakehunt merge 0.json 1.json")
 	}
-	if err := out.check(); err != nil {
+	if err := out.check(files...); err != nil {
 		return cli.Trouble, err
 	}
 	shards := make([]merge.Shard, len(files))

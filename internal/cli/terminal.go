@@ -48,7 +48,7 @@ func (p Palette) paint(code, text string) string {
 func Printable(text string) string {
 	var out strings.Builder
 	for _, r := range text {
-		if r != '\t' && unicode.IsControl(r) {
+		if r != '\t' && unicode.IsControl(r) || unicode.In(r, unicode.Noncharacter_Code_Point, unicode.Zl, unicode.Zp) {
 			out.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
 		} else {
 			out.WriteRune(r)

@@ -11,6 +11,7 @@ import (
 	"path"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -73,15 +74,29 @@ var (
 	number = regexp.MustCompile(`[-+]?\w*\d[\w.]*`)
 )
 
-// Resembles reports whether a run's output has the last complaint of the logged one: from the
-// same line, or, since code moves, in the same words from the same file. Numbers may differ.
-func (f Failure) Resembles(output string) bool {
-	logged := complaint.FindAllStringSubmatch(f.Output, -1)
-	if len(logged) == 0 {
-		return !complaint.MatchString(output) // as for an example, or a bare t.Fail
+const raceWarning = "WARNING: DATA RACE"
+
+// Raced reports whether the race detector failed the test.
+func (f Failure) Raced() bool {
+	return strings.Contains(f.Output, raceWarning) || strings.Contains(f.Output, ": race detected during execution of test")
+}
+
+// Resembles reports whether the log has the complaint that a run's output makes from the given line or,
+// failing that, whether the output has the log's last complaint. Alike are those from the same
+// line, or, since code moves, in the same words from the same file. Numbers may differ.
+func (f Failure) Resembles(output string, line int) bool {
+	if strings.Contains(output, raceWarning) && f.Raced() {
+		return true
 	}
-	want := logged[len(logged)-1]
-	return slices.ContainsFunc(complaint.FindAllStringSubmatch(output, -1), func(got []string) bool {
+	logged, made := complaint.FindAllStringSubmatch(f.Output, -1), complaint.FindAllStringSubmatch(output, -1)
+	if len(logged) == 0 {
+		return len(made) == 0 // as for an example, or a bare t.Fail
+	}
+	want, among := logged[len(logged)-1], made
+	if i := slices.IndexFunc(made, func(got []string) bool { return got[2] == strconv.Itoa(line) }); i >= 0 {
+		want, among = made[i], logged
+	}
+	return slices.ContainsFunc(among, func(got []string) bool {
 		if want[1] == "" {
 			return words(got[0]) == words(want[0])
 		}

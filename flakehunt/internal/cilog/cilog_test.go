@@ -116,20 +116,27 @@ func TestLogsWithoutFailures(t *testing.T) {
 
 func TestResembles(t *testing.T) {
 	logged := cilog.Failure{Output: "    a_test.go:3: starting\n    a_test.go:41: average 26.0% > 25%\n"}
-	require.True(t, logged.Resembles("    a_test.go:41: anything from that line\n"))
-	require.True(t, logged.Resembles("    a_test.go:45: average 31.5% > 25%\n"), "the line moved")
-	require.False(t, logged.Resembles("    a_test.go:3: starting\n    a_test.go:50: no plan\n"))
-	require.False(t, logged.Resembles("    b_test.go:41: average 26.0% > 25%\n"))
+	require.True(t, logged.Resembles("    a_test.go:41: anything from that line\n", 0))
+	require.True(t, logged.Resembles("    a_test.go:45: average 31.5% > 25%\n", 0), "the line moved")
+	require.False(t, logged.Resembles("    a_test.go:3: starting\n    a_test.go:50: no plan\n", 0))
+	require.False(t, logged.Resembles("    b_test.go:41: average 26.0% > 25%\n", 0))
 
 	const testify = "    a_test.go:%d: \n        \tError Trace:\t/src/a_test.go:%[1]d\n        \tError:      \t%s\n"
 	logged = cilog.Failure{Output: fmt.Sprintf(testify, 7, "Should be true")}
-	require.True(t, logged.Resembles(fmt.Sprintf(testify, 9, "Should be true")))
-	require.False(t, logged.Resembles(fmt.Sprintf(testify, 9, "Not equal:")))
+	require.True(t, logged.Resembles(fmt.Sprintf(testify, 9, "Should be true"), 0))
+	require.False(t, logged.Resembles(fmt.Sprintf(testify, 9, "Not equal:"), 0))
 
-	require.True(t, cilog.Failure{}.Resembles(""))
-	require.False(t, cilog.Failure{}.Resembles("panic: boom\n"))
+	require.True(t, cilog.Failure{}.Resembles("", 0))
+	require.False(t, cilog.Failure{}.Resembles("panic: boom\n", 0))
 
 	crash := cilog.Failure{Output: "panic: index out of range [5] [recovered, repanicked]\n\t/src/a.go:7 +0x1d\n"}
-	require.True(t, crash.Resembles("panic: index out of range [9]\n"))
-	require.False(t, crash.Resembles("panic: boom\n"))
+	require.True(t, crash.Resembles("panic: index out of range [9]\n", 0))
+	require.False(t, crash.Resembles("panic: boom\n", 0))
+}
+
+func TestAFailureIsKnownByItsErrorAndARaceByItsReport(t *testing.T) {
+	logged := cilog.Failure{Output: "    a_test.go:11: corrupted\n    a_test.go:9: server stopped\n"}
+	require.True(t, logged.Resembles("    a_test.go:12: corrupted\n", 12))
+	require.False(t, logged.Resembles("    a_test.go:13: something else\n    a_test.go:9: server stopped\n", 13))
+	require.True(t, cilog.Failure{Output: "    testing.go:1712: race detected during execution of test\n"}.Resembles("WARNING: DATA RACE\n", 5))
 }

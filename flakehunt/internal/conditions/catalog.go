@@ -15,6 +15,8 @@ type Visit struct {
 	Hits   int
 	Lock   bool // the operation is on a mutex, so it matters only if other goroutines exist
 	Caller Site // the user's frame that first called the site's function; its Kind is empty
+
+	alone bool // the test has one goroutine, so a stall only lets time pass
 }
 
 // DefaultDelay is the most that is added to one test, unless -delay says otherwise.
@@ -32,22 +34,27 @@ type Catalog struct {
 	families [][][]Visit // by top-level test, then by test or subtest
 }
 
-// NewCatalog keeps the visits of the tests that do anything concurrent.
+// NewCatalog keeps the visits of the tests that do anything concurrent. Of a test that only
+// takes locks and reads the clock, as one of a cache with expiry does, it keeps those that take a lock.
 func NewCatalog(visits []Visit) Catalog {
-	byTest := map[string][]Visit{}
-	concurrent := map[string]bool{}
+	concurrent, timed := map[string]bool{}, map[string]bool{}
 	for _, visit := range visits {
-		if visit.Kind.Delayable() && visit.Test != "" {
+		top := TopLevel(visit.Test)
+		concurrent[top] = concurrent[top] || visit.Kind.Delayable() && !visit.Lock
+		timed[top] = timed[top] || visit.Kind == ClockRead
+	}
+	byTest := map[string][]Visit{}
+	for _, visit := range visits {
+		top := TopLevel(visit.Test)
+		visit.alone = !concurrent[top]
+		if visit.Test != "" && (concurrent[top] && visit.Kind.Delayable() || timed[top] && visit.Kind == Before) {
 			byTest[visit.Test] = append(byTest[visit.Test], visit)
-			concurrent[TopLevel(visit.Test)] = concurrent[TopLevel(visit.Test)] || !visit.Lock
 		}
 	}
 	byFamily := map[string][][]Visit{}
 	for _, test := range slices.Sorted(maps.Keys(byTest)) {
-		if top := TopLevel(test); concurrent[top] {
-			slices.SortFunc(byTest[test], compareVisits)
-			byFamily[top] = append(byFamily[top], byTest[test])
-		}
+		slices.SortFunc(byTest[test], compareVisits)
+		byFamily[TopLevel(test)] = append(byFamily[TopLevel(test)], byTest[test])
 	}
 	var catalog Catalog
 	for _, top := range slices.Sorted(maps.Keys(byFamily)) {

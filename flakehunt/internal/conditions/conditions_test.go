@@ -2,6 +2,7 @@ package conditions_test
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 	"time"
 
@@ -117,6 +118,23 @@ func TestTheSweepStartsWorkersLateTogether(t *testing.T) {
 	rounds := swept(1, visit("TestA", conditions.Go, 1, 2, false), visit("TestA", conditions.Go, 2, 1, false))
 	require.Contains(t, rounds, "[go@a.go:1+4.5ms go@a.go:1#2+4.5ms]")
 	require.Contains(t, rounds, "[go@a.go:1+3ms go@a.go:1#2+3ms go@a.go:2+3ms]")
+}
+
+func TestALoneGoroutineThatReadsTheClockStallsOnceAtEachLock(t *testing.T) {
+	rounds := swept(1, visit("TestA", conditions.ClockRead, 1, 1, false), visit("TestA", conditions.Before, 2, 3, true), visit("TestA", conditions.After, 3, 3, true))
+	require.Equal(t, []string{"[before@a.go:2+9ms]", "[]"}, slices.Compact(rounds))
+}
+
+func TestAHundredRunsCrossTheYearAndReachANearLeapDay(t *testing.T) {
+	plan, months, leap := fullPlan("any"), map[time.Month]bool{}, false
+	plan.Date = time.Date(2026, 12, 26, 0, 0, 0, 0, time.UTC)
+	for i := range 100 {
+		if at := plan.Run(i).Clock; !at.IsZero() {
+			months[at.Month()], leap = true, leap || at.Month() == time.February && at.Day() == 29
+		}
+	}
+	require.GreaterOrEqual(t, len(months), 11, "months reached; twelve strides of 29 days may fall short of one")
+	require.True(t, leap, "2028-02-29 is less than two years away")
 }
 
 func TestTheSweepLetsTestsOvertakeEachOther(t *testing.T) {

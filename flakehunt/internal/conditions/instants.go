@@ -29,6 +29,14 @@ func (c calendar) next(month time.Month) time.Time {
 	return c.month((int(month-c.day.Month())+11)%12 + 1)
 }
 
+// endOfFebruary is the next one, or the one after if that has a leap day. Further ahead, fixtures rightly expire.
+func (c calendar) endOfFebruary() time.Time {
+	if later := c.next(time.March).AddDate(1, 0, 0); later.AddDate(0, 0, -1).Day() == 29 {
+		return later
+	}
+	return c.next(time.March)
+}
+
 func (c calendar) within(span, unit time.Duration) time.Time {
 	return c.day.Add(time.Duration(c.random.Int64N(int64(span/unit))) * unit)
 }
@@ -66,15 +74,16 @@ func (c calendar) instant(n int) time.Time {
 		c.within(24*time.Hour, time.Hour).Add(-seconds),
 		c.next(time.January).Add(seconds),
 		c.shift().Add(seconds),
-		c.next(time.March).Add(-hours),
+		c.endOfFebruary().Add(-hours),
 		c.month(1).Add(hours),
 	}
 	if n%2 == 0 {
 		return instants[n/2%len(instants)]
 	}
-	// Every other instant walks through the week, and through the day in uneven strides.
+	// Every other instant walks through the week and the year, and through the day in uneven strides.
+	const fourWeeksAndADay, weeksOfAYear = 29, 52 * 7
 	n /= 2
-	return c.midnight(n % 7).Add(time.Duration(n*7%24)*time.Hour + hours/24).Truncate(time.Second)
+	return c.midnight(n * fourWeeksAndADay % weeksOfAYear).Add(time.Duration(n*7%24)*time.Hour + hours/24).Truncate(time.Second)
 }
 
 // boundary is the n-th of the edges that a test may cross. A midnight is also

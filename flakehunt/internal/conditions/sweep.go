@@ -26,6 +26,9 @@ func onlyIf(wanted bool, pass int) int {
 
 // sweep is one test's delays on its n-th turn: single passes first, then goroutines together, and from then on mixes.
 func sweep(visits []Visit, n int, seed uint64, budget time.Duration) []Delay {
+	if visits[0].alone && n >= len(visits) {
+		return nil
+	}
 	later := n
 	for _, pass := range sweptPasses {
 		for _, visit := range visits {

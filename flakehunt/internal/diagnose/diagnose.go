@@ -118,13 +118,10 @@ func (d Diagnosis) surerThan(other Diagnosis) bool {
 	return d.Reproduced*other.Tried > other.Reproduced*d.Tried
 }
 
-// Extend gives a case the diagnosis of another test that failed the same way in
-// exactly the same runs, if its replay and control hold for this test too.
+// Extend gives a case the diagnosis of another row of its table, if that replay fails this
+// row too. An acquittal is never passed on: it takes experiments of its own.
 func Extend(ctx context.Context, c Case, from Diagnosis) (Diagnosis, bool) {
-	if from.Induced != "" {
-		return from, true
-	}
-	if len(from.Replay.Tests) != 1 || len(from.Partners) > 0 || len(from.Replay.Delays) > 0 {
+	if from.Induced != "" || len(from.Replay.Tests) != 1 || len(from.Partners) > 0 || len(from.Replay.Delays) > 0 {
 		return Diagnosis{}, false
 	}
 	l := newLab(ctx, c)

@@ -17,10 +17,12 @@ const ErrorMark = "\x0f"
 var (
 	// MessageStart matches the prefix that t.Log and t.Error give a message.
 	MessageStart = regexp.MustCompile(`^\x0f?( {4,})\x0f?((?:[A-Za-z]:)?[^\s:][^:]*\.go):(\d+): ?`)
-	asserts      = regexp.MustCompile(`\.(Error|Fatal|Fail)\w*\(|(?i)\b(assert|require|expect|check|must|verify)`)
-	logs         = regexp.MustCompile(`\.(Log|Skip)f?\(|(?i)^[\w.]*(log|print|debug|info|warn)\w*[.(]`)
-	testifyNoise = regexp.MustCompile(`(?s)Error Trace:.*?\n\s*Error:|\n\s*Test:[^\n]*|\n\s*Diff:.*`)
-	rapidHeader  = regexp.MustCompile(`^\[rapid\] (?:failed|panic) after \d+ tests: `)
+	// messageAfterPrint finds a message that follows output with no newline of its own.
+	messageAfterPrint = regexp.MustCompile(`^[^\s\x0f].*?(\x0f? {4}\x0f?[^\s:]+\.go:\d+: )`)
+	asserts           = regexp.MustCompile(`\.(Error|Fatal|Fail)\w*\(|(?i)\b(assert|require|expect|check|must|verify)`)
+	logs              = regexp.MustCompile(`\.(Log|Skip)f?\(|(?i)^[\w.]*(log|print|debug|info|warn)\w*[.(]`)
+	testifyNoise      = regexp.MustCompile(`(?s)Error Trace:.*?\n\s*Error:|\n\s*Test:[^\n]*|\n\s*Diff:.*`)
+	rapidHeader       = regexp.MustCompile(`^\[rapid\] (?:failed|panic) after \d+ tests: `)
 )
 
 type message struct {
@@ -33,6 +35,9 @@ func messages(output string) []message {
 	var found []message
 	indent := ""
 	for line := range strings.Lines(output) {
+		if at := messageAfterPrint.FindStringSubmatchIndex(line); at != nil {
+			line, indent = line[at[2]:], ""
+		}
 		parts := MessageStart.FindStringSubmatch(line)
 		switch {
 		case indent != "" && strings.HasPrefix(line, indent):

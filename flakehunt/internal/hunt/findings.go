@@ -11,6 +11,7 @@ import (
 
 	"github.com/snag/snag/flakehunt/internal/conditions"
 	"github.com/snag/snag/flakehunt/internal/diagnose"
+	"github.com/snag/snag/flakehunt/internal/failure"
 	"github.com/snag/snag/flakehunt/internal/replay"
 	"github.com/snag/snag/flakehunt/internal/report"
 	"github.com/snag/snag/flakehunt/internal/tally"
@@ -149,7 +150,7 @@ func (q *quarry) findings() []report.Finding {
 		if !done {
 			d = diagnose.Undiagnosed(q.caseOf(s, time.Time{}))
 		}
-		if s.Guessed() {
+		if s.Guessed() && s.Test != failure.OutsideTests {
 			q.note(q.pkg.ImportPath, s.Test, "was running when the failure came, but nothing shows that it is to blame")
 		}
 		findings = append(findings, q.finding(s, d))
@@ -162,7 +163,7 @@ func (q *quarry) finding(s *tally.Suspect, d diagnose.Diagnosis) report.Finding 
 	tree := q.suite.Tree
 	f := q.tally.Finding(q.pkg.ImportPath, s)
 	f.Cause, f.Detail, f.MarginMicros, f.Partners = d.Cause, d.Detail, d.Margin.Microseconds(), d.Partners
-	f.At, f.Excerpt, f.Logged = tree.At(d.At), tree.Excerpt(d.At), q.isLogged(f)
+	f.At, f.Excerpt, f.Logged = tree.At(d.At), tree.Excerpt(d.At), q.isLogged(f, s.Samples[0].Failure.At)
 	if module, err := filepath.Rel(q.Toolchain.Dir, q.pkg.Module); err == nil && module != "." {
 		f.Module = filepath.ToSlash(module)
 	}

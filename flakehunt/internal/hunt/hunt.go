@@ -31,6 +31,7 @@ type Options struct {
 	Budget    time.Duration // from Began; 0 is none
 	Began     time.Time
 	FailFast  bool
+	Known     map[string]bool // the ids of findings that FailFast passes over
 	Processes int
 	Hang      time.Duration
 	Shard     cli.Shard

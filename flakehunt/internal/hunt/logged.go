@@ -9,6 +9,7 @@ import (
 	"github.com/snag/snag/flakehunt/internal/cilog"
 	"github.com/snag/snag/flakehunt/internal/conditions"
 	"github.com/snag/snag/flakehunt/internal/report"
+	"github.com/snag/snag/flakehunt/internal/source"
 )
 
 func (q *quarry) loggedFailures() []cilog.Failure {
@@ -27,8 +28,13 @@ func (q *quarry) loggedConditions() []conditions.Conditions {
 			if !f.Ended.IsZero() {
 				c.Clock = instant.UTC().Truncate(time.Second)
 			}
-			known := slices.ContainsFunc(first, func(old conditions.Conditions) bool { return old.Shuffle == c.Shuffle && old.Clock.Equal(c.Clock) })
-			if (c.Shuffle != 0 || !c.Clock.IsZero()) && !known && len(first) < most {
+			if f.Raced() { // the stock race build, which the hunt makes anyway
+				c = conditions.Conditions{Race: true, Shuffle: c.Shuffle}
+			}
+			known := slices.ContainsFunc(first, func(old conditions.Conditions) bool {
+				return old.Shuffle == c.Shuffle && old.Clock.Equal(c.Clock) && old.Race == c.Race
+			})
+			if (c.Shuffle != 0 || !c.Clock.IsZero() || c.Race) && !known && len(first) < most {
 				first = append(first, c)
 			}
 		}
@@ -37,13 +43,13 @@ func (q *quarry) loggedConditions() []conditions.Conditions {
 }
 
 // isLogged says whether a finding is one of the CI log's failures, or nil without a log.
-func (q *quarry) isLogged(finding report.Finding) *bool {
+func (q *quarry) isLogged(finding report.Finding, failed source.Line) *bool {
 	if len(q.Logged) == 0 {
 		return nil
 	}
 	return new(slices.ContainsFunc(q.loggedFailures(), func(f cilog.Failure) bool {
-		return f.Concerns(finding.Test) && (len(finding.Outputs) == 0 && f.Resembles("") ||
-			slices.ContainsFunc(finding.Outputs, func(o report.Output) bool { return f.Resembles(o.Text) }))
+		return f.Concerns(finding.Test) && (len(finding.Outputs) == 0 && f.Resembles("", failed.Number) ||
+			slices.ContainsFunc(finding.Outputs, func(o report.Output) bool { return f.Resembles(o.Text, failed.Number) }))
 	}))
 }
 
@@ -53,7 +59,12 @@ func (q *quarry) noteUnseen(findings []report.Finding) {
 		found := slices.ContainsFunc(findings, func(finding report.Finding) bool {
 			return *finding.Logged && f.Concerns(finding.Test)
 		})
-		if !found && (f.Package != "" || slices.Contains(q.order, conditions.TopLevel(f.Test))) {
+		switch ran := slices.Contains(q.order, conditions.TopLevel(f.Test)); {
+		case found, !ran && f.Package == "":
+		case !ran && f.Test != "" && q.Flags.Run+q.Flags.Skip == "":
+			q.unfinished.Store(true)
+			q.note(q.pkg.ImportPath, f.Test, "failed in the log, but did not run here: it is gone, or needs the log's -tags or other flags")
+		default:
 			q.note(q.pkg.ImportPath, f.Test, "the failure in the log did not come back in "+report.Plural(len(q.tally.Runs), "run"))
 		}
 	}

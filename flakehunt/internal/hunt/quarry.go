@@ -33,7 +33,7 @@ type quarry struct {
 	order   []string // its top-level tests, as the first run started them
 	traced  bool     // the overlay builds
 	broken  *build.Failure
-	// unfinished is set if the budget ended a run that may have been hung.
+	// unfinished is set if the budget ended a run that may have been hung, or a test of the CI log never ran.
 	unfinished atomic.Bool
 	// outOfTime is set if its part of the budget ended before its runs did.
 	outOfTime atomic.Bool
@@ -185,8 +185,10 @@ func (q *quarry) count(ctx context.Context, r tally.Run, job run.Job, result *ru
 	for _, s := range suspects {
 		worthKeeping = worthKeeping || s.Count() <= logsPerSuspect
 		if s.Count() == 1 {
-			fresh = append(fresh, s)
 			q.announce(r, s)
+			if !q.Known[report.ID(q.pkg.ImportPath, s.Test, s.Key)] {
+				fresh = append(fresh, s)
+			}
 		}
 	}
 	q.counting.Unlock()
@@ -224,7 +226,7 @@ func (q *quarry) finish() {
 		pkg.Conditions = append(pkg.Conditions, report.Run{Index: r.Index, With: r.Conditions.String()})
 	}
 	slices.SortFunc(pkg.Conditions, func(a, b report.Run) int { return cmp.Compare(a.Index, b.Index) })
-	tests := q.tally.Tests(q.pkg.ImportPath)
+	tests, findings := q.tally.Tests(q.pkg.ImportPath), q.findings()
 	switch {
 	case q.broken != nil:
 		pkg.Status, pkg.Output = report.BuildFailed, q.broken.Output
@@ -233,7 +235,6 @@ func (q *quarry) finish() {
 	case len(tests) == 0 && len(q.order) == 0:
 		pkg.Status, pkg.Runs, pkg.Conditions = report.NoTests, 0, nil
 	}
-	findings := q.findings()
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	q.report.Packages = append(q.report.Packages, pkg)

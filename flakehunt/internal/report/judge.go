@@ -92,8 +92,8 @@ func (r *Report) Status() (cli.Status, error) {
 	if slices.ContainsFunc(r.Findings, func(f Finding) bool { return !f.Known }) {
 		return cli.Findings, nil
 	}
-	if n := r.countPackages(NotRun); n > 0 {
-		return cli.Trouble, fmt.Errorf("the hunt ended before %s had a verdict", Plural(n, "package"))
+	if i := slices.IndexFunc(r.Packages, func(p Package) bool { return p.Status == NotRun }); i >= 0 {
+		return cli.Trouble, fmt.Errorf("the hunt ended before %s had a verdict, starting with %s", Plural(r.countPackages(NotRun), "package"), r.Packages[i].Package)
 	}
 	switch {
 	case r.Unaffected:

@@ -44,7 +44,7 @@ const (
 	HasFindings PackageStatus = "findings"
 	BuildFailed PackageStatus = "build-failed"
 	NoTests     PackageStatus = "no-tests"
-	NotRun      PackageStatus = "not-run" // the hunt ended before a run finished, or while one may have been hung
+	NotRun      PackageStatus = "not-run" // no run finished, one may have been hung, or a test of the CI log never ran
 )
 
 // Package is one package's share of the hunt.

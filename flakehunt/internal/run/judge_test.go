@@ -54,6 +54,12 @@ no newline¦--- FAIL: TestA/x (0.00s)
 	require.Equal(t, `failure t.Errorf("got %d", n)`, result.Failures[0].Key, "the key holds no line number and no value")
 }
 
+func TestAnErrorAfterOutputWithoutANewlineIsSeen(t *testing.T) {
+	result := judged(t, "¦=== RUN   TestA\nworking...    a_test.go:3: got 7\n¦--- FAIL: TestA (0.00s)\n", ending{code: 1})
+	require.Equal(t, "got 7", result.Failures[0].Says)
+	require.Equal(t, 3, result.Failures[0].At.Number)
+}
+
 func TestFailNowOnTheParentIsTheSubtestsFailure(t *testing.T) {
 	result := judged(t, `¦=== RUN   TestA
 ¦=== RUN   TestA/x

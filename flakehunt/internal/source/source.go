@@ -6,8 +6,10 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
+	"iter"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"sync"
 
@@ -85,20 +87,45 @@ func (t *Tree) Text(line Line) string {
 	return strings.Join(strings.Fields(code), " ")
 }
 
-// Identity tells a line from the others of its function without using its number: by its text,
-// and by how many equal lines come before it.
+// Identity tells a line from the others of its function without using its number: by what it
+// checks, and by how many lines before it check the same.
 func (t *Tree) Identity(line Line) string {
-	text, lines := t.Text(line), t.lines(line.File)
-	if text == "" {
+	subject := t.subject(line)
+	if subject == "" {
 		return ""
 	}
 	twins := 0
-	for number := line.Number; number > 1 && !strings.HasPrefix(lines[number-1], "func "); number-- {
-		if t.Text(Line{line.File, number - 1}) == text {
+	for earlier := range t.above(line) {
+		if t.subject(earlier) == subject {
 			twins++
 		}
 	}
-	return text + strings.Repeat("'", twins)
+	return subject + strings.Repeat("'", twins)
+}
+
+var passesOnError, setsError = regexp.MustCompile(`^[^"]*\berr\)$`), regexp.MustCompile(`\berr :?= `)
+
+// subject is a line's text. That of t.Fatal(err), which a function has many of, is joined to the line that sets err.
+func (t *Tree) subject(line Line) string {
+	text := t.Text(line)
+	if passesOnError.MatchString(text) {
+		for earlier := range t.above(line) {
+			if setter := t.Text(earlier); setsError.MatchString(setter) && !strings.HasPrefix(setter, "//") {
+				return setter + " " + text
+			}
+		}
+	}
+	return text
+}
+
+// above yields the lines before one in its function, the nearest first.
+func (t *Tree) above(line Line) iter.Seq[Line] {
+	return func(yield func(Line) bool) {
+		lines := t.lines(line.File)
+		for number := line.Number; number > 1 && !strings.HasPrefix(lines[number-1], "func ") && yield(Line{line.File, number - 1}); {
+			number--
+		}
+	}
 }
 
 // Excerpt is the line with a few on either side.

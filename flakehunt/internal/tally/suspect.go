@@ -72,9 +72,10 @@ func (s *Suspect) Count() int { return len(s.positions) }
 // Guessed reports that no failure was surely this test's.
 func (s *Suspect) Guessed() bool { return !s.proven }
 
-// FailsWith reports whether two suspects have the same failure in exactly the same runs.
+// FailsWith reports whether two suspects fail as rows of one table do: in one test, on one line, in exactly the same runs.
 func (s *Suspect) FailsWith(other *Suspect) bool {
-	return s.Key == other.Key && slices.Equal(s.positions, other.positions)
+	return s.Key == other.Key && conditions.TopLevel(s.Test) == conditions.TopLevel(other.Test) &&
+		s.Samples[0].Failure.At == other.Samples[0].Failure.At && slices.Equal(s.positions, other.positions)
 }
 
 func (s *Suspect) add(position int, sample Sample) {

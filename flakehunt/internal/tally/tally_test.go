@@ -9,6 +9,7 @@ import (
 	"github.com/snag/snag/flakehunt/internal/failure"
 	"github.com/snag/snag/flakehunt/internal/report"
 	"github.com/snag/snag/flakehunt/internal/run"
+	"github.com/snag/snag/flakehunt/internal/source"
 	"github.com/snag/snag/flakehunt/internal/tally"
 )
 
@@ -42,6 +43,18 @@ func TestSubtestsNamedAfterValuesCountAsTheirParent(t *testing.T) {
 	counts.Reassign()
 	require.Len(t, counts.Suspects, 1)
 	require.Equal(t, []report.Test{{Package: "p", Test: "TestA", Passed: 1, Failed: 3}, {Package: "p", Test: "TestB", Passed: 4}}, counts.Tests("p"))
+}
+
+func TestOnlyRowsOfOneTableShareADiagnosis(t *testing.T) {
+	counts := tally.New()
+	row := func(test string, line int) failure.Failure {
+		return failure.Failure{Test: test, Key: "k", At: source.Line{File: "a_test.go", Number: line}}
+	}
+	add(counts, conditions.Conditions{}, row("TestA/x", 1), row("TestA/y", 1), row("TestA/z", 2), row("TestB", 1))
+	first := counts.Suspects[0]
+	require.True(t, first.FailsWith(counts.Suspects[1]))
+	require.False(t, first.FailsWith(counts.Suspects[2]), "it fails on another line")
+	require.False(t, first.FailsWith(counts.Suspects[3]), "it is another test")
 }
 
 func TestAGuessGoesToTheProvenCulprit(t *testing.T) {

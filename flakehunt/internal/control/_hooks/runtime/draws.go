@@ -57,7 +57,8 @@ func fhPickCase(n uint32) uint32 {
 	return cheaprandn(n)
 }
 
-// fhReseed replaces a seed that is the time, in any unit, by a draw. Equal seeds stay equal.
+// fhReseed replaces a seed that is the time, in any unit, by a draw. Equal seeds stay equal,
+// so the choice is remembered for any seed that is the time within a day of now.
 //
 //go:linkname fhReseed
 func fhReseed(seed uint64) uint64 {
@@ -68,18 +69,14 @@ func fhReseed(seed uint64) uint64 {
 	now := fhWall() + fhCurrentClock().shift.Load()
 	for unit := int64(1); unit <= 1e9; unit *= 1000 {
 		age := now/unit - int64(seed)
-		if age < -minute/unit || age > day/unit {
+		if age < -day/unit || age > day/unit {
 			continue
 		}
-		if age > minute/unit { // too old for a new seed, but it may have been replaced before
-			if first := fhWordFor(1, seed); first != nil && first.Load() != 0 {
-				return first.Load()
+		value := seed
+		if -minute/unit <= age && age <= minute/unit {
+			if drawn, seeded := fhDraw(fhRand); seeded {
+				value = drawn
 			}
-			break
-		}
-		value, seeded := fhDraw(fhRand)
-		if !seeded {
-			break
 		}
 		if first := fhWordFor(1, seed); first != nil {
 			first.CompareAndSwap(0, value)
