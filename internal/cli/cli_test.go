@@ -79,4 +79,5 @@ func TestShardsSplitWorkWithoutOverlap(t *testing.T) {
 func TestPrintableDisarmsControlCharacters(t *testing.T) {
 	require.Equal(t, `a\x1b[2J\n::error::é`, cli.Printable("a\x1b[2J\n::error::é"))
 	require.Equal(t, `  \::error::x ##\[error]`, cli.Printable("  ::error::x ##[error]"))
+	require.Equal(t, `\uffff\u2028`, cli.Printable("\uffff\u2028"), "YAML, as in a pin's heading, refuses the one and breaks the line at the other")
 }
