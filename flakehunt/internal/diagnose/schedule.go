@@ -33,6 +33,10 @@ func (l *lab) late(t Trial) (Diagnosis, bool) {
 	if !shown || d.Margin > l.Delay+l.Delay/4 {
 		return d, false
 	}
+	// Load can spoil a few runs of the test alone, and so make bystanders seem needed.
+	if alone := l.among(d.Replay, nil).without(conditions.Order); len(t.Tests) > 1 && 2*l.count(l.job(alone), l.repeats(), recurs) > l.repeats() {
+		d.Replay, t.Tests = alone, alone.Tests
+	}
 	if partners := l.partners(t); len(t.Tests) > 1 && len(partners) <= run.MaxSequence {
 		d.Partners, d.Detail = partners, "with "+and(partners)+" in its process, "+d.Detail
 	} else if t.Repeat > 1 {
