@@ -79,7 +79,7 @@ func TestChanceIsGivenNoCause(t *testing.T) {
 
 func TestWhatLibfaketimeBreaksIsANote(t *testing.T) {
 	r, err := newHunt(10, "pytest").run(t.Context(), func(_ context.Context, c conditions.Conditions, _ int) (*run, error) {
-		one := &run{with: c, results: []junit.Result{{Class: "T", Name: "sleeps", Outcome: junit.Passed}}}
+		one := &run{with: c, began: noon, results: []junit.Result{{Class: "T", Name: "sleeps", Outcome: junit.Passed}}}
 		if !c.Clock.IsZero() {
 			one.results[0].Outcome, one.symptom = junit.Failed, report.Exit
 		}
