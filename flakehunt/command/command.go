@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 
 	"github.com/snag/snag/flakehunt/internal/build"
-	"github.com/snag/snag/flakehunt/internal/gotest"
+	"github.com/snag/snag/flakehunt/internal/goflags"
 	"github.com/snag/snag/internal/cli"
 )
 
@@ -31,13 +31,13 @@ func dispatch(ctx context.Context, streams cli.Streams, args []string) (cli.Stat
 }
 
 // parseGoTest reads a command line that may hold any of `go test`'s flags, and returns its operands.
-func parseGoTest(flags *flag.FlagSet, goFlags *gotest.Flags, args []string, help string, streams cli.Streams) ([]string, error) {
+func parseGoTest(flags *flag.FlagSet, goFlags *goflags.Flags, args []string, help string, streams cli.Streams) ([]string, error) {
 	goFlags.Register(flags)
 	return cli.Parse(flags, goFlags.CutArgs(args), help, streams.Out)
 }
 
 // openToolchain finds the go command's settings, and completes the flags from them.
-func openToolchain(ctx context.Context, flags *flag.FlagSet, goFlags *gotest.Flags) (build.Toolchain, error) {
+func openToolchain(ctx context.Context, flags *flag.FlagSet, goFlags *goflags.Flags) (build.Toolchain, error) {
 	dir, err := filepath.Abs(goFlags.Dir)
 	if err != nil {
 		return build.Toolchain{}, err

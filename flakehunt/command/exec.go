@@ -11,9 +11,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/snag/snag/flakehunt/internal/conditions"
-	"github.com/snag/snag/flakehunt/internal/foreign"
 	"github.com/snag/snag/flakehunt/internal/merge"
+	"github.com/snag/snag/flakehunt/internal/runner/external"
+	"github.com/snag/snag/flakehunt/internal/vary"
 	"github.com/snag/snag/internal/cli"
 )
 
@@ -32,7 +32,7 @@ Examples:
 `
 
 func runExec(ctx context.Context, streams cli.Streams, args []string) (cli.Status, error) {
-	hunt := foreign.Hunt{Vary: foreign.Sources(), Date: time.Now().UTC(), Only: regexp.MustCompile("")}
+	hunt := external.Hunt{Vary: external.Sources(), Date: time.Now().UTC(), Only: regexp.MustCompile("")}
 	flags := execFlags(&hunt)
 	var out outputs
 	out.register(flags)
@@ -74,7 +74,7 @@ func runExec(ctx context.Context, streams cli.Streams, args []string) (cli.Statu
 	return out.deliver(r, streams)
 }
 
-func execFlags(hunt *foreign.Hunt) *flag.FlagSet {
+func execFlags(hunt *external.Hunt) *flag.FlagSet {
 	flags := flag.NewFlagSet("flakehunt exec", flag.ContinueOnError)
 	flags.IntVar(&hunt.Count, "count", 100, "run the command `N` times")
 	flags.IntVar(&hunt.Parallel, "p", 1, "run `N` copies at once; each gets FLAKEHUNT_WORKER, which -results must then use")
@@ -98,17 +98,17 @@ func execFlags(hunt *foreign.Hunt) *flag.FlagSet {
 		return nil
 	})
 	flags.Func("vary", "the `SOURCES`: tz, clock or none (default tz,clock)", func(text string) (err error) {
-		if hunt.Vary, err = conditions.ParseSources(text); strings.EqualFold(text, "all") {
-			hunt.Vary = foreign.Sources()
+		if hunt.Vary, err = vary.ParseSources(text); strings.EqualFold(text, "all") {
+			hunt.Vary = external.Sources()
 		}
-		if err != nil || len(hunt.Vary.Without(foreign.Sources()...)) > 0 {
+		if err != nil || len(hunt.Vary.Without(external.Sources()...)) > 0 {
 			return errors.New("exec can vary tz, clock or none")
 		}
 		return nil
 	})
 	flags.Func("with", "give every run these `CONDITIONS`, such as tz=Asia/Kolkata, and diagnose nothing", func(text string) error {
-		c, err := conditions.Parse(text)
-		if hunt.With = &c; err == nil && (!c.Without(foreign.Sources()...).Plain() || c.Step.Read != 0) {
+		c, err := vary.Parse(text)
+		if hunt.With = &c; err == nil && (!c.Without(external.Sources()...).Plain() || c.Step.Read != 0) {
 			return errors.New("exec can set only tz and clock")
 		}
 		return err
@@ -117,18 +117,18 @@ func execFlags(hunt *foreign.Hunt) *flag.FlagSet {
 }
 
 // findClock looks for libfaketime. Its absence is an error only if the clock was asked for by name.
-func findClock(ctx context.Context, hunt *foreign.Hunt, named bool, streams cli.Streams) (err error) {
+func findClock(ctx context.Context, hunt *external.Hunt, named bool, streams cli.Streams) (err error) {
 	if hunt.With != nil {
 		hunt.Vary, named = hunt.With.Sources(), true
 	}
-	if !hunt.Vary.Has(conditions.Clock) {
+	if !hunt.Vary.Has(vary.Clock) {
 		return nil
 	}
-	if hunt.Faketime, err = foreign.FindFaketime(ctx); err != nil && named {
+	if hunt.Faketime, err = external.FindFaketime(ctx); err != nil && named {
 		return fmt.Errorf("cannot set the clock: %w", err)
 	} else if err != nil {
 		fmt.Fprintf(streams.Err, "the clock is not varied: %v\n", err)
-		hunt.Vary = hunt.Vary.Without(conditions.Clock)
+		hunt.Vary = hunt.Vary.Without(vary.Clock)
 	}
 	return nil
 }

@@ -14,10 +14,10 @@ import (
 	"github.com/snag/snag/flakehunt/internal/build"
 	"github.com/snag/snag/flakehunt/internal/changed"
 	"github.com/snag/snag/flakehunt/internal/cilog"
-	"github.com/snag/snag/flakehunt/internal/conditions"
-	"github.com/snag/snag/flakehunt/internal/gotest"
+	"github.com/snag/snag/flakehunt/internal/goflags"
 	"github.com/snag/snag/flakehunt/internal/hunt"
 	"github.com/snag/snag/flakehunt/internal/merge"
+	"github.com/snag/snag/flakehunt/internal/vary"
 	"github.com/snag/snag/internal/cli"
 )
 
@@ -53,7 +53,7 @@ func (h *huntFlags) register(flags *flag.FlagSet) {
 	flags.DurationVar(&h.Budget, "budget", 0, "stop after this `TIME` in all, a third of it kept for diagnosis when needed")
 	flags.BoolVar(&h.FailFast, "failfast", false, "diagnose the first failure at once, then stop")
 	flags.DurationVar(&h.Hang, "hang", 0, "a test running for this `TIME` is hung (default: judged from its other runs)")
-	flags.DurationVar(&h.Delay, "delay", conditions.DefaultDelay, "the most `TIME` that schedule adds to one test")
+	flags.DurationVar(&h.Delay, "delay", vary.DefaultDelay, "the most `TIME` that schedule adds to one test")
 	flags.Var(&h.Memory, "memory", "cap some runs' memory at `SIZE`, such as 512MB")
 	flags.IntVar(&h.Processes, "p", 0, "run `N` processes at once (default: enough to keep the cores busy)")
 	flags.Var(&h.Shard, "shard", "do only share `I/N` of the runs, I from 0; needs -seed")
@@ -61,8 +61,8 @@ func (h *huntFlags) register(flags *flag.FlagSet) {
 	flags.StringVar(&h.from, "from", "", "hunt what failed in this CI `LOG`")
 	flags.StringVar(&h.changed, "changed", "", "hunt only packages affected by the change since this git `REF`")
 	flags.BoolVar(&h.version, "version", false, "print what was built")
-	flags.Func("vary", "the `SOURCES` to vary, or none (default: all of "+conditions.All().String()+")", func(text string) (err error) {
-		h.Vary, err = conditions.ParseSources(text)
+	flags.Func("vary", "the `SOURCES` to vary, or none (default: all of "+vary.All().String()+")", func(text string) (err error) {
+		h.Vary, err = vary.ParseSources(text)
 		h.VaryGiven = true
 		return err
 	})
@@ -87,19 +87,19 @@ func (h *huntFlags) settle(flags *flag.FlagSet) error {
 		return errors.New("-shard needs -seed, the same on every machine")
 	case h.Shard.Of > h.Count:
 		return fmt.Errorf("%d shards cannot share %d runs: raise -count", h.Shard.Of, h.Count)
-	case h.Vary.Has(conditions.Memory) && h.Memory == 0:
+	case h.Vary.Has(vary.Memory) && h.Memory == 0:
 		return errors.New("-vary memory needs -memory, the cap")
 	case strings.HasSuffix(h.json, "...") || strings.HasPrefix(h.json, "-") && h.json != "-":
 		return fmt.Errorf("-json takes a file here, unlike go test's, and %s does not look like one; use -json - for stdout", h.json)
 	}
 	if !h.VaryGiven {
-		h.Vary = conditions.All()
+		h.Vary = vary.All()
 	}
 	if h.Memory == 0 {
-		h.Vary = h.Vary.Without(conditions.Memory)
+		h.Vary = h.Vary.Without(vary.Memory)
 	}
 	if h.Delay == 0 {
-		h.Vary = h.Vary.Without(conditions.Schedule)
+		h.Vary = h.Vary.Without(vary.Schedule)
 	}
 	if h.Seed == "" {
 		h.Seed = strings.ToLower(rand.Text()[:8])
@@ -108,7 +108,7 @@ func (h *huntFlags) settle(flags *flag.FlagSet) error {
 }
 
 func runHunt(ctx context.Context, streams cli.Streams, args []string) (cli.Status, error) {
-	h := huntFlags{Options: hunt.Options{Flags: &gotest.Flags{}, Began: time.Now(), Date: time.Now().UTC()}}
+	h := huntFlags{Options: hunt.Options{Flags: &goflags.Flags{}, Began: time.Now(), Date: time.Now().UTC()}}
 	flags := flag.NewFlagSet("flakehunt", flag.ContinueOnError)
 	h.register(flags)
 	patterns, err := parseGoTest(flags, h.Flags, args, huntHelp, streams)

@@ -9,10 +9,10 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/snag/snag/flakehunt/internal/conditions"
-	"github.com/snag/snag/flakehunt/internal/gotest"
+	"github.com/snag/snag/flakehunt/internal/goflags"
 	"github.com/snag/snag/flakehunt/internal/pin"
 	"github.com/snag/snag/flakehunt/internal/replay"
+	"github.com/snag/snag/flakehunt/internal/vary"
 	"github.com/snag/snag/internal/cli"
 )
 
@@ -44,12 +44,12 @@ Example:
 
 // parseReplay reads the flags that replay and pin share; the request's Patterns are the operands.
 func parseReplay(flags *flag.FlagSet, args []string, help string, streams cli.Streams) (request replay.Request, err error) {
-	request = replay.Request{Flags: &gotest.Flags{}, Output: streams.Out, Say: func(line string) { fmt.Fprintln(streams.Err, line) }}
+	request = replay.Request{Flags: &goflags.Flags{}, Output: streams.Out, Say: func(line string) { fmt.Fprintln(streams.Err, line) }}
 	flags.IntVar(&request.Count, "count", replay.DefaultCount, "if the exact conditions pass, go on until `N` runs have")
 	flags.DurationVar(&request.Hang, "hang", 0, "a test running for this `TIME` is hung")
 	flags.StringVar(&request.Keep, "keep", "", "leave the binary and a script for a debugger in `DIR`")
 	flags.Func("with", "the `CONDITIONS`, as key=value between commas", func(text string) (err error) {
-		request.Conditions, err = conditions.Parse(request.Conditions.String() + "," + text)
+		request.Conditions, err = vary.Parse(request.Conditions.String() + "," + text)
 		return err
 	})
 	if request.Patterns, err = parseGoTest(flags, request.Flags, args, help, streams); err == nil && request.Count < 1 {

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"github.com/snag/snag/flakehunt/internal/control"
+	"github.com/snag/snag/flakehunt/internal/overlay"
 	"github.com/snag/snag/flakehunt/internal/process"
 )
 
@@ -39,16 +39,16 @@ type Builder struct {
 }
 
 // PrepareOverlay patches the standard library, on top of the user's own -overlay file if there is one.
-func (b *Builder) PrepareOverlay(users string) (control.Overlay, error) {
+func (b *Builder) PrepareOverlay(users string) (overlay.Overlay, error) {
 	t := b.Toolchain
-	if !control.Supported(t.GOOS, t.GOARCH) {
-		return control.Overlay{}, fmt.Errorf("it does not support %s/%s", t.GOOS, t.GOARCH)
+	if !overlay.Supported(t.GOOS, t.GOARCH) {
+		return overlay.Overlay{}, fmt.Errorf("it does not support %s/%s", t.GOOS, t.GOARCH)
 	}
 	var err error
 	if b.goroot, err = t.patchableRoot(); err != nil {
-		return control.Overlay{}, err
+		return overlay.Overlay{}, err
 	}
-	overlay, err := control.Patch(b.goroot)
+	overlay, err := overlay.Patch(b.goroot)
 	if err != nil {
 		return overlay, err
 	}

@@ -10,7 +10,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/snag/snag/flakehunt/internal/control"
+	"github.com/snag/snag/flakehunt/internal/overlay"
 )
 
 // overlayOf prepares an overlay as a new hunt would, and returns each replaced path's new text.
@@ -35,7 +35,7 @@ func overlayOf(t *testing.T, toolchain Toolchain) map[string]string {
 func TestACachedOverlayNeverHoldsAnotherPath(t *testing.T) {
 	installed, err := Open(t.Context(), ".")
 	require.NoError(t, err)
-	if !control.Supported(installed.GOOS, installed.GOARCH) {
+	if !overlay.Supported(installed.GOOS, installed.GOARCH) {
 		t.Skip("no overlay on this platform")
 	}
 	t.Setenv("HOME", t.TempDir())

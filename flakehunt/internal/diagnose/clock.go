@@ -6,9 +6,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/snag/snag/flakehunt/internal/conditions"
-	"github.com/snag/snag/flakehunt/internal/control"
+	"github.com/snag/snag/flakehunt/internal/overlay"
 	"github.com/snag/snag/flakehunt/internal/report"
+	"github.com/snag/snag/flakehunt/internal/vary"
 )
 
 const day = 24 * time.Hour
@@ -27,7 +27,7 @@ func now() time.Time { return time.Now().UTC().Truncate(time.Second) }
 
 // withClockIfNeeded fixes the clock of a trial that fails now, but not at every time.
 func (l *lab) withClockIfNeeded(t Trial) Trial {
-	if !t.Clock.IsZero() || !l.may(conditions.Clock) {
+	if !t.Clock.IsZero() || !l.may(vary.Clock) {
 		return t
 	}
 	fixed := t.at(now())
@@ -52,7 +52,7 @@ func (l *lab) clock(t Trial) (Diagnosis, bool) {
 		return l.crossing(t)
 	}
 	if whole := t.at(t.Clock.Truncate(time.Second)); whole.Clock.Equal(t.Clock) || l.fails(whole) {
-		return l.windowed(whole, l.try(t.without(conditions.Clock)) == passes)
+		return l.windowed(whole, l.try(t.without(vary.Clock)) == passes)
 	}
 	return l.crossing(t)
 }
@@ -61,8 +61,8 @@ func (l *lab) clock(t Trial) (Diagnosis, bool) {
 // about the zone's offset; one that does not is about a date, such as a change to daylight saving.
 func (l *lab) clockInZone(t Trial) (Diagnosis, bool) {
 	if t.Step.Read == 0 && l.try(t.at(t.Clock.Add(3*day))) == recurs && l.try(t.at(t.Clock.Add(-10*day))) == recurs {
-		if _, elsewhere := first(t.without(conditions.Zone).hours(), l.fails); !elsewhere {
-			return l.zone(t, t.without(conditions.Zone))
+		if _, elsewhere := first(t.without(vary.Zone).hours(), l.fails); !elsewhere {
+			return l.zone(t, t.without(vary.Zone))
 		}
 	}
 	// The zone may only have moved a local midnight, which every zone has.
@@ -136,17 +136,17 @@ func (l *lab) windowed(t Trial, shifted bool) (Diagnosis, bool) {
 	if !found {
 		return Diagnosis{}, false
 	}
-	d := Diagnosis{Cause: report.Clock, Detail: w.describe(l.period(t, w)), Replay: t, Control: "with " + only(passing, conditions.Clock)}
-	return l.readBy(d, t, control.Split{Kind: conditions.ClockRead, Other: uint64(passing.Clock.Sub(t.Clock))}), true
+	d := Diagnosis{Cause: report.Clock, Detail: w.describe(l.period(t, w)), Replay: t, Control: "with " + only(passing, vary.Clock)}
+	return l.readBy(d, t, overlay.Split{Kind: vary.ClockRead, Other: uint64(passing.Clock.Sub(t.Clock))}), true
 }
 
 var inducedByShift = Diagnosis{
-	InducedIn: func(c conditions.Conditions) bool { return !c.Clock.IsZero() },
+	InducedIn: func(c vary.Conditions) bool { return !c.Clock.IsZero() },
 	Induced:   "fails whenever the clock is shifted far enough, as a test does that compares it with file times or another process's clock; those runs do not count",
 }
 
 var inducedByStep = Diagnosis{
-	InducedIn: func(c conditions.Conditions) bool { return c.Step.Read != 0 },
+	InducedIn: func(c vary.Conditions) bool { return c.Step.Read != 0 },
 	Induced:   "fails from the way that flakehunt steps the clock, and not from crossing a boundary; those runs do not count",
 }
 
@@ -187,7 +187,7 @@ func (l *lab) crossing(t Trial) (Diagnosis, bool) {
 		return Diagnosis{}, false
 	}
 	if t.Step.Read == 0 {
-		return l.readBy(d, t, control.Split{Kind: conditions.ClockRead, Other: uint64(passing.Clock.Sub(t.Clock))}), true
+		return l.readBy(d, t, overlay.Split{Kind: vary.ClockRead, Other: uint64(passing.Clock.Sub(t.Clock))}), true
 	}
 	if reads := l.trace(d.Replay).Reads; len(reads) >= 2 {
 		d.At = lineOf(reads[len(reads)-1].Site)

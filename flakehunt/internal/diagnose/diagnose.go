@@ -7,17 +7,17 @@ import (
 	"strings"
 	"time"
 
-	"github.com/snag/snag/flakehunt/internal/conditions"
 	"github.com/snag/snag/flakehunt/internal/failure"
 	"github.com/snag/snag/flakehunt/internal/report"
-	"github.com/snag/snag/flakehunt/internal/run"
-	"github.com/snag/snag/flakehunt/internal/source"
+	"github.com/snag/snag/flakehunt/internal/runner/gotest"
+	"github.com/snag/snag/flakehunt/internal/srcfile"
 	"github.com/snag/snag/flakehunt/internal/tally"
+	"github.com/snag/snag/flakehunt/internal/vary"
 )
 
 // Case is a suspect, with what the hunt learned around it.
 type Case struct {
-	Suite   *run.Suite
+	Suite   *gotest.Suite
 	Suspect *tally.Suspect
 	// Runs is how many runs the package had; Passing are those that the test passed.
 	Runs    int
@@ -25,7 +25,7 @@ type Case struct {
 	// Order is the package's top-level tests as a plain run starts them.
 	Order []string
 	// Plan gives fresh values of the sources that may be varied.
-	Plan conditions.Plan
+	Plan vary.Plan
 	// Traced says that the package builds with the overlay.
 	Traced bool
 	Delay  time.Duration
@@ -35,7 +35,7 @@ type Case struct {
 
 // Trial is one experiment: some tests under some conditions.
 type Trial struct {
-	conditions.Conditions
+	vary.Conditions
 	// Tests is nil for the user's whole selection.
 	Tests []string
 }
@@ -45,7 +45,7 @@ type Diagnosis struct {
 	Cause    report.Cause
 	Detail   string
 	Margin   time.Duration
-	At       source.Line
+	At       srcfile.Line
 	Related  []Place
 	Partners []string
 
@@ -57,7 +57,7 @@ type Diagnosis struct {
 	// Induced, if set, says how the hunt itself caused the failure, in the runs
 	// that InducedIn picks or, without that, in all of them.
 	Induced   string
-	InducedIn func(conditions.Conditions) bool
+	InducedIn func(vary.Conditions) bool
 
 	// tentative marks an answer that stands only if no better one turns up.
 	tentative bool
@@ -65,7 +65,7 @@ type Diagnosis struct {
 
 // Place is a further line that takes part in a failure.
 type Place struct {
-	Line source.Line
+	Line srcfile.Line
 	Role string
 }
 

@@ -4,24 +4,24 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/snag/snag/flakehunt/internal/conditions"
-	"github.com/snag/snag/flakehunt/internal/control"
+	"github.com/snag/snag/flakehunt/internal/overlay"
 	"github.com/snag/snag/flakehunt/internal/report"
-	"github.com/snag/snag/flakehunt/internal/source"
+	"github.com/snag/snag/flakehunt/internal/srcfile"
+	"github.com/snag/snag/flakehunt/internal/vary"
 )
 
 // drawing describes a seeded source.
 type drawing struct {
-	kind   conditions.Kind
+	kind   vary.Kind
 	cause  report.Cause
 	detail string
 	seed   func(Trial) uint64
 }
 
-var drawings = map[conditions.Source]drawing{
-	conditions.Rand:   {conditions.RandDraw, report.Random, "fails for some random numbers", func(t Trial) uint64 { return t.Rand }},
-	conditions.Map:    {conditions.MapRange, report.MapOrder, "fails for some orders of iteration", func(t Trial) uint64 { return t.Map }},
-	conditions.Select: {conditions.SelectPick, report.SelectOrder, "fails when select picks another of the ready cases", func(t Trial) uint64 { return t.Select }},
+var drawings = map[vary.Source]drawing{
+	vary.Rand:   {vary.RandDraw, report.Random, "fails for some random numbers", func(t Trial) uint64 { return t.Rand }},
+	vary.Map:    {vary.MapRange, report.MapOrder, "fails for some orders of iteration", func(t Trial) uint64 { return t.Map }},
+	vary.Select: {vary.SelectPick, report.SelectOrder, "fails when select picks another of the ready cases", func(t Trial) uint64 { return t.Select }},
 }
 
 // otherSeedTries finds a pass for a test that fails under nine seeds in ten.
@@ -29,11 +29,11 @@ const otherSeedTries = 30
 
 // drawnSources lists the seeded sources that the trial draws from. A random number
 // can decide a map's keys or a select's cases, so it comes after them.
-func (l *lab) drawnSources(t Trial) conditions.Sources {
+func (l *lab) drawnSources(t Trial) vary.Sources {
 	trace := l.trace(t)
-	var drawn conditions.Sources
-	for _, source := range []conditions.Source{conditions.Select, conditions.Map, conditions.Rand} {
-		if t.Uses(source) && (len(trace.Sites(drawings[source].kind)) > 0 || source == conditions.Rand && t.RapidSeed != 0) {
+	var drawn vary.Sources
+	for _, source := range []vary.Source{vary.Select, vary.Map, vary.Rand} {
+		if t.Uses(source) && (len(trace.Sites(drawings[source].kind)) > 0 || source == vary.Rand && t.RapidSeed != 0) {
 			drawn = append(drawn, source)
 		}
 	}
@@ -54,7 +54,7 @@ func (l *lab) seedsMatter(t Trial) bool {
 }
 
 // otherSeeds yields t with one source seeded otherwise: first as in runs that passed.
-func (l *lab) otherSeeds(t Trial, source conditions.Source) iter.Seq[Trial] {
+func (l *lab) otherSeeds(t Trial, source vary.Source) iter.Seq[Trial] {
 	return func(yield func(Trial) bool) {
 		passed := l.Passing
 		// Most tests pass under most seeds, so a few tries that all fail point to another source.
@@ -87,7 +87,7 @@ func (l *lab) otherSpecOrders(t Trial) iter.Seq[Trial] {
 }
 
 // drawn explains a failure that follows one seed.
-func (l *lab) drawn(t, passing Trial, source conditions.Source) Diagnosis {
+func (l *lab) drawn(t, passing Trial, source vary.Source) Diagnosis {
 	how := drawings[source]
 	d := Diagnosis{Cause: how.cause, Detail: how.detail, Replay: t, Control: "with " + only(passing, source)}
 	if t.RapidSeed != passing.RapidSeed {
@@ -107,7 +107,7 @@ func (l *lab) drawn(t, passing Trial, source conditions.Source) Diagnosis {
 		others = append(others, how.seed(Trial{Conditions: l.freshSeeds()}))
 	}
 	for _, other := range others {
-		if sites := l.blame(t, trace, control.Split{Kind: how.kind, Other: other}); sites != nil {
+		if sites := l.blame(t, trace, overlay.Split{Kind: how.kind, Other: other}); sites != nil {
 			return d.pointingTo(sites, trace)
 		}
 	}
@@ -115,8 +115,8 @@ func (l *lab) drawn(t, passing Trial, source conditions.Source) Diagnosis {
 	if sites := trace.Sites(how.kind); len(sites) == 1 {
 		return d.pointingTo(sites, trace)
 	}
-	if source == conditions.Map {
-		if sites := l.blame(t, trace, control.Split{Kind: conditions.MapLayout, Other: passing.Map}); sites != nil {
+	if source == vary.Map {
+		if sites := l.blame(t, trace, overlay.Split{Kind: vary.MapLayout, Other: passing.Map}); sites != nil {
 			d.Detail += " over the map that this line sets up"
 			return d.pointingTo(sites, trace)
 		}
@@ -126,15 +126,15 @@ func (l *lab) drawn(t, passing Trial, source conditions.Source) Diagnosis {
 
 // blame finds the fewest sites that must keep the failing setting while all others get
 // the split's. It names none unless the failure follows those sites every time.
-func (l *lab) blame(t Trial, trace *control.Trace, split control.Split) []conditions.Site {
+func (l *lab) blame(t Trial, trace *overlay.Trace, split overlay.Split) []vary.Site {
 	return l.decisive(t, trace, split, recurs, passes)
 }
 
 // decisive finds the fewest sites that give one answer with the trial's setting, and the other without.
-func (l *lab) decisive(t Trial, trace *control.Trace, split control.Split, with, without answer) []conditions.Site {
+func (l *lab) decisive(t Trial, trace *overlay.Trace, split overlay.Split, with, without answer) []vary.Site {
 	sites := trace.Sites(split.Kind)
 	job := l.job(t)
-	choose := func(chosen []conditions.Site, n int, want answer) bool {
+	choose := func(chosen []vary.Site, n int, want answer) bool {
 		split.Chosen = chosen
 		job.Split = split
 		return l.every(job, n, want)
@@ -142,7 +142,7 @@ func (l *lab) decisive(t Trial, trace *control.Trace, split control.Split, with,
 	if len(sites) == 0 || !choose(nil, 1, without) {
 		return nil
 	}
-	blamed := minimal(sites, func(chosen []conditions.Site) bool { return choose(chosen, 1, with) })
+	blamed := minimal(sites, func(chosen []vary.Site) bool { return choose(chosen, 1, with) })
 	if !choose(blamed, l.repeats(), with) || !choose(nil, l.repeats()-1, without) {
 		return nil
 	}
@@ -150,7 +150,7 @@ func (l *lab) decisive(t Trial, trace *control.Trace, split control.Split, with,
 }
 
 // pointingTo makes the first site the diagnosis's line, and the rest related ones.
-func (d Diagnosis) pointingTo(sites []conditions.Site, trace *control.Trace) Diagnosis {
+func (d Diagnosis) pointingTo(sites []vary.Site, trace *overlay.Trace) Diagnosis {
 	for i, site := range sites {
 		if i > 0 {
 			d.Related = append(d.Related, Place{lineOf(site), "takes part too"})
@@ -158,7 +158,7 @@ func (d Diagnosis) pointingTo(sites []conditions.Site, trace *control.Trace) Dia
 		}
 		d.At = lineOf(site)
 		// The site may be in a small wrapper that says little by itself.
-		v := slices.IndexFunc(trace.Visits, func(v conditions.Visit) bool { return v.Site == site && v.Caller.File != "" })
+		v := slices.IndexFunc(trace.Visits, func(v vary.Visit) bool { return v.Site == site && v.Caller.File != "" })
 		if v >= 0 && lineOf(trace.Visits[v].Caller) != d.At {
 			d.Related = append(d.Related, Place{lineOf(trace.Visits[v].Caller), "first called from here"})
 		}
@@ -166,12 +166,12 @@ func (d Diagnosis) pointingTo(sites []conditions.Site, trace *control.Trace) Dia
 	return d
 }
 
-func lineOf(site conditions.Site) source.Line { return source.Line{File: site.File, Number: site.Line} }
+func lineOf(site vary.Site) srcfile.Line { return srcfile.Line{File: site.File, Number: site.Line} }
 
 // fewestSeeds leaves out of a replay the seeds that make no difference.
 func (l *lab) fewestSeeds(d Diagnosis) Trial {
 	t := d.Replay
-	var idle conditions.Sources
+	var idle vary.Sources
 	for _, source := range seeded {
 		if t.Uses(source) && drawings[source].cause != d.Cause {
 			idle = append(idle, source)

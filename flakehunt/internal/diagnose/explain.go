@@ -3,14 +3,14 @@ package diagnose
 import (
 	"strings"
 
-	"github.com/snag/snag/flakehunt/internal/conditions"
 	"github.com/snag/snag/flakehunt/internal/report"
+	"github.com/snag/snag/flakehunt/internal/vary"
 )
 
 // disturbing lists the sources that are not seeds, in the order in which a trial tries to do without them.
-var disturbing = conditions.Sources{
-	conditions.Memory, conditions.Race, conditions.CPU, conditions.Repeat,
-	conditions.Zone, conditions.Clock, conditions.Schedule, conditions.Order,
+var disturbing = vary.Sources{
+	vary.Memory, vary.Race, vary.CPU, vary.Repeat,
+	vary.Zone, vary.Clock, vary.Schedule, vary.Order,
 }
 
 // explain takes a trial that always fails apart, and names the cause if a control confirms one.
@@ -20,15 +20,15 @@ func (l *lab) explain(t Trial) (Diagnosis, bool) {
 		t = l.fewestPartners(t)
 	}
 	// Another test, or a first run, may only have used up some draws.
-	if alone := t.without(conditions.Repeat, conditions.Order); (len(t.Tests) > 1 || t.Repeat > 1) && l.seedsMatter(t) {
+	if alone := t.without(vary.Repeat, vary.Order); (len(t.Tests) > 1 || t.Repeat > 1) && l.seedsMatter(t) {
 		alone.Tests = l.selections()[len(l.selections())-1]
 		if simpler, found := first(l.searched(alone), l.fails); found {
 			t = l.simplify(simpler)
 		}
 	}
 	// A delay may only have decided which goroutine takes which random number.
-	if len(t.Delays) > 0 && l.drawnSources(t).Has(conditions.Rand) && l.seedsMatter(t) {
-		if simpler, found := first(l.searched(t.without(conditions.Schedule)), l.reliable); found {
+	if len(t.Delays) > 0 && l.drawnSources(t).Has(vary.Rand) && l.seedsMatter(t) {
+		if simpler, found := first(l.searched(t.without(vary.Schedule)), l.reliable); found {
 			t = l.simplify(simpler)
 		}
 	}
@@ -43,7 +43,7 @@ func (l *lab) explain(t Trial) (Diagnosis, bool) {
 func (l *lab) simplify(t Trial) Trial {
 	calm := t
 	for _, source := range disturbing {
-		if source != conditions.Race || l.sample.Symptom != report.Race {
+		if source != vary.Race || l.sample.Symptom != report.Race {
 			calm = calm.without(source)
 		}
 	}
@@ -52,13 +52,13 @@ func (l *lab) simplify(t Trial) Trial {
 	}
 	for _, source := range disturbing {
 		simpler := t.without(source)
-		needless := source == conditions.Order && len(t.Tests) == 1
+		needless := source == vary.Order && len(t.Tests) == 1
 		if simpler.String() != t.String() && (needless || l.fails(simpler)) {
 			t = simpler
 		}
 	}
 	if unstepped := t; t.Step.Read != 0 {
-		if unstepped.Step = (conditions.Step{}); l.fails(unstepped) {
+		if unstepped.Step = (vary.Step{}); l.fails(unstepped) {
 			t = unstepped
 		}
 	}
@@ -73,28 +73,28 @@ func (l *lab) cause(t Trial) (Diagnosis, bool) {
 	case t.Race:
 		return l.underRace(t)
 	case t.Memory != 0:
-		return l.needs(t, conditions.Memory, report.Memory, "needs more than "+t.Memory.String(), "without the cap")
+		return l.needs(t, vary.Memory, report.Memory, "needs more than "+t.Memory.String(), "without the cap")
 	case len(t.Delays) > 0:
 		return l.late(t)
 	case len(t.Tests) > 1:
 		return l.polluted(t)
 	case t.Repeat > 1:
-		return l.needs(t, conditions.Repeat, report.Repeat, "fails when run a second time in one process, as with go test -count=2", "the first time")
+		return l.needs(t, vary.Repeat, report.Repeat, "fails when run a second time in one process, as with go test -count=2", "the first time")
 	case !t.Clock.IsZero() && t.Zone == "":
 		return l.clock(t)
 	case !t.Clock.IsZero():
 		return l.clockInZone(t)
 	case t.Zone != "":
-		return l.zone(t, t.without(conditions.Zone))
+		return l.zone(t, t.without(vary.Zone))
 	case t.CPU != 0:
-		return l.cpus(t, t.without(conditions.CPU))
+		return l.cpus(t, t.without(vary.CPU))
 	case t.Shuffle != 0:
-		return l.needs(t, conditions.Order, report.TestOrder, "fails in some orders of the tests", "in source order")
+		return l.needs(t, vary.Order, report.TestOrder, "fails in some orders of the tests", "in source order")
 	}
 	return l.unprompted(t)
 }
 
-func (l *lab) needs(t Trial, source conditions.Source, cause report.Cause, detail, control string) (Diagnosis, bool) {
+func (l *lab) needs(t Trial, source vary.Source, cause report.Cause, detail, control string) (Diagnosis, bool) {
 	return Diagnosis{Cause: cause, Detail: detail, Replay: t, Control: control}, l.differs(t, t.without(source))
 }
 
@@ -102,7 +102,7 @@ func (l *lab) needs(t Trial, source conditions.Source, cause report.Cause, detai
 func (l *lab) underRace(t Trial) (Diagnosis, bool) {
 	l.try(t)
 	for _, f := range l.last.Failures {
-		if f.Symptom == report.Race && conditions.TopLevel(f.Test) == conditions.TopLevel(l.Suspect.Test) {
+		if f.Symptom == report.Race && vary.TopLevel(f.Test) == vary.TopLevel(l.Suspect.Test) {
 			return Diagnosis{Cause: report.DataRace, Detail: f.Says, At: f.At, Replay: t, Control: "without the race detector", tentative: true}, true
 		}
 	}

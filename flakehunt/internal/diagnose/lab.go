@@ -6,11 +6,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/snag/snag/flakehunt/internal/conditions"
-	"github.com/snag/snag/flakehunt/internal/control"
 	"github.com/snag/snag/flakehunt/internal/failure"
+	"github.com/snag/snag/flakehunt/internal/overlay"
 	"github.com/snag/snag/flakehunt/internal/report"
-	"github.com/snag/snag/flakehunt/internal/run"
+	"github.com/snag/snag/flakehunt/internal/runner/gotest"
+	"github.com/snag/snag/flakehunt/internal/vary"
 )
 
 // A diagnosis may take leastTime, or as long as allowedRuns of its test, up to mostTime.
@@ -32,14 +32,14 @@ const (
 type lab struct {
 	Case
 	ctx    context.Context
-	sample run.Failure
+	sample gotest.Failure
 
 	spent     time.Duration // in the test's own processes; waiting for a core does not count
 	searching time.Duration // the part of spent that went on trying seeds
 	runs      int
 	seedsFed  int // keeps fresh seeds fresh across searches
 	stacks    [][]failure.Frame
-	last      *run.Result
+	last      *gotest.Result
 	// constant is a trial that always failed, though nothing was found to make it pass.
 	constant *Trial
 }
@@ -72,15 +72,15 @@ func (l *lab) repeats() int {
 	return 2
 }
 
-func (l *lab) job(t Trial) run.Job {
-	return run.Job{Conditions: t.Conditions, Tests: t.Tests, Hasty: true}
+func (l *lab) job(t Trial) gotest.Job {
+	return gotest.Job{Conditions: t.Conditions, Tests: t.Tests, Hasty: true}
 }
 
 // do runs a job whether or not the allowance is spent.
-func (l *lab) do(job run.Job) answer {
+func (l *lab) do(job gotest.Job) answer {
 	result, err := l.Suite.Run(l.ctx, job)
 	if err != nil {
-		l.last = &run.Result{}
+		l.last = &gotest.Result{}
 		l.spent += time.Second // a job that cannot run must not be tried without end
 		return neither
 	}
@@ -88,7 +88,7 @@ func (l *lab) do(job run.Job) answer {
 	return l.judge(result)
 }
 
-func (l *lab) judge(result *run.Result) answer {
+func (l *lab) judge(result *gotest.Result) answer {
 	test := l.Suspect.Test
 	for _, f := range result.Failures {
 		if l.isSuspects(f) {
@@ -99,24 +99,24 @@ func (l *lab) judge(result *run.Result) answer {
 		}
 	}
 	switch {
-	case result.Outcomes[test] == run.Passed, test == failure.OutsideTests && len(result.Failures) == 0:
+	case result.Outcomes[test] == gotest.Passed, test == failure.OutsideTests && len(result.Failures) == 0:
 		return passes
-	case result.Outcomes[test] == 0 && result.Outcomes[conditions.TopLevel(test)] == run.Passed && len(result.Outcomes) > 1:
+	case result.Outcomes[test] == 0 && result.Outcomes[vary.TopLevel(test)] == gotest.Passed && len(result.Outcomes) > 1:
 		return passes // the subtest is named after a value that did not come up
 	}
 	return neither
 }
 
 // isSuspects reports whether a failure is the one under study. A race goes to whichever subtest happens to be running.
-func (l *lab) isSuspects(f run.Failure) bool {
+func (l *lab) isSuspects(f gotest.Failure) bool {
 	s := l.Suspect
 	return f.Key == s.Key && (f.Test == s.Test || f.Guessed || s.Guessed() || s.Folded && strings.HasPrefix(f.Test, s.Test+"/") ||
-		f.Symptom == report.Race && conditions.TopLevel(f.Test) == conditions.TopLevel(s.Test))
+		f.Symptom == report.Race && vary.TopLevel(f.Test) == vary.TopLevel(s.Test))
 }
 
-func (l *lab) attempt(job run.Job) answer {
+func (l *lab) attempt(job gotest.Job) answer {
 	if l.outOfTime() {
-		l.last = &run.Result{}
+		l.last = &gotest.Result{}
 		return neither
 	}
 	return l.do(job)
@@ -124,7 +124,7 @@ func (l *lab) attempt(job run.Job) answer {
 
 func (l *lab) try(t Trial) answer { return l.attempt(l.job(t)) }
 
-func (l *lab) every(job run.Job, n int, want answer) bool {
+func (l *lab) every(job gotest.Job, n int, want answer) bool {
 	for range n {
 		if l.attempt(job) != want {
 			return false
@@ -152,7 +152,7 @@ func (l *lab) differs(t, control Trial) bool {
 	return l.always(t, runs) && passed+l.count(l.job(control), runs-n, passes) >= leastPassed
 }
 
-func (l *lab) count(job run.Job, n int, want answer) int {
+func (l *lab) count(job gotest.Job, n int, want answer) int {
 	count := 0
 	for range n {
 		if l.attempt(job) == want {
@@ -163,9 +163,9 @@ func (l *lab) count(job run.Job, n int, want answer) int {
 }
 
 // trace runs a trial once with the hooks reporting, if there are hooks.
-func (l *lab) trace(t Trial) *control.Trace {
+func (l *lab) trace(t Trial) *overlay.Trace {
 	if !l.Traced {
-		return &control.Trace{}
+		return &overlay.Trace{}
 	}
 	job := l.job(t)
 	job.Trace = true
@@ -197,29 +197,29 @@ func offered(t Trial) Trial {
 	return t
 }
 
-func (l *lab) may(source conditions.Source) bool { return l.Plan.Vary.Has(source) }
+func (l *lab) may(source vary.Source) bool { return l.Plan.Vary.Has(source) }
 
-func (l *lab) freshSeeds() conditions.Conditions {
+func (l *lab) freshSeeds() vary.Conditions {
 	l.seedsFed++
 	return l.Plan.Seeds(l.seedsFed)
 }
 
-var seeded = conditions.Sources{conditions.Rand, conditions.Map, conditions.Select}
+var seeded = vary.Sources{vary.Rand, vary.Map, vary.Select}
 
-func (t Trial) with(source conditions.Source, from conditions.Conditions) Trial {
+func (t Trial) with(source vary.Source, from vary.Conditions) Trial {
 	t.Conditions = t.With(source, from)
 	return t
 }
 
 // without keeps Ginkgo's seed, which is as much a seed as an order: left out, it comes from the clock.
-func (t Trial) without(sources ...conditions.Source) Trial {
+func (t Trial) without(sources ...vary.Source) Trial {
 	ginkgo := t.GinkgoSeed
 	t.Conditions = t.Without(sources...)
 	t.GinkgoSeed = ginkgo
 	return t
 }
 
-func (t Trial) reseeded(from conditions.Conditions) Trial {
+func (t Trial) reseeded(from vary.Conditions) Trial {
 	for _, source := range seeded {
 		t = t.with(source, from)
 	}

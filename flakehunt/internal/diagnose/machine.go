@@ -10,9 +10,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/snag/snag/flakehunt/internal/conditions"
-	"github.com/snag/snag/flakehunt/internal/control"
+	"github.com/snag/snag/flakehunt/internal/overlay"
 	"github.com/snag/snag/flakehunt/internal/report"
+	"github.com/snag/snag/flakehunt/internal/vary"
 )
 
 // zone explains a failure that follows the time zone.
@@ -21,15 +21,15 @@ func (l *lab) zone(t, passing Trial) (Diagnosis, bool) {
 	if !l.differs(t, passing) {
 		return Diagnosis{}, false
 	}
-	failing, passed := l.survey(slices.Concat([]string{t.Zone, "UTC", passing.Zone}, conditions.AwkwardZones), func(zone string) Trial {
-		return t.with(conditions.Zone, conditions.Conditions{Zone: zone})
+	failing, passed := l.survey(slices.Concat([]string{t.Zone, "UTC", passing.Zone}, vary.AwkwardZones), func(zone string) Trial {
+		return t.with(vary.Zone, vary.Conditions{Zone: zone})
 	})
 	d := Diagnosis{
 		Cause: report.Timezone, Replay: l.withClockIfNeeded(t),
 		Detail:  fmt.Sprintf("fails in %s; passes in %s", some(failing), some(passed)),
 		Control: "with tz=" + cmp.Or(passing.Zone, localZone(), "unset"),
 	}
-	split := control.Split{Kind: conditions.ZoneRead}
+	split := overlay.Split{Kind: vary.ZoneRead}
 	if t.Zone == "UTC" { // the sites that a split hides the zone from see UTC, so the search goes the other way
 		trace := l.trace(passing)
 		return d.pointingTo(l.decisive(passing, trace, split, passes, recurs), trace), true
@@ -39,7 +39,7 @@ func (l *lab) zone(t, passing Trial) (Diagnosis, bool) {
 
 // localZone is the machine's zone, if its name is known.
 func localZone() string {
-	if c, err := conditions.Parse("tz=" + os.Getenv("TZ")); err == nil {
+	if c, err := vary.Parse("tz=" + os.Getenv("TZ")); err == nil {
 		return c.Zone
 	}
 	if name, _ := time.Now().Zone(); name == "UTC" {
@@ -63,12 +63,12 @@ func (l *lab) cpus(t, passing Trial) (Diagnosis, bool) {
 	}
 	failing, passed := l.survey(counts, func(count string) Trial {
 		n, _ := strconv.Atoi(count)
-		return t.with(conditions.CPU, conditions.Conditions{CPU: n})
+		return t.with(vary.CPU, vary.Conditions{CPU: n})
 	})
 	d := l.readBy(Diagnosis{
-		Cause: report.CPUCount, Replay: t, Control: "with " + only(passing, conditions.CPU),
+		Cause: report.CPUCount, Replay: t, Control: "with " + only(passing, vary.CPU),
 		Detail: fmt.Sprintf("fails with GOMAXPROCS %s; passes with %s", strings.Join(failing, ", "), strings.Join(passed, ", ")),
-	}, t, control.Split{Kind: conditions.CPURead, Other: uint64(passing.CPU)})
+	}, t, overlay.Split{Kind: vary.ProcsRead, Other: uint64(passing.CPU)})
 	// If no line reads the count, it may only have changed who runs first, and a delay would say more.
 	d.tentative = d.At.File == ""
 	return d, true
@@ -100,7 +100,7 @@ func some(values []string) string {
 }
 
 // readBy points the diagnosis to the line whose reading of the setting matters, where that can be shown.
-func (l *lab) readBy(d Diagnosis, t Trial, split control.Split) Diagnosis {
+func (l *lab) readBy(d Diagnosis, t Trial, split overlay.Split) Diagnosis {
 	trace := l.trace(t)
 	sites := l.blame(t, trace, split)
 	if all := trace.Sites(split.Kind); sites == nil && len(all) == 1 {

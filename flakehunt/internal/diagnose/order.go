@@ -4,14 +4,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/snag/snag/flakehunt/internal/conditions"
 	"github.com/snag/snag/flakehunt/internal/report"
-	"github.com/snag/snag/flakehunt/internal/run"
+	"github.com/snag/snag/flakehunt/internal/runner/gotest"
+	"github.com/snag/snag/flakehunt/internal/vary"
 )
 
 // among is t with only the suspect's top-level test and the given others, in t's own order.
 func (l *lab) among(t Trial, others []string) Trial {
-	kept := map[string]bool{conditions.TopLevel(l.Suspect.Test): true}
+	kept := map[string]bool{vary.TopLevel(l.Suspect.Test): true}
 	for _, test := range others {
 		kept[test] = true
 	}
@@ -20,7 +20,7 @@ func (l *lab) among(t Trial, others []string) Trial {
 }
 
 func (l *lab) partners(t Trial) []string {
-	return slices.DeleteFunc(slices.Clone(t.Tests), func(test string) bool { return test == conditions.TopLevel(l.Suspect.Test) })
+	return slices.DeleteFunc(slices.Clone(t.Tests), func(test string) bool { return test == vary.TopLevel(l.Suspect.Test) })
 }
 
 // narrowed keeps the fewest other tests that still give the answer. Leaving tests out does not change the order of the rest.
@@ -34,7 +34,7 @@ func (l *lab) narrowed(t Trial, want answer) Trial {
 	}
 	// Names outlast a shuffle seed, which means another order once a test is added.
 	fewest.Tests = slices.Clone(l.last.Order)
-	if len(fewest.Tests) <= run.MaxSequence {
+	if len(fewest.Tests) <= gotest.MaxSequence {
 		fewest.Shuffle, fewest.Sequence = 0, fewest.Tests
 	}
 	return fewest
@@ -43,11 +43,11 @@ func (l *lab) narrowed(t Trial, want answer) Trial {
 func (l *lab) fewestPartners(t Trial) Trial {
 	t = l.narrowed(t, recurs)
 	if len(t.Tests) == 1 {
-		return t.without(conditions.Order)
+		return t.without(vary.Order)
 	}
 	// A later test spoils the second run; put first, it spoils the first.
-	if once := t.without(conditions.Repeat); t.Repeat > 1 && t.Sequence != nil {
-		once.Tests = append(l.partners(t), conditions.TopLevel(l.Suspect.Test))
+	if once := t.without(vary.Repeat); t.Repeat > 1 && t.Sequence != nil {
+		once.Tests = append(l.partners(t), vary.TopLevel(l.Suspect.Test))
 		if once.Sequence = once.Tests; l.fails(once) {
 			return once
 		}
@@ -59,8 +59,8 @@ func (l *lab) fewestPartners(t Trial) Trial {
 func (l *lab) polluted(t Trial) (Diagnosis, bool) {
 	d := Diagnosis{Cause: report.TestOrder, Partners: l.partners(t), Replay: t, Control: "alone"}
 	names := and(d.Partners)
-	switch top := conditions.TopLevel(l.Suspect.Test); {
-	case len(d.Partners) > run.MaxSequence:
+	switch top := vary.TopLevel(l.Suspect.Test); {
+	case len(d.Partners) > gotest.MaxSequence:
 		d.Detail, d.Partners, d.tentative = "fails only among other tests, but no few of them are to blame", nil, true
 	case l.sample.Also.File != "" && t.Tests[len(t.Tests)-1] != top:
 		d.Detail = "its goroutine outlives it, and panics while " + names + " keeps the process alive"
@@ -69,13 +69,13 @@ func (l *lab) polluted(t Trial) (Diagnosis, bool) {
 	default:
 		d.Detail = "fails when it runs together with " + names
 	}
-	return d, l.differs(t, l.among(t, nil).without(conditions.Order))
+	return d, l.differs(t, l.among(t, nil).without(vary.Order))
 }
 
 // needsSetter explains a test that fails alone and passes after certain others.
 func (l *lab) needsSetter(t Trial) (Diagnosis, bool) {
 	const mostOrders = 3
-	if len(t.Tests) != 1 || t.Tests[0] != conditions.TopLevel(t.Tests[0]) || len(l.Order) < 2 {
+	if len(t.Tests) != 1 || t.Tests[0] != vary.TopLevel(t.Tests[0]) || len(l.Order) < 2 {
 		return Diagnosis{}, false
 	}
 	var tried []int64
@@ -89,7 +89,7 @@ func (l *lab) needsSetter(t Trial) (Diagnosis, bool) {
 			continue
 		}
 		among = l.narrowed(among, passes)
-		if setters := l.partners(among); len(setters) > 0 && len(setters) <= run.MaxSequence && l.differs(t, among) {
+		if setters := l.partners(among); len(setters) > 0 && len(setters) <= gotest.MaxSequence && l.differs(t, among) {
 			t.Alone = true
 			return Diagnosis{
 				Cause: report.TestOrder, Detail: "fails unless it runs after " + and(setters),

@@ -7,9 +7,9 @@ import (
 
 	"gonum.org/v1/gonum/stat/combin"
 
-	"github.com/snag/snag/flakehunt/internal/conditions"
 	"github.com/snag/snag/flakehunt/internal/report"
-	"github.com/snag/snag/flakehunt/internal/run"
+	"github.com/snag/snag/flakehunt/internal/runner/gotest"
+	"github.com/snag/snag/flakehunt/internal/vary"
 )
 
 // recheck repeats the samples with no other process of ours running, for long
@@ -34,7 +34,7 @@ func (l *lab) recheck() Diagnosis {
 	return d
 }
 
-func (l *lab) alone(t Trial) run.Job {
+func (l *lab) alone(t Trial) gotest.Job {
 	job := l.job(t)
 	job.Exclusive = true
 	return job
@@ -60,9 +60,9 @@ func (l *lab) rechecked() []Trial {
 func (l *lab) likelier(d Diagnosis) (Diagnosis, bool) {
 	const fewestFailures, significant = 5, 0.005
 	for _, candidate := range []struct {
-		source conditions.Source
+		source vary.Source
 		cause  report.Cause
-	}{{conditions.Race, ""}, {conditions.CPU, report.CPUCount}, {conditions.Schedule, report.Schedule}, {conditions.Zone, report.Timezone}} {
+	}{{vary.Race, ""}, {vary.CPU, report.CPUCount}, {vary.Schedule, report.Schedule}, {vary.Zone, report.Timezone}} {
 		if d.Reproduced < fewestFailures || !d.Replay.Uses(candidate.source) {
 			continue
 		}
@@ -73,12 +73,12 @@ func (l *lab) likelier(d Diagnosis) (Diagnosis, bool) {
 			}
 		}
 		if fisher(d.Reproduced, d.Tried, failed, tried) < significant {
-			if candidate.source == conditions.Race {
+			if candidate.source == vary.Race {
 				return inducedByRaceBuild, true
 			}
 			d.Cause = candidate.cause
 			d.Detail = fmt.Sprintf("fails in %d of %d runs with %s, and in %d of %d without", d.Reproduced, d.Tried, only(d.Replay, candidate.source), failed, tried)
-			if candidate.source == conditions.Schedule {
+			if candidate.source == vary.Schedule {
 				d.At = lineOf(d.Replay.Delays[0].Site)
 			}
 			return d, true
@@ -88,7 +88,7 @@ func (l *lab) likelier(d Diagnosis) (Diagnosis, bool) {
 }
 
 var inducedByRaceBuild = Diagnosis{
-	InducedIn: func(c conditions.Conditions) bool { return c.Race },
+	InducedIn: func(c vary.Conditions) bool { return c.Race },
 	Induced:   "fails only in the slower build with the race detector, which reports no race; those runs do not count",
 }
 

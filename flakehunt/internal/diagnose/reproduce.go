@@ -5,10 +5,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/snag/snag/flakehunt/internal/conditions"
 	"github.com/snag/snag/flakehunt/internal/failure"
 	"github.com/snag/snag/flakehunt/internal/report"
 	"github.com/snag/snag/flakehunt/internal/tally"
+	"github.com/snag/snag/flakehunt/internal/vary"
 )
 
 // maxSeedSearch finds a failure as rare as 1% nineteen times in twenty.
@@ -59,8 +59,8 @@ func (l *lab) selections() [][]string {
 	switch test := l.Suspect.Test; {
 	case test == failure.OutsideTests:
 		return [][]string{nil}
-	case test != conditions.TopLevel(test):
-		return [][]string{{test}, {conditions.TopLevel(test)}}
+	case test != vary.TopLevel(test):
+		return [][]string{{test}, {vary.TopLevel(test)}}
 	default:
 		return [][]string{{test}}
 	}
@@ -98,7 +98,7 @@ func (l *lab) sampled(tests func(tally.Sample) []string) iter.Seq[Trial] {
 			withSeeds := t.reseeded(l.freshSeeds())
 			withSeeds.RapidSeed, withSeeds.GinkgoSeed = t.RapidSeed, t.GinkgoSeed
 			stock = append(stock, withSeeds, t)
-			if l.may(conditions.Clock) { // its time of day may have passed
+			if l.may(vary.Clock) { // its time of day may have passed
 				withSeeds.Clock = sample.Began.UTC().Truncate(time.Second)
 				stock = append(stock, withSeeds)
 			}
@@ -152,10 +152,10 @@ func (l *lab) lengthened(tests []string) iter.Seq[Trial] {
 func (l *lab) swept(t Trial, by time.Duration) iter.Seq[Trial] {
 	const laterRounds = 40
 	return func(yield func(Trial) bool) {
-		if !l.may(conditions.Schedule) {
+		if !l.may(vary.Schedule) {
 			return
 		}
-		catalog := conditions.NewCatalog(l.trace(t).Visits)
+		catalog := vary.NewCatalog(l.trace(t).Visits)
 		firsts := catalog.Firsts(by)
 		stop := l.spent + l.allowance()/3
 		for i := 0; i < len(firsts)+laterRounds && len(firsts) > 0 && l.spent < stop; i++ {
@@ -175,7 +175,7 @@ func (l *lab) swept(t Trial, by time.Duration) iter.Seq[Trial] {
 // searched yields t under fresh seeds that have failed once, if the test draws anything.
 func (l *lab) searched(t Trial) iter.Seq[Trial] {
 	return func(yield func(Trial) bool) {
-		t = t.without(conditions.Race)
+		t = t.without(vary.Race)
 		if len(l.drawnSources(t.reseeded(l.freshSeeds()))) == 0 {
 			return
 		}

@@ -5,11 +5,11 @@ import (
 
 	"github.com/snag/snag/flakehunt/internal/failure"
 	"github.com/snag/snag/flakehunt/internal/report"
-	"github.com/snag/snag/flakehunt/internal/source"
+	"github.com/snag/snag/flakehunt/internal/srcfile"
 )
 
 // stuckLine is where a hang is blocked or, if it spins, the loop that every sample of its stack is in.
-func (l *lab) stuckLine() source.Line {
+func (l *lab) stuckLine() srcfile.Line {
 	if l.sample.Symptom != report.Livelock {
 		return l.sample.At
 	}

@@ -5,11 +5,11 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/snag/snag/flakehunt/internal/conditions"
 	"github.com/snag/snag/flakehunt/internal/failure"
 	"github.com/snag/snag/flakehunt/internal/report"
-	"github.com/snag/snag/flakehunt/internal/run"
+	"github.com/snag/snag/flakehunt/internal/runner/gotest"
 	"github.com/snag/snag/flakehunt/internal/tally"
+	"github.com/snag/snag/flakehunt/internal/vary"
 )
 
 func (l *lab) unknown(t Trial) Diagnosis {
@@ -28,7 +28,7 @@ func (l *lab) allSamples(are func(tally.Sample) bool) bool {
 // a finding unless something shows that the hunt itself caused it.
 func (l *lab) unexplained() Diagnosis {
 	d := l.realOrInduced()
-	if delays := d.Replay.Delays; slices.ContainsFunc(delays, func(delay conditions.Delay) bool { return delay.Test != delays[0].Test }) {
+	if delays := d.Replay.Delays; slices.ContainsFunc(delays, func(delay vary.Delay) bool { return delay.Test != delays[0].Test }) {
 		return l.measure(d) // the replay gives all of them to every subtest, so its rate may differ
 	}
 	d.Replay = offered(d.Replay)
@@ -73,9 +73,9 @@ func (l *lab) needsOwnClocks() bool {
 // beyondDelay looks for a lateness greater than -delay that gives the failure.
 func (l *lab) beyondDelay() (Diagnosis, bool) {
 	selections := l.selections()
-	base := l.calmest(selections[len(selections)-1]).reseeded(l.freshSeeds()).without(conditions.Race)
-	for _, delay := range conditions.NewCatalog(l.trace(base.without(conditions.Schedule)).Visits).Firsts(25 * l.Delay) {
-		if base.Delays = []conditions.Delay{delay}; l.may(conditions.Schedule) && l.fails(base) {
+	base := l.calmest(selections[len(selections)-1]).reseeded(l.freshSeeds()).without(vary.Race)
+	for _, delay := range vary.NewCatalog(l.trace(base.without(vary.Schedule)).Visits).Firsts(25 * l.Delay) {
+		if base.Delays = []vary.Delay{delay}; l.may(vary.Schedule) && l.fails(base) {
 			d, shown := l.lateBy(base)
 			d.Replay = l.fewestSeeds(d)
 			return d, shown
@@ -108,7 +108,7 @@ func (l *lab) ourDoing(recheck, slow Diagnosis, timed bool) (Diagnosis, bool) {
 // collides reports whether copies of a trial that run at once fail each other.
 func (l *lab) collides(t Trial) bool {
 	const rounds = 20
-	results := make([]*run.Result, min(4, l.Suite.Parallelism()))
+	results := make([]*gotest.Result, min(4, l.Suite.Parallelism()))
 	hits := 0
 	for round := 0; round < rounds && len(results) > 1 && hits < 3 && !l.outOfTime(); round++ {
 		var copies sync.WaitGroup

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/snag/snag/flakehunt/internal/conditions"
 	"github.com/snag/snag/flakehunt/internal/report"
+	"github.com/snag/snag/flakehunt/internal/vary"
 )
 
 // AmpleRuns is enough runs without a pass to call a test broken rather than unlucky.
@@ -30,16 +30,16 @@ func (l *lab) unprompted(t Trial) (Diagnosis, bool) {
 	}
 	if t.GinkgoSeed != 0 {
 		if passing, found := first(l.otherSpecOrders(t), l.holds); found && l.differs(t, passing) {
-			return Diagnosis{Cause: report.TestOrder, Detail: "fails in some of Ginkgo's orders", Replay: t, Control: "with " + only(passing, conditions.Order)}, true
+			return Diagnosis{Cause: report.TestOrder, Detail: "fails in some of Ginkgo's orders", Replay: t, Control: "with " + only(passing, vary.Order)}, true
 		}
 	}
 	if d, shown := l.needsSetter(t); shown {
 		return d, true
 	}
 	for _, ambient := range []struct {
-		source  conditions.Source
+		source  vary.Source
 		explain func(t, passing Trial) (Diagnosis, bool)
-	}{{conditions.Zone, l.zone}, {conditions.Clock, l.clockNow}, {conditions.Schedule, l.early}, {conditions.CPU, l.cpus}} {
+	}{{vary.Zone, l.zone}, {vary.Clock, l.clockNow}, {vary.Schedule, l.early}, {vary.CPU, l.cpus}} {
 		if passing, found := first(l.alternatives(t, ambient.source), l.holds); found && l.fails(t) {
 			if d, shown := ambient.explain(t, passing); shown {
 				return d, true
@@ -50,21 +50,21 @@ func (l *lab) unprompted(t Trial) (Diagnosis, bool) {
 }
 
 // alternatives yields t with other values of a source that it takes from the machine: first those that passed in the hunt.
-func (l *lab) alternatives(t Trial, source conditions.Source) iter.Seq[Trial] {
-	if source == conditions.Schedule {
+func (l *lab) alternatives(t Trial, source vary.Source) iter.Seq[Trial] {
+	if source == vary.Schedule {
 		return l.swept(t, l.Delay)
 	}
 	const fromHunt, fresh = 4, 5
-	var values []conditions.Conditions
+	var values []vary.Conditions
 	for _, r := range l.Passing {
-		if c := (conditions.Conditions{}).With(source, r.Conditions); !c.Plain() && c.Step.Read == 0 && len(values) < fromHunt {
+		if c := (vary.Conditions{}).With(source, r.Conditions); !c.Plain() && c.Step.Read == 0 && len(values) < fromHunt {
 			values = append(values, c)
 		}
 	}
 	for n := 0; n < fresh && l.may(source); n++ {
-		c := l.Plan.Turn(conditions.Conditions{}, source, n)
-		if source == conditions.Clock {
-			c = conditions.Conditions{Clock: time.Now().UTC().Truncate(time.Second).Add(clockProbes[n])}
+		c := l.Plan.Turn(vary.Conditions{}, source, n)
+		if source == vary.Clock {
+			c = vary.Conditions{Clock: time.Now().UTC().Truncate(time.Second).Add(clockProbes[n])}
 		}
 		values = append(values, c)
 	}
@@ -76,6 +76,6 @@ func (l *lab) alternatives(t Trial, source conditions.Source) iter.Seq[Trial] {
 }
 
 // only spells one source of a trial.
-func only(t Trial, source conditions.Source) string {
-	return conditions.Conditions{}.With(source, t.Conditions).String()
+func only(t Trial, source vary.Source) string {
+	return vary.Conditions{}.With(source, t.Conditions).String()
 }

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/snag/snag/flakehunt/internal/report"
-	"github.com/snag/snag/flakehunt/internal/source"
+	"github.com/snag/snag/flakehunt/internal/srcfile"
 )
 
 // Crash is the runtime's last words: a message, then goroutines.
@@ -62,7 +62,7 @@ func (c Crash) InHooks() bool {
 }
 
 // Panic describes the crash as a failure.
-func (c Crash) Panic(tree *source.Tree) Failure {
+func (c Crash) Panic(tree *srcfile.Tree) Failure {
 	f := Failure{Symptom: report.Panic, Says: oneLine(c.message), Key: "panic", Output: c.text}
 	if strings.Contains(c.message, "unexpected call to os.Exit(0)") {
 		f.Symptom, f.Key = report.Exit, "exit"
@@ -82,7 +82,7 @@ func (c Crash) Panic(tree *source.Tree) Failure {
 }
 
 // Hang describes the goroutine that keeps a test from ending. Busy says whether the process used the CPU meanwhile.
-func (c Crash) Hang(tree *source.Tree, test string, busy bool) Failure {
+func (c Crash) Hang(tree *srcfile.Tree, test string, busy bool) Failure {
 	f := Failure{Symptom: report.Timeout, Key: HangKey, Output: c.text, Says: "did not finish"}
 	var stuck stack
 	best := 0
@@ -115,7 +115,7 @@ func (s stack) blocked() bool {
 }
 
 // stuckness scores how well a goroutine explains the hang; 0 is not at all.
-func (s stack) stuckness(tree *source.Tree, test string, busy bool) int {
+func (s stack) stuckness(tree *srcfile.Tree, test string, busy bool) int {
 	own := s.own(tree)
 	if len(own) == 0 {
 		return 0

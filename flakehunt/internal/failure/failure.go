@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/snag/snag/flakehunt/internal/report"
-	"github.com/snag/snag/flakehunt/internal/source"
+	"github.com/snag/snag/flakehunt/internal/srcfile"
 )
 
 // OutsideTests stands in for the test when a process fails before, between or after them.
@@ -26,9 +26,9 @@ type Failure struct {
 	Key  string
 	Says string
 	// At is the assertion, the panicking or stuck line, or the racing access.
-	At source.Line
+	At srcfile.Line
 	// Also is the other racing access, or the go statement of a goroutine that panicked.
-	Also source.Line
+	Also srcfile.Line
 	// Stack holds a stuck goroutine's frames in the user's code, innermost first.
 	Stack  []Frame
 	Output string

@@ -5,7 +5,7 @@ import (
 	"strconv"
 
 	"github.com/snag/snag/flakehunt/internal/report"
-	"github.com/snag/snag/flakehunt/internal/source"
+	"github.com/snag/snag/flakehunt/internal/srcfile"
 )
 
 var (
@@ -19,7 +19,7 @@ var (
 )
 
 // ginkgoFailure names the first failed spec: to the testing package a whole suite is one test.
-func ginkgoFailure(tree *source.Tree, output string) (Failure, bool) {
+func ginkgoFailure(tree *srcfile.Tree, output string) (Failure, bool) {
 	output = colour.ReplaceAllString(output, "")
 	parts := ginkgoSummary.FindStringSubmatch(output)
 	if parts == nil {
@@ -29,7 +29,7 @@ func ginkgoFailure(tree *source.Tree, output string) (Failure, bool) {
 	f := Failure{Symptom: report.Failure, Spec: ginkgoNode.ReplaceAllString(parts[1], ""), Output: output}
 	f.Key = "spec " + f.Spec
 	if tree.Owns(parts[2]) {
-		f.At = source.Line{File: parts[2], Number: number}
+		f.At = srcfile.Line{File: parts[2], Number: number}
 	}
 	if message := ginkgoMessage.FindStringSubmatch(ginkgoSteps.ReplaceAllString(output, "")); message != nil {
 		f.Says = oneLine(message[1])

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/snag/snag/flakehunt/internal/report"
-	"github.com/snag/snag/flakehunt/internal/source"
+	"github.com/snag/snag/flakehunt/internal/srcfile"
 )
 
 // ErrorMark starts an error's text from Go 1.27 on; before, errors and logs look alike.
@@ -26,7 +26,7 @@ var (
 )
 
 type message struct {
-	at     source.Line
+	at     srcfile.Line
 	text   string
 	marked bool
 }
@@ -44,7 +44,7 @@ func messages(output string) []message {
 			found[len(found)-1].text += line
 		case parts != nil:
 			number, _ := strconv.Atoi(parts[3])
-			found = append(found, message{source.Line{File: parts[2], Number: number}, line[len(parts[0]):], strings.Contains(parts[0], ErrorMark)})
+			found = append(found, message{srcfile.Line{File: parts[2], Number: number}, line[len(parts[0]):], strings.Contains(parts[0], ErrorMark)})
 			indent = parts[1] + "    "
 		default:
 			indent = ""
@@ -61,7 +61,7 @@ const (
 	surelyError
 )
 
-func (m message) rank(tree *source.Tree) int {
+func (m message) rank(tree *srcfile.Tree) int {
 	code := tree.Text(m.at)
 	switch {
 	case m.marked || m.onlyRace() || rapidHeader.MatchString(m.text):
@@ -89,7 +89,7 @@ const (
 )
 
 // Failed describes a test that the testing package reported as failed, by its first error.
-func Failed(tree *source.Tree, output string) (Failure, Blame) {
+func Failed(tree *srcfile.Tree, output string) (Failure, Blame) {
 	var first message
 	best, blame := -1, Silent
 	all := messages(output)

@@ -6,13 +6,13 @@ import (
 	"strings"
 
 	"github.com/snag/snag/flakehunt/internal/report"
-	"github.com/snag/snag/flakehunt/internal/source"
+	"github.com/snag/snag/flakehunt/internal/srcfile"
 )
 
 var racePart = regexp.MustCompile(`^(?i)(?:previous )?((?:atomic )?(?:read|write)) at |^(Goroutine) \d+ `)
 
 // Race describes one report of the race detector, and lists the names on its stacks that could be tests.
-func Race(tree *source.Tree, text string) (Failure, []string) {
+func Race(tree *srcfile.Tree, text string) (Failure, []string) {
 	stacks := parseStacks(text, func(line string) string {
 		if parts := racePart.FindStringSubmatch(line); parts != nil {
 			return strings.ToLower(parts[1] + parts[2])

@@ -6,13 +6,13 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/snag/snag/flakehunt/internal/source"
+	"github.com/snag/snag/flakehunt/internal/srcfile"
 )
 
 // Frame is one call on a stack.
 type Frame struct {
 	Function string
-	Line     source.Line
+	Line     srcfile.Line
 }
 
 // stack is a goroutine in a dump, or one part of a race report.
@@ -41,7 +41,7 @@ func parseStacks(text string, header func(line string) string) []stack {
 		} else if parts := frameLine.FindStringSubmatch(line); parts != nil && len(stacks) > 0 {
 			number, _ := strconv.Atoi(parts[2])
 			function, created := strings.CutPrefix(arguments.ReplaceAllString(strings.TrimSpace(previous), ""), "created by ")
-			frame, last := Frame{function, source.Line{File: parts[1], Number: number}}, &stacks[len(stacks)-1]
+			frame, last := Frame{function, srcfile.Line{File: parts[1], Number: number}}, &stacks[len(stacks)-1]
 			if created {
 				last.creator = frame
 			} else if last.creator.Function == "" {
@@ -65,7 +65,7 @@ func parseGoroutines(dump string) []stack {
 	return slices.DeleteFunc(stacks, func(s stack) bool { return s.header == "idle" })
 }
 
-func (s stack) own(tree *source.Tree) []Frame {
+func (s stack) own(tree *srcfile.Tree) []Frame {
 	return slices.DeleteFunc(slices.Clone(s.frames), func(f Frame) bool { return !tree.Owns(f.Line.File) })
 }
 

@@ -9,12 +9,12 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/snag/snag/flakehunt/internal/conditions"
 	"github.com/snag/snag/flakehunt/internal/diagnose"
 	"github.com/snag/snag/flakehunt/internal/failure"
 	"github.com/snag/snag/flakehunt/internal/replay"
 	"github.com/snag/snag/flakehunt/internal/report"
 	"github.com/snag/snag/flakehunt/internal/tally"
+	"github.com/snag/snag/flakehunt/internal/vary"
 	"github.com/snag/snag/internal/cli"
 )
 
@@ -171,7 +171,7 @@ func (q *quarry) finding(s *tally.Suspect, d diagnose.Diagnosis) report.Finding 
 		f.Related = append(f.Related, report.Place{At: tree.At(place.Line), Role: place.Role})
 	}
 	if q.Flags.Race {
-		d.Replay.Conditions = d.Replay.Without(conditions.Race)
+		d.Replay.Conditions = d.Replay.Without(vary.Race)
 	}
 	command := replay.Command{Conditions: d.Replay.Conditions, Tests: d.Replay.Tests, Flags: q.Flags, Packages: q.pkg.Operands(q.Toolchain.Dir), Hang: q.Hang}
 	if f.Symptom == report.Deadlock || f.Symptom == report.Livelock || f.Symptom == report.Timeout {

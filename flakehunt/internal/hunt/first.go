@@ -7,9 +7,9 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/snag/snag/flakehunt/internal/conditions"
 	"github.com/snag/snag/flakehunt/internal/failure"
-	"github.com/snag/snag/flakehunt/internal/run"
+	"github.com/snag/snag/flakehunt/internal/runner/gotest"
+	"github.com/snag/snag/flakehunt/internal/vary"
 )
 
 // firstRun runs the package once, alone and traced, to learn what it touches and
@@ -30,9 +30,9 @@ func (q *quarry) firstRun(ctx context.Context) error {
 		q.order = []string{}
 		return nil
 	}
-	q.order, q.catalog = append([]string{}, result.Order...), conditions.NewCatalog(result.Trace.Visits)
+	q.order, q.catalog = append([]string{}, result.Order...), vary.NewCatalog(result.Trace.Visits)
 	q.doNoHarm(before.changes(snapshot(q.pkg.Dir)), result)
-	if len(q.order) > 0 && !slices.ContainsFunc(result.Failures, func(f run.Failure) bool { return f.Key == failure.HangKey }) {
+	if len(q.order) > 0 && !slices.ContainsFunc(result.Failures, func(f gotest.Failure) bool { return f.Key == failure.HangKey }) {
 		q.estimate(result.Wall)
 	} else if len(result.Failures) == 0 && q.Flags.Run == "" && q.Flags.Skip == "" && !strings.Contains(result.Log, "no tests to run") {
 		q.note(q.pkg.ImportPath, "", "has test files, but its TestMain ran no test")
@@ -44,7 +44,7 @@ func (q *quarry) firstRun(ctx context.Context) error {
 }
 
 // doNoHarm keeps copies of a package from meeting in files, ports or services.
-func (q *quarry) doNoHarm(changed []string, first *run.Result) {
+func (q *quarry) doNoHarm(changed []string, first *gotest.Result) {
 	note := func(format string, list []string) {
 		const most = 8
 		if len(list) > most {
@@ -62,11 +62,11 @@ func (q *quarry) doNoHarm(changed []string, first *run.Result) {
 	}
 	if services := first.Trace.Services(); len(services) > 0 {
 		q.suite.Serialize(true)
-		if q.VaryGiven && q.Vary.Has(conditions.Clock) {
+		if q.VaryGiven && q.Vary.Has(vary.Clock) {
 			note("its runs are serial: the tests connect to a service that they did not start (%s)", services)
 			return
 		}
-		q.plan.Vary = q.plan.Vary.Without(conditions.Clock)
+		q.plan.Vary = q.plan.Vary.Without(vary.Clock)
 		note("its runs are serial, and its clock stays put unless -vary names clock: the tests connect to a service that they did not start (%s)", services)
 	}
 }

@@ -14,17 +14,17 @@ import (
 
 	"github.com/snag/snag/flakehunt/internal/build"
 	"github.com/snag/snag/flakehunt/internal/cilog"
-	"github.com/snag/snag/flakehunt/internal/conditions"
-	"github.com/snag/snag/flakehunt/internal/gotest"
+	"github.com/snag/snag/flakehunt/internal/goflags"
 	"github.com/snag/snag/flakehunt/internal/report"
-	"github.com/snag/snag/flakehunt/internal/run"
+	"github.com/snag/snag/flakehunt/internal/runner/gotest"
+	"github.com/snag/snag/flakehunt/internal/vary"
 	"github.com/snag/snag/internal/cli"
 )
 
 // Options say what to hunt, and how hard.
 type Options struct {
 	Toolchain build.Toolchain
-	Flags     *gotest.Flags
+	Flags     *goflags.Flags
 	Packages  []build.Package
 
 	Count     int
@@ -36,11 +36,11 @@ type Options struct {
 	Hang      time.Duration
 	Shard     cli.Shard
 
-	Vary conditions.Sources
+	Vary vary.Sources
 	// VaryGiven says that the user named the sources, and so expects every one.
 	VaryGiven bool
 	Delay     time.Duration
-	Memory    conditions.Size
+	Memory    vary.Size
 	Seed      string
 	Date      time.Time
 
@@ -50,7 +50,7 @@ type Options struct {
 
 type hunter struct {
 	Options
-	rig      *run.Rig
+	rig      *gotest.Rig
 	progress *cli.Progress
 	zones    []string
 	logs     logs
@@ -68,9 +68,9 @@ type hunter struct {
 
 // Run hunts. If ctx ends, it returns what it has, marked as interrupted.
 func Run(ctx context.Context, options Options, progress *cli.Progress) (*report.Report, error) {
-	h := &hunter{Options: options, progress: progress, zones: conditions.ZonesIn(options.Toolchain.GOROOT)}
+	h := &hunter{Options: options, progress: progress, zones: vary.ZonesIn(options.Toolchain.GOROOT)}
 	var err error
-	h.rig, err = run.NewRig(run.Options{
+	h.rig, err = gotest.NewRig(gotest.Options{
 		Toolchain: h.Toolchain, Flags: h.Flags, Processes: h.Processes, Hang: h.Hang, Patience: h.patience(), Overlay: len(h.Vary) > 0,
 		Say: progress.Say, Warn: func(text string) { h.warn("", text) },
 	})
@@ -102,9 +102,9 @@ func Run(ctx context.Context, options Options, progress *cli.Progress) (*report.
 // patience leaves a short budget the time to establish a hang.
 func (h *hunter) patience() time.Duration {
 	if h.Budget == 0 {
-		return run.DefaultPatience
+		return gotest.DefaultPatience
 	}
-	return min(max(2*time.Second, h.Budget/5), run.DefaultPatience)
+	return min(max(2*time.Second, h.Budget/5), gotest.DefaultPatience)
 }
 
 // describe records the settings that shards of one hunt must share.
@@ -123,18 +123,18 @@ func (h *hunter) describe() {
 // dropUnavailable stops varying what cannot be varied here, and says so.
 func (h *hunter) dropUnavailable() {
 	if h.Flags.Race {
-		h.Vary = h.Vary.Without(conditions.Race) // it is in every run
+		h.Vary = h.Vary.Without(vary.Race) // it is in every run
 	}
 	if h.Flags.CPU != "" {
-		h.Vary = h.Vary.Without(conditions.CPU)
+		h.Vary = h.Vary.Without(vary.CPU)
 	}
 	for len(h.Vary) > 0 {
-		i := slices.IndexFunc(h.Vary, func(s conditions.Source) bool { return h.rig.Unavailable(s) != "" })
+		i := slices.IndexFunc(h.Vary, func(s vary.Source) bool { return h.rig.Unavailable(s) != "" })
 		if i < 0 {
 			return
 		}
 		why := h.rig.Unavailable(h.Vary[i])
-		kept := slices.DeleteFunc(slices.Clone(h.Vary), func(s conditions.Source) bool { return h.rig.Unavailable(s) == why })
+		kept := slices.DeleteFunc(slices.Clone(h.Vary), func(s vary.Source) bool { return h.rig.Unavailable(s) == why })
 		h.warn("", fmt.Sprintf("not varied: %v (%s)", h.Vary.Without(kept...), why))
 		h.Vary = kept
 	}

@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"github.com/snag/snag/flakehunt/internal/cilog"
-	"github.com/snag/snag/flakehunt/internal/conditions"
 	"github.com/snag/snag/flakehunt/internal/report"
-	"github.com/snag/snag/flakehunt/internal/source"
+	"github.com/snag/snag/flakehunt/internal/srcfile"
+	"github.com/snag/snag/flakehunt/internal/vary"
 )
 
 func (q *quarry) loggedFailures() []cilog.Failure {
@@ -17,9 +17,9 @@ func (q *quarry) loggedFailures() []cilog.Failure {
 }
 
 // loggedConditions are the shuffle seed and the times of the package's failures in the CI log.
-func (q *quarry) loggedConditions() []conditions.Conditions {
+func (q *quarry) loggedConditions() []vary.Conditions {
 	const most = 4
-	var first []conditions.Conditions
+	var first []vary.Conditions
 	for _, f := range q.loggedFailures() {
 		// A failure is logged after it happens, and long after if its package was slow.
 		for _, instant := range []time.Time{cmp.Or(f.Began, f.Ended), f.Ended.Add(-time.Second)} {
@@ -29,9 +29,9 @@ func (q *quarry) loggedConditions() []conditions.Conditions {
 				c.Clock = instant.UTC().Truncate(time.Second)
 			}
 			if f.Raced() { // the stock race build, which the hunt makes anyway
-				c = conditions.Conditions{Race: true, Shuffle: c.Shuffle}
+				c = vary.Conditions{Race: true, Shuffle: c.Shuffle}
 			}
-			known := slices.ContainsFunc(first, func(old conditions.Conditions) bool {
+			known := slices.ContainsFunc(first, func(old vary.Conditions) bool {
 				return old.Shuffle == c.Shuffle && old.Clock.Equal(c.Clock) && old.Race == c.Race
 			})
 			if (c.Shuffle != 0 || !c.Clock.IsZero() || c.Race) && !known && len(first) < most {
@@ -43,7 +43,7 @@ func (q *quarry) loggedConditions() []conditions.Conditions {
 }
 
 // isLogged says whether a finding is one of the CI log's failures, or nil without a log.
-func (q *quarry) isLogged(finding report.Finding, failed source.Line) *bool {
+func (q *quarry) isLogged(finding report.Finding, failed srcfile.Line) *bool {
 	if len(q.Logged) == 0 {
 		return nil
 	}
@@ -59,7 +59,7 @@ func (q *quarry) noteUnseen(findings []report.Finding) {
 		found := slices.ContainsFunc(findings, func(finding report.Finding) bool {
 			return *finding.Logged && f.Concerns(finding.Test)
 		})
-		switch ran := slices.Contains(q.order, conditions.TopLevel(f.Test)); {
+		switch ran := slices.Contains(q.order, vary.TopLevel(f.Test)); {
 		case found, !ran && f.Package == "":
 		case !ran && f.Test != "" && q.Flags.Run+q.Flags.Skip == "":
 			q.unfinished.Store(true)

@@ -15,11 +15,11 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/snag/snag/flakehunt/internal/build"
-	"github.com/snag/snag/flakehunt/internal/conditions"
 	"github.com/snag/snag/flakehunt/internal/diagnose"
 	"github.com/snag/snag/flakehunt/internal/report"
-	"github.com/snag/snag/flakehunt/internal/run"
+	"github.com/snag/snag/flakehunt/internal/runner/gotest"
 	"github.com/snag/snag/flakehunt/internal/tally"
+	"github.com/snag/snag/flakehunt/internal/vary"
 	"github.com/snag/snag/internal/cli"
 )
 
@@ -27,9 +27,9 @@ import (
 type quarry struct {
 	*hunter
 	pkg     build.Package
-	suite   *run.Suite
-	plan    conditions.Plan
-	catalog conditions.Catalog
+	suite   *gotest.Suite
+	plan    vary.Plan
+	catalog vary.Catalog
 	order   []string // its top-level tests, as the first run started them
 	traced  bool     // the overlay builds
 	broken  *build.Failure
@@ -111,8 +111,8 @@ func (q *quarry) build(ctx context.Context) error {
 		return nil
 	}
 	if refused, ok := errors.AsType[*build.Failure](overlayErr); ok && err == nil {
-		q.traced, q.plan.Vary = false, q.plan.Vary.Without(conditions.Overlaid()...)
-		q.warn(q.pkg.ImportPath, fmt.Sprintf("not varied: %v (the package does not build with the overlay: %s)", conditions.Overlaid(), refused.Output))
+		q.traced, q.plan.Vary = false, q.plan.Vary.Without(vary.Overlaid()...)
+		q.warn(q.pkg.ImportPath, fmt.Sprintf("not varied: %v (the package does not build with the overlay: %s)", vary.Overlaid(), refused.Output))
 	}
 	return err
 }
@@ -131,9 +131,9 @@ func (q *quarry) conditions(i int) tally.Run {
 	return r
 }
 
-func (q *quarry) job(c conditions.Conditions) run.Job {
+func (q *quarry) job(c vary.Conditions) gotest.Job {
 	// A process for each test would at most double the hunt's start-up costs.
-	return run.Job{Conditions: q.catalog.Resolve(c, q.Delay), Complete: true, Groups: q.Count}
+	return gotest.Job{Conditions: q.catalog.Resolve(c, q.Delay), Complete: true, Groups: q.Count}
 }
 
 func (q *quarry) run(ctx context.Context, i int) error {
@@ -150,7 +150,7 @@ func (q *quarry) run(ctx context.Context, i int) error {
 		if err != nil {
 			return err
 		}
-		if !serial && result.Crowded && slices.ContainsFunc(result.Failures, func(f run.Failure) bool { return f.Collided }) {
+		if !serial && result.Crowded && slices.ContainsFunc(result.Failures, func(f gotest.Failure) bool { return f.Collided }) {
 			q.suite.Serialize(true)
 			q.note(q.pkg.ImportPath, "", "its runs are serial: two at once compete for a port or a lock")
 			continue
@@ -166,18 +166,18 @@ func (q *quarry) run(ctx context.Context, i int) error {
 }
 
 // do runs a job, unless -failfast is diagnosing. A run that the budget ends while it may be hung is no all clear.
-func (q *quarry) do(ctx context.Context, job run.Job) (*run.Result, error) {
+func (q *quarry) do(ctx context.Context, job gotest.Job) (*gotest.Result, error) {
 	q.diagnosing.RLock()
 	defer q.diagnosing.RUnlock()
 	result, err := q.suite.Run(ctx, job)
-	if stalled, ok := errors.AsType[*run.Stalled](err); ok && errors.Is(err, context.DeadlineExceeded) {
+	if stalled, ok := errors.AsType[*gotest.Stalled](err); ok && errors.Is(err, context.DeadlineExceeded) {
 		q.unfinished.Store(true)
 		q.note(q.pkg.ImportPath, stalled.Test, "was still running when the budget ended, and may be hung: give a larger -budget, or -hang")
 	}
 	return result, err
 }
 
-func (q *quarry) count(ctx context.Context, r tally.Run, job run.Job, result *run.Result) {
+func (q *quarry) count(ctx context.Context, r tally.Run, job gotest.Job, result *gotest.Result) {
 	q.counting.Lock()
 	suspects := q.tally.Add(r, job.Conditions.Delays, result)
 	var fresh []*tally.Suspect

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/snag/snag/flakehunt/internal/build"
-	"github.com/snag/snag/flakehunt/internal/conditions"
+	"github.com/snag/snag/flakehunt/internal/vary"
 )
 
 // queue hands out a package's runs that are still to do. Those that need the race
@@ -30,7 +30,7 @@ func (q *quarry) newQueue(ctx context.Context) *queue {
 	}
 	go func() {
 		defer close(queue.raceBuilt)
-		for i := 0; i < q.Count && q.plan.Vary.Has(conditions.Race); i++ {
+		for i := 0; i < q.Count && q.plan.Vary.Has(vary.Race); i++ {
 			if q.Shard.Owns(i) && q.plan.Run(i).Race {
 				_, _ = q.suite.Binary(ctx, build.Variant{Race: true}) // the first run that needs it reports any error
 				return

@@ -18,9 +18,9 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"github.com/snag/snag/flakehunt/internal/build"
-	"github.com/snag/snag/flakehunt/internal/conditions"
-	"github.com/snag/snag/flakehunt/internal/gotest"
+	"github.com/snag/snag/flakehunt/internal/goflags"
 	"github.com/snag/snag/flakehunt/internal/replay"
+	"github.com/snag/snag/flakehunt/internal/vary"
 	"github.com/snag/snag/internal/textfile"
 )
 
@@ -115,8 +115,8 @@ func lineOf(text []byte, field string) int {
 }
 
 func (p Pin) request(ctx context.Context, from string) (request replay.Request, err error) {
-	request = replay.Request{Flags: &gotest.Flags{}, Patterns: []string{"."}}
-	if request.Conditions, err = conditions.Parse(p.With); err != nil {
+	request = replay.Request{Flags: &goflags.Flags{}, Patterns: []string{"."}}
+	if request.Conditions, err = vary.Parse(p.With); err != nil {
 		return request, &fieldError{"with", err}
 	}
 	if p.Hang != "" {

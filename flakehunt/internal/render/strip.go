@@ -8,22 +8,22 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/snag/snag/flakehunt/internal/conditions"
 	"github.com/snag/snag/flakehunt/internal/report"
+	"github.com/snag/snag/flakehunt/internal/vary"
 )
 
 // A run is a report's run with its conditions parsed.
 type run struct {
 	index int
-	conditions.Conditions
-	sources conditions.Sources
+	vary.Conditions
+	sources vary.Sources
 }
 
 func runsOf(p report.Package) []run {
 	var runs []run
 	for _, r := range p.Conditions {
 		// A newer flakehunt may have written conditions that this one cannot draw.
-		if c, err := conditions.Parse(r.With); err == nil {
+		if c, err := vary.Parse(r.With); err == nil {
 			runs = append(runs, run{r.Index, c, c.Sources()})
 		}
 	}
@@ -45,11 +45,11 @@ type stripRow struct {
 }
 
 // sourceOf is the source that each cause was shown to depend on.
-var sourceOf = map[report.Cause]conditions.Source{
-	report.Random: conditions.Rand, report.MapOrder: conditions.Map, report.SelectOrder: conditions.Select,
-	report.Clock: conditions.Clock, report.Timezone: conditions.Zone, report.TestOrder: conditions.Order,
-	report.Repeat: conditions.Repeat, report.Schedule: conditions.Schedule, report.DataRace: conditions.Race,
-	report.CPUCount: conditions.CPU, report.Memory: conditions.Memory,
+var sourceOf = map[report.Cause]vary.Source{
+	report.Random: vary.Rand, report.MapOrder: vary.Map, report.SelectOrder: vary.Select,
+	report.Clock: vary.Clock, report.Timezone: vary.Zone, report.TestOrder: vary.Order,
+	report.Repeat: vary.Repeat, report.Schedule: vary.Schedule, report.DataRace: vary.Race,
+	report.CPUCount: vary.CPU, report.Memory: vary.Memory,
 }
 
 // maxValues bounds the rows for single zones or CPU counts.
@@ -95,8 +95,8 @@ func drawStrip(f report.Finding, runs []run) *strip {
 }
 
 // labels names the run's sources. The three seeds mostly come together, so they share a row unless one is blamed.
-func (r run) labels(blamed conditions.Source) []string {
-	seeds := conditions.Sources{conditions.Rand, conditions.Map, conditions.Select}
+func (r run) labels(blamed vary.Source) []string {
+	seeds := vary.Sources{vary.Rand, vary.Map, vary.Select}
 	labels := r.sources.Without(seeds.Without(blamed)...).Strings()
 	if !seeds.Has(blamed) && slices.ContainsFunc(r.sources, seeds.Has) {
 		labels = append(labels, "seeded")

@@ -6,16 +6,16 @@ import (
 	"strings"
 	"time"
 
-	"github.com/snag/snag/flakehunt/internal/conditions"
-	"github.com/snag/snag/flakehunt/internal/gotest"
+	"github.com/snag/snag/flakehunt/internal/goflags"
+	"github.com/snag/snag/flakehunt/internal/vary"
 )
 
 // Command is a replay as the user types it. It holds nothing from the environment.
 type Command struct {
-	Conditions conditions.Conditions
+	Conditions vary.Conditions
 	// Tests narrows Flags.Run; nil leaves it as it is.
 	Tests    []string
-	Flags    *gotest.Flags
+	Flags    *goflags.Flags
 	Hang     time.Duration
 	Packages []string
 }
@@ -29,7 +29,7 @@ func (c Command) String() string {
 	}
 	run := c.Flags.Run
 	if c.Tests != nil {
-		run = gotest.Narrow(run, c.Tests)
+		run = goflags.Narrow(run, c.Tests)
 	}
 	add("-C", c.Flags.Dir)
 	with := len(words) + 1

@@ -7,11 +7,11 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/snag/snag/flakehunt/internal/run"
+	"github.com/snag/snag/flakehunt/internal/runner/gotest"
 )
 
 // keep leaves the binary, and a script that runs it under the exact conditions.
-func (r *replayer) keep(ctx context.Context, job run.Job) error {
+func (r *replayer) keep(ctx context.Context, job gotest.Job) error {
 	if r.Keep == "" {
 		return nil
 	}

@@ -5,12 +5,12 @@ import (
 	"path"
 	"slices"
 
-	"github.com/snag/snag/flakehunt/internal/conditions"
+	"github.com/snag/snag/flakehunt/internal/vary"
 )
 
 // A guess puts the first few delays on lines that are sites today.
 type guess struct {
-	delays []conditions.Delay
+	delays []vary.Delay
 	shift  int // of the last delay
 	// edits counts the places at which lines must have come or gone, and lines how many in all.
 	edits, lines int
@@ -18,11 +18,11 @@ type guess struct {
 
 // movedDelays makes at most that many guesses at where edits have taken the delays,
 // those that need the fewest and smallest edits first. Edits keep lines in their order.
-func movedDelays(delays, sites []conditions.Delay, most int) (moved [][]conditions.Delay) {
+func movedDelays(delays, sites []vary.Delay, most int) (moved [][]vary.Delay) {
 	if len(delays) == 0 {
 		return nil
 	}
-	delays = slices.SortedStableFunc(slices.Values(delays), func(a, b conditions.Delay) int {
+	delays = slices.SortedStableFunc(slices.Values(delays), func(a, b vary.Delay) int {
 		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line))
 	})
 	guesses := []guess{{}}
@@ -48,7 +48,7 @@ func movedDelays(delays, sites []conditions.Delay, most int) (moved [][]conditio
 }
 
 // linesLike lists the lines of the delay's file that have a site of its kind, or else its own line.
-func linesLike(delay conditions.Delay, sites []conditions.Delay) (lines []int) {
+func linesLike(delay vary.Delay, sites []vary.Delay) (lines []int) {
 	for _, site := range sites {
 		if site.Kind == delay.Kind && path.Base(site.File) == path.Base(delay.File) && !slices.Contains(lines, site.Line) {
 			lines = append(lines, site.Line)
@@ -60,7 +60,7 @@ func linesLike(delay conditions.Delay, sites []conditions.Delay) (lines []int) {
 	return lines
 }
 
-func (g guess) placing(delay conditions.Delay, line int) guess {
+func (g guess) placing(delay vary.Delay, line int) guess {
 	if change := line - delay.Line - g.shift; change != 0 {
 		g.edits, g.lines = g.edits+1, g.lines+max(change, -change)
 	}

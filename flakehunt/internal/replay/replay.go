@@ -12,9 +12,9 @@ import (
 	"time"
 
 	"github.com/snag/snag/flakehunt/internal/build"
-	"github.com/snag/snag/flakehunt/internal/conditions"
-	"github.com/snag/snag/flakehunt/internal/gotest"
-	"github.com/snag/snag/flakehunt/internal/run"
+	"github.com/snag/snag/flakehunt/internal/goflags"
+	"github.com/snag/snag/flakehunt/internal/runner/gotest"
+	"github.com/snag/snag/flakehunt/internal/vary"
 )
 
 // DefaultCount is how many runs a replay goes on for when its exact conditions pass.
@@ -23,9 +23,9 @@ const DefaultCount = 100
 // Request is one replay.
 type Request struct {
 	Toolchain  build.Toolchain
-	Flags      *gotest.Flags
+	Flags      *goflags.Flags
 	Patterns   []string
-	Conditions conditions.Conditions
+	Conditions vary.Conditions
 	Count      int
 	Hang       time.Duration
 	// Keep is a directory to leave the binary in, with a script that runs it.
@@ -40,13 +40,13 @@ type Request struct {
 type Outcome struct {
 	Package build.Package
 	// Failures is empty if every run passed.
-	Failures []run.Failure
+	Failures []gotest.Failure
 	// Conditions are those of the failing run.
-	Conditions conditions.Conditions
+	Conditions vary.Conditions
 	// Skipped counts those of the Runs in which a test that was asked for did not run.
 	Runs, Skipped int
 	// Varied is what differed between the runs after the exact one.
-	Varied conditions.Sources
+	Varied vary.Sources
 }
 
 // Run replays. A test that is gone or skipped is an error, since it proves nothing.
@@ -60,10 +60,10 @@ func Run(ctx context.Context, request Request) (Outcome, error) {
 		return Outcome{}, fmt.Errorf("a replay needs one package with tests, and %v names %d", request.Patterns, len(packages))
 	}
 	c := &request.Conditions
-	if seed, err := strconv.ParseInt(request.Flags.Shuffle, 10, 64); err == nil && !c.Uses(conditions.Order) {
+	if seed, err := strconv.ParseInt(request.Flags.Shuffle, 10, 64); err == nil && !c.Uses(vary.Order) {
 		c.Shuffle = seed
 	}
-	rig, err := run.NewRig(run.Options{
+	rig, err := gotest.NewRig(gotest.Options{
 		Toolchain: request.Toolchain, Flags: request.Flags, Hang: request.Hang, Overlay: c.NeedsOverlay(), Debuggable: request.Keep != "",
 		Say: request.Say, Warn: request.Say,
 	})
@@ -87,8 +87,8 @@ func Run(ctx context.Context, request Request) (Outcome, error) {
 
 type replayer struct {
 	Request
-	suite   *run.Suite
-	catalog conditions.Catalog
+	suite   *gotest.Suite
+	catalog vary.Catalog
 }
 
 func (r *replayer) replay(ctx context.Context) (Outcome, error) {
@@ -115,15 +115,15 @@ func (r *replayer) replay(ctx context.Context) (Outcome, error) {
 	return r.goOn(ctx)
 }
 
-func (r *replayer) job(c conditions.Conditions) run.Job {
-	return run.Job{Conditions: r.catalog.Resolve(c, r.delay()), Groups: r.Count}
+func (r *replayer) job(c vary.Conditions) gotest.Job {
+	return gotest.Job{Conditions: r.catalog.Resolve(c, r.delay()), Groups: r.Count}
 }
 
 // goOn varies the replay's sources, because a seed or a site stops meaning the same once code changes.
 // The runs are serial: nothing here has shown that copies of the test can share the machine.
 func (r *replayer) goOn(ctx context.Context) (Outcome, error) {
 	outcome := Outcome{Runs: 1, Varied: r.varied()}
-	if outcome.Varied.Has(conditions.Schedule) && r.Count > 1 {
+	if outcome.Varied.Has(vary.Schedule) && r.Count > 1 {
 		if err := r.listSites(ctx); err != nil {
 			return outcome, err
 		}
@@ -154,25 +154,25 @@ func (r *replayer) goOn(ctx context.Context) (Outcome, error) {
 }
 
 func (r *replayer) listSites(ctx context.Context) error {
-	result, err := r.suite.Run(ctx, run.Job{Conditions: r.Conditions.Without(conditions.Schedule), Trace: true})
+	result, err := r.suite.Run(ctx, gotest.Job{Conditions: r.Conditions.Without(vary.Schedule), Trace: true})
 	if err == nil {
-		r.catalog = conditions.NewCatalog(result.Trace.Visits)
+		r.catalog = vary.NewCatalog(result.Trace.Visits)
 	}
 	return err
 }
 
 // checkRan makes sure that a pass is the pass of every test that was asked for.
-func (r *replayer) checkRan(result *run.Result) error {
-	for _, test := range gotest.Named(r.Flags.Run) {
+func (r *replayer) checkRan(result *gotest.Result) error {
+	for _, test := range goflags.Named(r.Flags.Run) {
 		switch result.Outcomes[test] {
 		case 0:
 			return fmt.Errorf("%s did not run: it is gone, renamed or left out by -skip", test)
-		case run.Skipped:
+		case gotest.Skipped:
 			return fmt.Errorf("%s was skipped", test)
 		}
 	}
 	for _, outcome := range result.Outcomes {
-		if outcome == run.Passed && !result.Unmatched {
+		if outcome == gotest.Passed && !result.Unmatched {
 			return nil
 		}
 	}

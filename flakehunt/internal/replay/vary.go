@@ -5,14 +5,14 @@ import (
 	"iter"
 	"time"
 
-	"github.com/snag/snag/flakehunt/internal/conditions"
+	"github.com/snag/snag/flakehunt/internal/vary"
 )
 
 // varied lists the replay's sources that have other values worth trying.
-func (r *replayer) varied() conditions.Sources {
-	varied := r.Conditions.Sources().Without(conditions.Repeat, conditions.Race, conditions.Memory)
+func (r *replayer) varied() vary.Sources {
+	varied := r.Conditions.Sources().Without(vary.Repeat, vary.Race, vary.Memory)
 	if r.Conditions.Alone {
-		return varied.Without(conditions.Order)
+		return varied.Without(vary.Order)
 	}
 	return varied
 }
@@ -22,15 +22,15 @@ func (r *replayer) delay() (total time.Duration) {
 	for _, delay := range r.Conditions.Delays {
 		total += delay.By
 	}
-	return cmp.Or(total, conditions.DefaultDelay)
+	return cmp.Or(total, vary.DefaultDelay)
 }
 
 // variations yields conditions like the replay's without end. They are the same on every
 // call, so a pin cannot become a flaky test itself.
-func (r *replayer) variations(varied conditions.Sources) iter.Seq[conditions.Conditions] {
+func (r *replayer) variations(varied vary.Sources) iter.Seq[vary.Conditions] {
 	exact := r.Conditions
 	plan := r.suite.Plan(exact.String(), cmp.Or(exact.Clock, time.Now()), varied)
-	return func(yield func(conditions.Conditions) bool) {
+	return func(yield func(vary.Conditions) bool) {
 		for _, moved := range movedDelays(exact.Delays, r.catalog.Firsts(0), r.Count*2/3) {
 			c := exact
 			if c.Delays = moved; !yield(c) {
@@ -46,7 +46,7 @@ func (r *replayer) variations(varied conditions.Sources) iter.Seq[conditions.Con
 				}
 			}
 			if exact.Step.Read != 0 && n%2 == 1 { // the same boundary, at each read in turn
-				c.Clock, c.Step = exact.Clock, conditions.Step{Read: 2 + n/2, By: exact.Step.By}
+				c.Clock, c.Step = exact.Clock, vary.Step{Read: 2 + n/2, By: exact.Step.By}
 			}
 			if !yield(c) {
 				return

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/snag/snag/flakehunt/internal/report"
-	"github.com/snag/snag/flakehunt/internal/run"
+	"github.com/snag/snag/flakehunt/internal/runner/gotest"
 )
 
 // Reassign puts failures with the test that they belong to, which only all the runs together can show.
@@ -51,7 +51,7 @@ func (t *Tally) foldFleeting() {
 		if ancestor, fleeting := ancestors[s.Test]; fleeting {
 			s.Test, s.Folded = ancestor, true
 			for _, position := range s.positions {
-				t.set(ancestor, position, run.Failed)
+				t.set(ancestor, position, gotest.Failed)
 			}
 		}
 		if i := slices.IndexFunc(t.Suspects, func(kept *Suspect) bool { return kept.Test == s.Test && kept.Key == s.Key }); i >= 0 {
@@ -77,8 +77,8 @@ func (t *Tally) reassignGuesses() {
 		// An exit has no stack, so two guesses need not be the same failure.
 		if owner := t.Suspects[i]; owner != guess && (!owner.Guessed() || guess.Samples[0].Failure.Symptom != report.Exit) {
 			for _, position := range guess.positions {
-				t.set(guess.Test, position, run.Interrupted)
-				t.set(owner.Test, position, run.Failed)
+				t.set(guess.Test, position, gotest.Interrupted)
+				t.set(owner.Test, position, gotest.Failed)
 			}
 			owner.positions = append(owner.positions, guess.positions...)
 			t.Suspects = slices.DeleteFunc(t.Suspects, func(s *Suspect) bool { return s == guess })

@@ -5,10 +5,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/snag/snag/flakehunt/internal/conditions"
 	"github.com/snag/snag/flakehunt/internal/failure"
 	"github.com/snag/snag/flakehunt/internal/report"
-	"github.com/snag/snag/flakehunt/internal/run"
+	"github.com/snag/snag/flakehunt/internal/runner/gotest"
+	"github.com/snag/snag/flakehunt/internal/vary"
 )
 
 // Limits on what a suspect keeps of its failures.
@@ -42,20 +42,20 @@ type output struct {
 type Sample struct {
 	Run Run
 	// Conditions are the run's, with the delays that this test got in place of a round.
-	Conditions conditions.Conditions
+	Conditions vary.Conditions
 	// Neighbours are the delays that other top-level tests got.
-	Neighbours []conditions.Delay
-	Failure    run.Failure
+	Neighbours []vary.Delay
+	Failure    gotest.Failure
 	Began      time.Time
 	Crowded    bool
 }
 
-func newSample(r Run, delays []conditions.Delay, f run.Failure, result *run.Result) Sample {
+func newSample(r Run, delays []vary.Delay, f gotest.Failure, result *gotest.Result) Sample {
 	c := r.Conditions
 	c.Round = 0
-	var neighbours []conditions.Delay
+	var neighbours []vary.Delay
 	for _, delay := range delays {
-		if conditions.TopLevel(delay.Test) == conditions.TopLevel(f.Test) || f.Test == failure.OutsideTests {
+		if vary.TopLevel(delay.Test) == vary.TopLevel(f.Test) || f.Test == failure.OutsideTests {
 			c.Delays = append(c.Delays, delay)
 		} else {
 			neighbours = append(neighbours, delay)
@@ -74,7 +74,7 @@ func (s *Suspect) Guessed() bool { return !s.proven }
 
 // FailsWith reports whether two suspects fail as rows of one table do: in one test, on one line, in exactly the same runs.
 func (s *Suspect) FailsWith(other *Suspect) bool {
-	return s.Key == other.Key && conditions.TopLevel(s.Test) == conditions.TopLevel(other.Test) &&
+	return s.Key == other.Key && vary.TopLevel(s.Test) == vary.TopLevel(other.Test) &&
 		s.Samples[0].Failure.At == other.Samples[0].Failure.At && slices.Equal(s.positions, other.positions)
 }
 
@@ -119,7 +119,7 @@ func (s *Suspect) addSample(sample Sample) {
 }
 
 func (s Sample) disturbance() int {
-	return len(s.Conditions.Sources().Without(conditions.Rand, conditions.Map, conditions.Select))
+	return len(s.Conditions.Sources().Without(vary.Rand, vary.Map, vary.Select))
 }
 
 func (s *Suspect) addOutput(text string) {

@@ -5,16 +5,16 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/snag/snag/flakehunt/internal/conditions"
 	"github.com/snag/snag/flakehunt/internal/failure"
 	"github.com/snag/snag/flakehunt/internal/report"
-	"github.com/snag/snag/flakehunt/internal/run"
+	"github.com/snag/snag/flakehunt/internal/runner/gotest"
+	"github.com/snag/snag/flakehunt/internal/vary"
 )
 
 // Run is one finished run of the hunt.
 type Run struct {
 	Index      int
-	Conditions conditions.Conditions
+	Conditions vary.Conditions
 	// Plain is set if `go test` would have run it the same way.
 	Plain bool
 }
@@ -29,7 +29,7 @@ type Tally struct {
 
 type outcome struct {
 	position int32 // in Runs
-	run.Outcome
+	gotest.Outcome
 }
 
 // New returns an empty tally.
@@ -37,10 +37,10 @@ func New() *Tally { return &Tally{outcomes: map[string][]outcome{}} }
 
 // Add counts a run whose round of the sweep stood for the given delays.
 // It returns the suspects that the run failed as.
-func (t *Tally) Add(r Run, delays []conditions.Delay, result *run.Result) []*Suspect {
+func (t *Tally) Add(r Run, delays []vary.Delay, result *gotest.Result) []*Suspect {
 	position := len(t.Runs)
 	t.Runs = append(t.Runs, r)
-	t.set(failure.OutsideTests, position, run.Passed)
+	t.set(failure.OutsideTests, position, gotest.Passed)
 	for test, outcome := range result.Outcomes {
 		t.set(test, position, outcome)
 	}
@@ -56,7 +56,7 @@ func (t *Tally) Add(r Run, delays []conditions.Delay, result *run.Result) []*Sus
 	return failed
 }
 
-func (t *Tally) set(test string, position int, to run.Outcome) {
+func (t *Tally) set(test string, position int, to gotest.Outcome) {
 	outcomes := t.outcomes[test]
 	i, found := slices.BinarySearchFunc(outcomes, position, func(o outcome, position int) int { return int(o.position) - position })
 	if !found {
@@ -78,7 +78,7 @@ func (t *Tally) Acquit(s *Suspect, induced func(Run) bool) (left bool) {
 func (t *Tally) Passing(test string) []Run {
 	var passing []Run
 	for _, o := range t.outcomes[test] {
-		if o.Outcome == run.Passed {
+		if o.Outcome == gotest.Passed {
 			passing = append(passing, t.Runs[o.position])
 		}
 	}
@@ -104,7 +104,7 @@ func (t *Tally) Tests(pkg string) []report.Test {
 	failures := t.realFailures()
 	var tests []report.Test
 	for _, name := range slices.Sorted(maps.Keys(t.outcomes)) {
-		var counts [run.Failed + 1]int
+		var counts [gotest.Failed + 1]int
 		for _, o := range t.outcomes[name] {
 			counts[o.Outcome]++
 		}
@@ -113,9 +113,9 @@ func (t *Tally) Tests(pkg string) []report.Test {
 		}
 		tests = append(tests, report.Test{
 			Package: pkg, Test: name,
-			Passed: counts[run.Passed], Skipped: counts[run.Skipped],
-			Failed: len(failures[name]), Induced: counts[run.Failed] - len(failures[name]),
-			SubtestFailed: counts[run.SubtestFailed], Interrupted: counts[run.Interrupted],
+			Passed: counts[gotest.Passed], Skipped: counts[gotest.Skipped],
+			Failed: len(failures[name]), Induced: counts[gotest.Failed] - len(failures[name]),
+			SubtestFailed: counts[gotest.SubtestFailed], Interrupted: counts[gotest.Interrupted],
 			Unreached: len(t.Runs) - len(t.outcomes[name]),
 		})
 	}
@@ -136,7 +136,7 @@ func (t *Tally) Finding(pkg string, s *Suspect) report.Finding {
 	failedSomehow := t.realFailures()[s.Test]
 	for _, o := range t.outcomes[s.Test] {
 		position := int(o.position)
-		if o.Outcome != run.Passed && o.Outcome != run.SubtestFailed && !failedSomehow[position] {
+		if o.Outcome != gotest.Passed && o.Outcome != gotest.SubtestFailed && !failedSomehow[position] {
 			continue
 		}
 		r := t.Runs[position]

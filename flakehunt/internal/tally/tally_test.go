@@ -5,28 +5,28 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/snag/snag/flakehunt/internal/conditions"
 	"github.com/snag/snag/flakehunt/internal/failure"
 	"github.com/snag/snag/flakehunt/internal/report"
-	"github.com/snag/snag/flakehunt/internal/run"
-	"github.com/snag/snag/flakehunt/internal/source"
+	"github.com/snag/snag/flakehunt/internal/runner/gotest"
+	"github.com/snag/snag/flakehunt/internal/srcfile"
 	"github.com/snag/snag/flakehunt/internal/tally"
+	"github.com/snag/snag/flakehunt/internal/vary"
 )
 
 // add counts a run of TestA and TestB in which all pass but the failures' tests.
-func add(t *tally.Tally, c conditions.Conditions, failures ...failure.Failure) {
-	result := &run.Result{Outcomes: map[string]run.Outcome{"TestA": run.Passed, "TestB": run.Passed}}
+func add(t *tally.Tally, c vary.Conditions, failures ...failure.Failure) {
+	result := &gotest.Result{Outcomes: map[string]gotest.Outcome{"TestA": gotest.Passed, "TestB": gotest.Passed}}
 	for _, f := range failures {
-		result.Outcomes[f.Test], result.Failures = run.Failed, append(result.Failures, run.Failure{Failure: f})
+		result.Outcomes[f.Test], result.Failures = gotest.Failed, append(result.Failures, gotest.Failure{Failure: f})
 	}
 	t.Add(tally.Run{Index: len(t.Runs), Conditions: c, Plain: c.Plain()}, nil, result)
 }
 
 func TestAcquittedFailuresCountAsNeither(t *testing.T) {
 	counts, failed := tally.New(), failure.Failure{Test: "TestA", Key: "k"}
-	add(counts, conditions.Conditions{})
-	add(counts, conditions.Conditions{}, failed)
-	add(counts, conditions.Conditions{CPU: 1}, failed)
+	add(counts, vary.Conditions{})
+	add(counts, vary.Conditions{}, failed)
+	add(counts, vary.Conditions{CPU: 1}, failed)
 	require.True(t, counts.Acquit(counts.Suspects[0], func(r tally.Run) bool { return r.Conditions.CPU == 1 }))
 
 	require.Equal(t, report.Test{Package: "p", Test: "TestA", Passed: 1, Failed: 1, Induced: 1}, counts.Tests("p")[0])
@@ -37,9 +37,9 @@ func TestAcquittedFailuresCountAsNeither(t *testing.T) {
 func TestSubtestsNamedAfterValuesCountAsTheirParent(t *testing.T) {
 	counts := tally.New()
 	for _, name := range []string{"TestA/at_1", "TestA/at_2", "TestA/at_3/deeper"} {
-		add(counts, conditions.Conditions{}, failure.Failure{Test: name, Key: "k"})
+		add(counts, vary.Conditions{}, failure.Failure{Test: name, Key: "k"})
 	}
-	add(counts, conditions.Conditions{})
+	add(counts, vary.Conditions{})
 	counts.Reassign()
 	require.Len(t, counts.Suspects, 1)
 	require.Equal(t, []report.Test{{Package: "p", Test: "TestA", Passed: 1, Failed: 3}, {Package: "p", Test: "TestB", Passed: 4}}, counts.Tests("p"))
@@ -48,9 +48,9 @@ func TestSubtestsNamedAfterValuesCountAsTheirParent(t *testing.T) {
 func TestOnlyRowsOfOneTableShareADiagnosis(t *testing.T) {
 	counts := tally.New()
 	row := func(test string, line int) failure.Failure {
-		return failure.Failure{Test: test, Key: "k", At: source.Line{File: "a_test.go", Number: line}}
+		return failure.Failure{Test: test, Key: "k", At: srcfile.Line{File: "a_test.go", Number: line}}
 	}
-	add(counts, conditions.Conditions{}, row("TestA/x", 1), row("TestA/y", 1), row("TestA/z", 2), row("TestB", 1))
+	add(counts, vary.Conditions{}, row("TestA/x", 1), row("TestA/y", 1), row("TestA/z", 2), row("TestB", 1))
 	first := counts.Suspects[0]
 	require.True(t, first.FailsWith(counts.Suspects[1]))
 	require.False(t, first.FailsWith(counts.Suspects[2]), "it fails on another line")
@@ -59,8 +59,8 @@ func TestOnlyRowsOfOneTableShareADiagnosis(t *testing.T) {
 
 func TestAGuessGoesToTheProvenCulprit(t *testing.T) {
 	counts := tally.New()
-	add(counts, conditions.Conditions{}, failure.Failure{Test: "TestB", Key: "panic work", Symptom: report.Panic, Guessed: true})
-	add(counts, conditions.Conditions{Rand: 1}, failure.Failure{Test: "TestA", Key: "panic work", Symptom: report.Panic})
+	add(counts, vary.Conditions{}, failure.Failure{Test: "TestB", Key: "panic work", Symptom: report.Panic, Guessed: true})
+	add(counts, vary.Conditions{Rand: 1}, failure.Failure{Test: "TestA", Key: "panic work", Symptom: report.Panic})
 	counts.Reassign()
 	require.Len(t, counts.Suspects, 1)
 	require.Equal(t, []report.Test{

@@ -1,0 +1,140 @@
+package runtime
+
+// The hooks run inside map, channel and lock operations, at times on behalf of
+// the collector. So they never allocate from the heap: their state lives in
+// persistentalloc memory, which also keeps them out of allocation counts.
+
+import "unsafe"
+
+// Kinds of site, in the order of overlay.kinds.
+const (
+	fhRange = iota
+	fhLayout
+	fhSelect
+	fhRand
+	fhClockRead
+	fhZoneRead
+	fhCPURead
+	fhGo
+	fhTimer
+	fhBefore
+	fhAfter
+	fhKinds
+)
+
+const fhVariable = "FLAKEHUNT_CONTROL"
+
+// fh holds the settings, which are fixed before any goroutine starts.
+var fh struct {
+	on, trace, shared bool
+	clockEach         bool // every test has a clock of its own
+	seeds             [fhRand + 1]uint64
+	clock             int64 // Unix nanoseconds; 0 leaves the clock alone
+	stepRead, stepBy  int64
+	delays            []fhDelay
+	memory            uint64 // bytes; 0 is no cap
+	goroot            string
+
+	// In a split, only the chosen sites of one kind get their setting; the rest get other.
+	split  int
+	other  uint64
+	chosen []uint32
+}
+
+func fhCut(s string, sep byte) (before, after string) {
+	for i := range len(s) {
+		if s[i] == sep {
+			return s[:i], s[i+1:]
+		}
+	}
+	return s, ""
+}
+
+func fhHasPrefix(s, prefix string) bool { return len(s) >= len(prefix) && s[:len(prefix)] == prefix }
+
+func fhContains(s, part string) bool {
+	for ; len(s) >= len(part); s = s[1:] {
+		if fhHasPrefix(s, part) {
+			return true
+		}
+	}
+	return false
+}
+
+// fhInit reads the settings, "key=n:n key=n", and hides them so that child processes run uncontrolled.
+func fhInit() {
+	text := gogetenv(fhVariable)
+	if text == "" {
+		return
+	}
+	for i, entry := range envs {
+		if fhHasPrefix(entry, fhVariable+"=") {
+			envs = append(envs[:i], envs[i+1:]...)
+			break
+		}
+	}
+	fh.split = fhKinds
+	for text != "" {
+		var item string
+		item, text = fhCut(text, ' ')
+		key, values := fhCut(item, '=')
+		var n [4]uint64
+		for i := range n {
+			var digits string
+			digits, values = fhCut(values, ':')
+			for j := range len(digits) {
+				n[i] = n[i]*10 + uint64(digits[j]-'0')
+			}
+		}
+		fhSet(key, n)
+	}
+	_, file, _, _ := Caller(0)
+	fh.goroot = file[:len(file)-len("runtime/flakehunt_settings.go")]
+	fhFrames, fhWords = fhNew[[1 << 16]fhFrame](), fhNew[[1 << 18]fhWord]()
+	fhStartClock()
+	fh.on = true
+}
+
+func fhSet(key string, n [4]uint64) {
+	switch key {
+	case "trace":
+		fh.trace = n[0] != 0
+	case "seeds":
+		fh.seeds = [...]uint64{fhRange: n[0], fhLayout: n[0], fhSelect: n[1], fhRand: n[2]}
+		fh.shared = n[3] != 0
+	case "clock":
+		fh.clock, fh.stepRead, fh.stepBy, fh.clockEach = int64(n[0]), int64(n[1]), int64(n[2]), n[3] != 0
+	case "delay":
+		fh.delays = append(fh.delays, fhDelay{test: uint32(n[0]), site: uint32(n[1]), hit: int64(n[2]), by: int64(n[3])})
+	case "memory":
+		fh.memory = n[0] << 20
+	case "split":
+		fh.split, fh.other = int(n[0]), n[1]
+	case "site":
+		fh.chosen = append(fh.chosen, uint32(n[0]))
+	}
+}
+
+// fhUnchosen reports whether a split gives this site the other setting.
+func fhUnchosen(kind int, at *fhPlace) bool {
+	if fh.split != kind {
+		return false
+	}
+	for _, site := range fh.chosen {
+		if site == at.id(kind) {
+			return false
+		}
+	}
+	return true
+}
+
+// fhNew returns zeroed memory that the collector neither scans nor frees.
+func fhNew[T any]() *T {
+	var p *T
+	return (*T)(persistentalloc(unsafe.Sizeof(*p), 8, &memstats.other_sys))
+}
+
+func fhNewSlice[T any](n int) []T {
+	var p *T
+	return unsafe.Slice((*T)(persistentalloc(unsafe.Sizeof(*p)*uintptr(n), 8, &memstats.other_sys)), n)
+}

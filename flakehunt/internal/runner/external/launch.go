@@ -1,0 +1,139 @@
+package external
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"runtime"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/snag/snag/flakehunt/internal/junit"
+	"github.com/snag/snag/flakehunt/internal/process"
+	"github.com/snag/snag/flakehunt/internal/report"
+	"github.com/snag/snag/flakehunt/internal/vary"
+)
+
+const (
+	workerVariable = "FLAKEHUNT_WORKER"
+	maxOutput      = 16 << 10
+	// pipeGrace is how long a daemon that the command left behind may hold its output open.
+	pipeGrace = time.Second
+)
+
+// A run is one execution of the command.
+type run struct {
+	index int
+	with  vary.Conditions
+	began time.Time // by the real clock
+
+	results []junit.Result
+	// A command that failed has a symptom, and says how it ended.
+	symptom report.Symptom
+	ending  string
+	killed  bool   // by a signal, which no failed test accounts for
+	output  string // its last part
+}
+
+// FindFaketime returns the path of libfaketime, which its own command knows best.
+func FindFaketime(ctx context.Context) (string, error) {
+	if runtime.GOOS != "linux" {
+		return "", errors.New("libfaketime is used only on Linux")
+	}
+	out, err := exec.CommandContext(ctx, "faketime", "-m", "-f", "+0", "printenv", "LD_PRELOAD").Output()
+	if err != nil {
+		return "", fmt.Errorf("libfaketime is not installed (its package is usually called faketime): %w", err)
+	}
+	libraries := strings.Split(strings.TrimSpace(string(out)), ":")
+	return libraries[len(libraries)-1], nil
+}
+
+// releaseFaketime removes the shared memory that libfaketime names after the first process it enters.
+// It leaks that whenever the process execs, as scripts do, and then fails in the next one with that pid.
+func releaseFaketime(pid int) {
+	_ = os.Remove(fmt.Sprintf("/dev/shm/faketime_shm_%d", pid))
+	_ = os.Remove(fmt.Sprintf("/dev/shm/sem.faketime_sem_%d", pid))
+}
+
+func (h *Hunt) environment(c vary.Conditions, worker int) []string {
+	env := append(os.Environ(), workerVariable+"="+strconv.Itoa(worker))
+	if c.Zone != "" {
+		env = append(env, "TZ="+c.Zone)
+	}
+	if !c.Clock.IsZero() {
+		env = append(env,
+			"LD_PRELOAD="+strings.TrimPrefix(os.Getenv("LD_PRELOAD")+":"+h.Faketime, ":"),
+			// An offset keeps the clock running, and the same in every child process.
+			fmt.Sprintf("FAKETIME=%+d", c.Clock.Unix()-time.Now().Unix()),
+			// Without these two a JVM's timed waits hang or spin.
+			"FAKETIME_DONT_FAKE_MONOTONIC=1", "FAKETIME_FORCE_MONOTONIC_FIX=0")
+	}
+	return env
+}
+
+func (h *Hunt) launch(ctx context.Context, c vary.Conditions, worker int) (*run, error) {
+	stale, err := h.resultFiles(worker)
+	if err != nil {
+		return nil, err
+	}
+	stale.outwait()
+
+	limited, cancel := context.WithCancel(ctx)
+	if h.Timeout > 0 {
+		defer time.AfterFunc(h.Timeout, cancel).Stop()
+	}
+	defer cancel()
+	var output tail
+	cmd := exec.CommandContext(limited, h.Command[0], h.Command[1:]...)
+	cmd.Env, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = h.environment(c, worker), &output, &output, pipeGrace
+	r := &run{with: c, began: time.Now()}
+	process.Isolate(cmd)
+	if err = cmd.Run(); cmd.Process != nil {
+		process.Kill(cmd) // what it left behind
+		if !c.Clock.IsZero() {
+			releaseFaketime(cmd.Process.Pid)
+		}
+	}
+	switch {
+	case ctx.Err() != nil:
+		return nil, ctx.Err()
+	case cmd.ProcessState == nil:
+		return nil, fmt.Errorf("cannot run %s: %w", h.Command[0], err)
+	case cmd.ProcessState.Success():
+	case limited.Err() != nil:
+		r.symptom, r.ending = report.Timeout, fmt.Sprintf("still running after %s", h.Timeout)
+	default:
+		r.symptom, r.ending = report.Exit, cmd.ProcessState.String()
+		// A shell reports a child's signal as 128 more than its number.
+		code := cmd.ProcessState.ExitCode()
+		r.killed = code < 0 || 128 < code && code < 160
+	}
+	r.output = output.String()
+
+	written, err := h.resultFiles(worker)
+	if err != nil {
+		return nil, err
+	}
+	// A command that died may leave half a file; its death is the finding.
+	if r.results, err = written.readNewerThan(stale); err != nil && r.symptom == "" {
+		return nil, err
+	} else if err != nil {
+		r.output += "\n" + err.Error()
+	}
+	return r, nil
+}
+
+// A tail keeps the last maxOutput bytes written to it.
+type tail struct{ text []byte }
+
+func (t *tail) Write(p []byte) (int, error) {
+	if t.text = append(t.text, p...); len(t.text) > 4*maxOutput {
+		t.text = append(t.text[:0], t.text[len(t.text)-maxOutput:]...)
+	}
+	return len(p), nil
+}
+
+func (t *tail) String() string { return string(t.text[max(0, len(t.text)-maxOutput):]) }

@@ -1,0 +1,84 @@
+package external
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/snag/snag/flakehunt/internal/junit"
+)
+
+// files are the result files that exist at one moment.
+type files map[string]fs.FileInfo
+
+// resultFiles expands the patterns. A folder stands for the XML files in it.
+func (h *Hunt) resultFiles(worker int) (files, error) {
+	number := strconv.Itoa(worker)
+	withWorker := strings.NewReplacer("${"+workerVariable+"}", number, "$"+workerVariable, number)
+	found := files{}
+	for _, pattern := range h.Results {
+		pattern = withWorker.Replace(pattern)
+		if info, err := os.Stat(pattern); err == nil && info.IsDir() {
+			pattern = filepath.Join(pattern, "*.xml")
+		}
+		paths, err := doublestar.FilepathGlob(pattern, doublestar.WithFilesOnly(), doublestar.WithNoFollow())
+		if err != nil {
+			return nil, fmt.Errorf("-results %s: %w", pattern, err)
+		}
+		for _, path := range paths {
+			if info, err := os.Stat(path); err == nil {
+				found[path] = info
+			}
+		}
+	}
+	return found, nil
+}
+
+// outwait lets the file system's coarse clock move on, so that rewriting a file changes its time.
+func (f files) outwait() {
+	for _, info := range f {
+		tick := 20 * time.Millisecond
+		if info.ModTime().Nanosecond() == 0 {
+			tick = 2 * time.Second
+		}
+		if age := time.Since(info.ModTime()); age >= 0 {
+			time.Sleep(tick - age)
+		}
+	}
+}
+
+// readNewerThan reads the files that a run wrote. Those left by earlier runs are ignored, never deleted.
+func (f files) readNewerThan(stale files) ([]junit.Result, error) {
+	var results []junit.Result
+	var problems []error
+	for _, path := range slices.Sorted(maps.Keys(f)) {
+		if old, existed := stale[path]; existed && old.ModTime().Equal(f[path].ModTime()) && old.Size() == f[path].Size() {
+			continue
+		}
+		some, err := readResults(path)
+		// Failsafe and TestNG put summaries of their own among the reports.
+		if err != nil && !errors.Is(err, junit.ErrOtherXML) {
+			problems = append(problems, fmt.Errorf("%s: %w", path, err))
+		}
+		results = append(results, some...)
+	}
+	return results, errors.Join(problems...)
+}
+
+func readResults(path string) ([]junit.Result, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close() //nolint:errcheck // read only
+	return junit.Read(file)
+}

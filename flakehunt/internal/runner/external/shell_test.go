@@ -1,0 +1,119 @@
+//go:build e2e && unix
+
+package external
+
+import (
+	"fmt"
+	"os"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/snag/snag/flakehunt/internal/report"
+	"github.com/snag/snag/internal/cli"
+)
+
+// shellHunt repeats a script that sees the run's number, from 1, as $n, and can write results with `result FILE BODY`.
+func shellHunt(t *testing.T, script string) *Hunt {
+	t.Chdir(t.TempDir())
+	require.NoError(t, os.MkdirAll("out/deep", 0o755))
+	require.NoError(t, os.WriteFile("out/stale.xml", []byte(`<testsuite><testcase name="old"><failure/></testcase></testsuite>`), 0o644))
+	h := newHunt(6, "sh", "-c", `echo >> runs; n=$(($(wc -l < runs)))
+		result() { echo "<testsuite><testcase classname='T' name='a'>$2</testcase></testsuite>" > "out/$1"; }
+		`+script)
+	h.Vary = nil
+	return h
+}
+
+func outline(t *testing.T, h *Hunt) (lines []string) {
+	t.Helper()
+	r, err := h.Run(t.Context())
+	require.NoError(t, err)
+	for _, test := range r.Tests {
+		lines = append(lines, fmt.Sprintf("%s passed %d failed %d", test.Test, test.Passed, test.Failed))
+	}
+	for _, f := range r.Findings {
+		lines = append(lines, fmt.Sprintf("%s: %s %s", f.Test, f.Symptom, f.Says))
+	}
+	status, _ := r.Status()
+	return append(lines, fmt.Sprint("status ", status))
+}
+
+func TestScripts(t *testing.T) {
+	for name, c := range map[string]struct {
+		script string
+		adjust func(*Hunt)
+		want   []string
+	}{
+		"stale files are ignored": {script: `result a.xml; echo '<failsafe-summary/>' > out/summary.xml`, want: []string{"a passed 6 failed 0", "status 0"}},
+		"a rerun hides nothing": {
+			script: `if [ $n = 2 ]; then result a.xml '<flakyFailure message="no"/>'; else result a.xml; fi`,
+			want:   []string{"a passed 5 failed 1", "a: failure no", "status 1"}},
+		"a crash is not the last run's pass": {
+			script: `[ $n = 2 ] && exit 3; result a.xml`,
+			want:   []string{"a passed 5 failed 0", "(command) passed 5 failed 1", "(command): exit exit status 3", "status 1"}},
+		"a failed test does not account for a signal": {
+			script: `result a.xml '<failure message="no"/>'; [ $n = 2 ] && exit 139; exit 1`,
+			want:   []string{"a passed 0 failed 6", "(command) passed 5 failed 1", "a: failure no", "(command): exit exit status 139", "status 1"}},
+		"a known failure does not stop -failfast": {
+			script: `[ $n != 2 ]`,
+			adjust: func(h *Hunt) {
+				h.Results, h.FailFast, h.Known = nil, true, map[string]bool{report.ID(h.name(), commandTest, "exit"): true}
+			},
+			want: []string{"(command) passed 5 failed 1", "(command): exit exit status 1", "status 1"}},
+		"results that stop coming": {script: `[ $n -gt 2 ] || result a.xml`, want: []string{"a passed 2 failed 0", "status 2"}},
+		"all skipped":              {script: `result a.xml '<skipped/>'`, want: []string{"a passed 0 failed 0", "status 2"}},
+		"exit status alone": {
+			script: `[ $n != 4 ]`, adjust: func(h *Hunt) { h.Results = nil },
+			want: []string{"(command) passed 5 failed 1", "(command): exit exit status 1", "status 1"}},
+		"failfast": {
+			script: `[ $n != 2 ]`, adjust: func(h *Hunt) { h.Results, h.FailFast = nil, true },
+			want: []string{"(command) passed 1 failed 1", "(command): exit exit status 1", "status 1"}},
+		"a hang": {
+			script: `sleep 600 & wait`, adjust: func(h *Hunt) { h.Results, h.Count, h.Timeout = nil, 1, 50*time.Millisecond },
+			want: []string{"(command) passed 0 failed 1", "(command): timeout still running after 50ms", "status 1"}},
+		"workers and shards": {
+			script: `result deep/$FLAKEHUNT_WORKER.xml`,
+			adjust: func(h *Hunt) {
+				h.Results, h.Parallel, h.Shard = []string{"**/$FLAKEHUNT_WORKER.xml"}, 2, cli.Shard{Index: 1, Of: 2}
+			},
+			want: []string{"a passed 3 failed 0", "status 0"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			h := shellHunt(t, c.script)
+			if c.adjust != nil {
+				c.adjust(h)
+			}
+			require.Equal(t, c.want, outline(t, h))
+		})
+	}
+}
+
+func TestUnusableCommands(t *testing.T) {
+	for script, want := range map[string]string{
+		`true`:                           "wrote no test results to out/*.xml",
+		`echo cannot compile; exit 1`:    "cannot compile",
+		`echo '<testsuite>' > out/a.xml`: "out/a.xml: not JUnit XML",
+	} {
+		_, err := shellHunt(t, script).Run(t.Context())
+		require.ErrorContains(t, err, want)
+	}
+	_, err := newHunt(1, "./no such command").Run(t.Context())
+	require.ErrorContains(t, err, "cannot run ./no such command")
+
+	h := shellHunt(t, "result a.xml")
+	h.Parallel = 2
+	_, err = h.Run(t.Context())
+	require.ErrorContains(t, err, "overwrite each other's results")
+}
+
+func TestZoneReachesTheCommand(t *testing.T) {
+	h := shellHunt(t, `[ "$TZ" != Asia/Kathmandu ]`)
+	t.Setenv("TZ", "UTC")
+	h.Results, h.Count, h.Vary = nil, 10, Sources()[1:]
+	r, err := h.Run(t.Context())
+	require.NoError(t, err)
+	require.Len(t, r.Findings, 1)
+	require.Equal(t, report.Timezone, r.Findings[0].Cause)
+}

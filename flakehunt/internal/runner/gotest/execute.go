@@ -1,0 +1,213 @@
+package gotest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"strings"
+	"sync"
+	"syscall"
+	"time"
+
+	"github.com/snag/snag/flakehunt/internal/failure"
+	"github.com/snag/snag/flakehunt/internal/process"
+)
+
+const (
+	// tick is how often a process is looked at. Silence is counted in ticks, so a suspended machine causes no hang.
+	tick = 100 * time.Millisecond
+	// dumpGrace is how long a hung process gets to print its goroutines, and
+	// pipeGrace how long a descendant that escaped us may hold the output open.
+	dumpGrace, pipeGrace = 5 * time.Second, 2 * time.Second
+)
+
+var readBuffers = sync.Pool{New: func() any { return new([32 << 10]byte) }}
+
+// execute runs one process to its end and adds its verdicts to result.
+func (s *Suite) execute(ctx context.Context, l launch, result *Result) (t *transcript, culprit string, err error) {
+	temp, err := s.Rig.temps.take()
+	if err != nil {
+		return nil, "", err
+	}
+	defer s.Rig.temps.giveBack(temp)
+	reader, writer, err := os.Pipe()
+	if err != nil {
+		return nil, "", err
+	}
+	defer reader.Close() //nolint:errcheck // read only
+	began := time.Now()
+	cmd, err := s.start(l, *temp, writer)
+	if err = errors.Join(err, writer.Close()); err != nil {
+		return nil, "", err
+	}
+	result.Trace.Crashed = ""
+	t = newTranscript(&result.Trace, s.Rig.escapes, l.job.Echo)
+	t.raceBuild = l.job.Conditions.Race || s.Rig.Flags.Race
+	drained := make(chan struct{})
+	go func() {
+		defer close(drained)
+		buffer := readBuffers.Get().(*[32 << 10]byte)
+		defer readBuffers.Put(buffer)
+		_, _ = io.CopyBuffer(t, struct{ io.Reader }{reader}, buffer[:])
+	}()
+
+	end := s.watch(ctx, cmd, l.job, t)
+	if process.Kill(cmd) && end.code == 0 {
+		result.Remarks = append(result.Remarks, "the tests leave processes running; flakehunt stops them after each run")
+	}
+	select {
+	case <-drained:
+	case <-time.After(pipeGrace):
+		_ = reader.Close()
+		<-drained
+	}
+	t.close()
+	if ctx.Err() != nil {
+		return nil, "", s.cutShort(ctx.Err(), t, l.job, end.silent)
+	}
+	if complaint := flagComplaint(t, end); complaint != "" {
+		return nil, "", fmt.Errorf("the tests of %s refuse their arguments: %s", s.Package.ImportPath, complaint)
+	}
+	if l.listing {
+		return t, "", nil
+	}
+	cpu := cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
+	result.Wall, result.CPU = result.Wall+time.Since(began), result.CPU+cpu
+	end.busy = cpu > end.silent/10
+	culprit = judge(t, s.Tree, end, result)
+	result.Unmatched = len(result.Failures) == 0 && s.matchedNothing(l, t)
+	s.learn(t, l.job, end, culprit, result)
+	return t, culprit, nil
+}
+
+func (s *Suite) start(l launch, temp string, output *os.File) (*exec.Cmd, error) {
+	line := s.commandLine(l)
+	// A binary is busy while a process forked during its writing has yet to exec.
+	for tries := 0; ; tries++ {
+		cmd := exec.Command(line[0], line[1:]...)
+		cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = s.Package.Dir, s.environment(l, temp), output, output
+		process.Isolate(cmd)
+		if err := cmd.Start(); !errors.Is(err, syscall.ETXTBSY) || tries == 100 {
+			return cmd, err
+		}
+		time.Sleep(10 * time.Millisecond)
+	}
+}
+
+// watch waits for the process, and stops it if it hangs or ctx ends.
+func (s *Suite) watch(ctx context.Context, cmd *exec.Cmd, job Job, t *transcript) ending {
+	exited := make(chan struct{})
+	go func() { _ = cmd.Wait(); close(exited) }()
+	ticker := time.NewTicker(tick)
+	defer ticker.Stop()
+	var end ending
+	var age, quitAt time.Duration
+	events, cancelled := 0, ctx.Done()
+	for {
+		select {
+		case <-exited:
+			end.code, end.status = cmd.ProcessState.ExitCode(), cmd.ProcessState.String()
+			return end
+		case <-cancelled:
+			process.Kill(cmd)
+			cancelled = nil
+		case <-ticker.C:
+			t.mu.Lock()
+			if age, end.silent = age+tick, end.silent+tick; t.events != events {
+				events, end.silent = t.events, 0
+			}
+			t.mu.Unlock()
+			if end.hung && age > quitAt+dumpGrace {
+				process.Kill(cmd)
+			} else if !end.hung && s.overdue(job, t, age, end.silent) {
+				end.hung, quitAt = true, age
+				process.Quit(cmd)
+			}
+		}
+	}
+}
+
+func (s *Suite) overdue(job Job, t *transcript, age, silent time.Duration) bool {
+	// The binary's own alarm does not cover init and TestMain.
+	if timeout := s.timeout(job); timeout > 0 && age > timeout+max(dumpGrace, timeout/10) {
+		return true
+	}
+	if s.Rig.Hang > 0 {
+		return silent >= s.Rig.Hang*time.Duration(s.slowdown(job)) || job.Hasty && s.overPace(job, t, silent)
+	}
+	return s.overPace(job, t, silent)
+}
+
+// overPace reports whether the silence is too long for every test that is running.
+func (s *Suite) overPace(job Job, t *transcript, silent time.Duration) bool {
+	if silent < hastyHangFloor {
+		return false
+	}
+	t.mu.Lock()
+	var tests []string
+	for _, test := range t.leaves() {
+		tests = append(tests, test.name)
+	}
+	usesOutside := len(t.trace.Services())+len(t.trace.FixedPorts()) > 0
+	t.mu.Unlock()
+	if len(tests) == 0 {
+		tests = []string{failure.OutsideTests}
+	}
+	for _, test := range tests {
+		limit := s.pace.limit(test, s.slowdown(job), job.Hasty)
+		if limit == 0 && job.Stuck != nil && silent%s.Rig.Patience == 0 {
+			job.Stuck(test, usesOutside)
+		}
+		if limit == 0 || silent < limit {
+			return false
+		}
+	}
+	return true
+}
+
+// Stalled is the error of a run that was cancelled while a test had been silent for unusually long.
+type Stalled struct {
+	Test string
+	error
+}
+
+func (s *Stalled) Unwrap() error { return s.error }
+
+func (s *Suite) cutShort(cause error, t *transcript, job Job, silent time.Duration) error {
+	for _, test := range t.leaves() {
+		if silent >= max(laterHangFloor, s.pace.usual(test.name, s.slowdown(job))) {
+			return &Stalled{Test: test.name, error: cause}
+		}
+	}
+	return cause
+}
+
+func (s *Suite) learn(t *transcript, job Job, end ending, culprit string, result *Result) {
+	s.pace.learn(t, s.slowdown(job), culprit == "")
+	for _, f := range result.Failures {
+		// A test that the package's -timeout merely caught running has not shown that it hangs.
+		if f.Test == culprit && f.Key == failure.HangKey && (end.hung || job.untimed || end.silent > s.timeout(job)/2) {
+			s.pace.hung(culprit)
+		}
+	}
+}
+
+// matchedNothing trusts the testing package's warning only for the user's own selection, in one process.
+func (s *Suite) matchedNothing(l launch, t *transcript) bool {
+	return l.job.Tests == nil && s.Rig.Flags.Run+s.Rig.Flags.Skip != "" && strings.Contains(t.outside.String(), "testing: warning: no tests to run\n")
+}
+
+// flagComplaint is the flag package's error, if that is why the binary stopped.
+func flagComplaint(t *transcript, end ending) string {
+	if end.code != 2 || len(t.attempts) > 0 {
+		return ""
+	}
+	before, _, found := strings.Cut(t.log.String(), "\nUsage of ")
+	if !found {
+		return ""
+	}
+	return before[strings.LastIndexByte(before, '\n')+1:]
+}
