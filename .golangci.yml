@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [e2e, hadoop, tools]
+  build-tags: [e2e, hadoop, tools, power]
 linters:
   default: standard
   enable:

@@ -3,10 +3,10 @@ LINT_VERSION := 2.12.2
 LINT_GO := go1.26.8
 LINT_HOME := bin/lint-$(LINT_VERSION)
 LINT := $(LINT_HOME)/bin/golangci-lint
-TAGS := e2e,hadoop,tools
+TAGS := e2e,hadoop,tools,power
 FUZZ_EXECUTIONS ?= 200000
 
-.PHONY: hunt build test test-hadoop test-tools fuzz lint bench dist
+.PHONY: hunt build test test-hadoop test-tools fuzz lint api bench dist
 
 # The main job: find the re-created YARN flakes. HUNT_FLAGS go to flakehunt.
 hunt:
@@ -44,6 +44,10 @@ ifneq ($(shell command -v micromamba),)
 else
 	GOBIN=$(CURDIR)/$(@D) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(LINT_VERSION)
 endif
+
+# Compares the exported API with that of the last release.
+api:
+	ci/api
 
 bench:
 	go test -tags e2e,hadoop -p 1 -timeout 0 -run '^$$' -bench . ./...
