@@ -23,7 +23,7 @@ test:
 
 # Needs Java 17 and Maven.
 test-hadoop:
-	go test -tags hadoop -count=1 -timeout 20m ./internal/hadoop/...
+	go test -tags hadoop -count=1 -timeout 20m ./props/internal/targets/hadoop/...
 
 # Installs Chromium, Maven, pytest and the checkers of ci/'s workflows if they are missing.
 test-tools:

@@ -27,11 +27,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/snag/snag/internal/props/catalog"
-	"github.com/snag/snag/internal/props/check"
-	"github.com/snag/snag/internal/props/engine"
-	"github.com/snag/snag/internal/props/gen"
-	"github.com/snag/snag/internal/props/world"
+	"github.com/snag/snag/props/internal/check"
+	"github.com/snag/snag/props/internal/engine"
+	"github.com/snag/snag/props/internal/gen"
+	"github.com/snag/snag/props/internal/world"
+	"github.com/snag/snag/props/internal/worlds/catalog"
 	"github.com/snag/snag/props/scenario"
 	"github.com/snag/snag/props/target"
 )

@@ -7,7 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/snag/snag/internal/props/rule"
+	"github.com/snag/snag/props/internal/rule"
 	"github.com/snag/snag/props/scenario"
 	"github.com/snag/snag/props/target"
 )

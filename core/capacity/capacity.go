@@ -6,9 +6,10 @@ import (
 	"math"
 
 	"github.com/snag/snag/core/cluster"
+	"github.com/snag/snag/core/internal/ledger"
 	"github.com/snag/snag/core/preempt"
 	"github.com/snag/snag/core/resource"
-	"github.com/snag/snag/internal/sched/ledger"
+	"github.com/snag/snag/internal/sched/queuetree"
 	"github.com/snag/snag/internal/sched/scale"
 	"github.com/snag/snag/internal/sched/seam"
 )
@@ -88,7 +89,7 @@ func New(config Config, options ...func(*seam.Capacity)) (*Scheduler, error) {
 	for i, q := range config.Queues {
 		names[i] = q.Name
 	}
-	books, err := ledger.New[queueState, struct{}](names, ledger.Sizes{Min: config.MinAllocation, Step: config.MinAllocation, Max: config.MaxAllocation})
+	books, err := ledger.New[queueState, struct{}](names, scale.Sizes{Min: config.MinAllocation, Step: config.MinAllocation, Max: config.MaxAllocation})
 	if err != nil {
 		return nil, err
 	}
@@ -114,7 +115,7 @@ func New(config Config, options ...func(*seam.Capacity)) (*Scheduler, error) {
 	}
 	for _, q := range books.Queues {
 		if err := validate(q); err != nil {
-			return nil, &ledger.QueueError{Queue: q.Name, Err: err}
+			return nil, &queuetree.QueueError{Queue: q.Name, Err: err}
 		}
 	}
 	books.Resized = s.resize

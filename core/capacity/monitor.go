@@ -2,9 +2,9 @@ package capacity
 
 import (
 	"github.com/snag/snag/core/cluster"
+	"github.com/snag/snag/core/internal/ledger"
 	"github.com/snag/snag/core/preempt"
 	"github.com/snag/snag/core/resource"
-	"github.com/snag/snag/internal/sched/ledger"
 	"github.com/snag/snag/internal/sched/scale"
 )
 

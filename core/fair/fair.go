@@ -6,8 +6,10 @@ import (
 	"fmt"
 
 	"github.com/snag/snag/core/cluster"
+	"github.com/snag/snag/core/internal/ledger"
 	"github.com/snag/snag/core/resource"
-	"github.com/snag/snag/internal/sched/ledger"
+	"github.com/snag/snag/internal/sched/queuetree"
+	"github.com/snag/snag/internal/sched/scale"
 	"github.com/snag/snag/internal/sched/seam"
 	"github.com/snag/snag/internal/sched/share"
 )
@@ -125,7 +127,7 @@ func New(config Config, options ...func(*seam.Fair)) (*Scheduler, error) {
 	for i, q := range config.Queues {
 		names[i] = q.Name
 	}
-	books, err := ledger.New[queueState, appState](names, ledger.Sizes{Min: config.MinAllocation, Step: config.Increment, Max: config.MaxAllocation})
+	books, err := ledger.New[queueState, appState](names, scale.Sizes{Min: config.MinAllocation, Step: config.Increment, Max: config.MaxAllocation})
 	if err != nil {
 		return nil, err
 	}
@@ -142,7 +144,7 @@ func New(config Config, options ...func(*seam.Fair)) (*Scheduler, error) {
 			q.Own.entry.Max = *c.Max
 		}
 		if err := validate(q); err != nil {
-			return nil, &ledger.QueueError{Queue: q.Name, Err: err}
+			return nil, &queuetree.QueueError{Queue: q.Name, Err: err}
 		}
 	}
 	s := &Scheduler{Events: books, books: books, config: config, claims: map[*node][]*claim{}, with: seam.Fair{
@@ -163,7 +165,7 @@ func isPercent(x float64) bool { return x >= 0 && x <= 100 }
 
 func validate(q *queue) error {
 	c := q.Own
-	if err := ledger.CheckAmount("the minimum", c.Min); err != nil {
+	if err := scale.CheckAmount("the minimum", c.Min); err != nil {
 		return err
 	}
 	switch most := c.entry.Max; {
@@ -184,7 +186,7 @@ func validate(q *queue) error {
 	case c.Policy == DRF && q.Parent != nil && q.Parent.Own.Policy == Fair:
 		return errors.New("drf cannot sit under fair, which shares out no vcores")
 	case c.Max != nil:
-		return ledger.CheckAmount("the maximum", most)
+		return scale.CheckAmount("the maximum", most)
 	}
 	return nil
 }

@@ -5,8 +5,8 @@ import (
 
 	"github.com/snag/snag/core/cluster"
 	"github.com/snag/snag/core/fair"
+	"github.com/snag/snag/core/internal/clustertest"
 	"github.com/snag/snag/core/resource"
-	"github.com/snag/snag/internal/sched/clustertest"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/snag/snag/core/cluster"
+	"github.com/snag/snag/core/internal/ledger"
 	"github.com/snag/snag/core/resource"
-	"github.com/snag/snag/internal/sched/ledger"
 	"github.com/snag/snag/internal/sched/scale"
 )
 

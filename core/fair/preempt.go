@@ -4,8 +4,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/snag/snag/core/internal/ledger"
 	"github.com/snag/snag/core/resource"
-	"github.com/snag/snag/internal/sched/ledger"
 	"github.com/snag/snag/internal/sched/scale"
 )
 

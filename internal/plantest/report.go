@@ -1,12 +1,13 @@
 package plantest
 
 import (
+	"encoding/json"
 	"fmt"
 
 	"github.com/kballard/go-shellquote"
+	"go.yaml.in/yaml/v4"
 
 	"github.com/snag/snag/internal/oracle"
-	"github.com/snag/snag/internal/props/schema"
 	"github.com/snag/snag/props/scenario"
 )
 
@@ -21,7 +22,7 @@ type Failure struct {
 func (f Failure) String() string {
 	s := f.Scenario()
 	// The wants are the oracle's, which pinning must not replace with the reference's.
-	command := shellquote.Join("snag", "pin", "-as-is", "-name", "oracle", "-story", s.Comment, schema.Inline(&s))
+	command := shellquote.Join("snag", "pin", "-as-is", "-name", "oracle", "-story", s.Comment, oneLine(s))
 	return fmt.Sprintf("\n%s\nTo keep this as a regression test, run:\n%s", s, command)
 }
 
@@ -80,4 +81,17 @@ func (f Failure) step(step Step) (s scenario.Step) {
 		s.Want.Verdict = scenario.Rejected
 	}
 	return s
+}
+
+// oneLine writes a scenario as JSON, which `snag pin` takes as an argument.
+func oneLine(s scenario.Scenario) string {
+	var document map[string]any
+	if err := yaml.Unmarshal([]byte(s.String()), &document); err != nil {
+		panic(err) // a scenario always prints as YAML
+	}
+	line, err := json.Marshal(document)
+	if err != nil {
+		panic(err)
+	}
+	return string(line)
 }

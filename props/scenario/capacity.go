@@ -10,8 +10,8 @@ import (
 	"github.com/snag/snag/core/capacity"
 	"github.com/snag/snag/core/preempt"
 	"github.com/snag/snag/core/resource"
-	"github.com/snag/snag/internal/props/schema"
-	"github.com/snag/snag/internal/sched/ledger"
+	"github.com/snag/snag/internal/sched/queuetree"
+	"github.com/snag/snag/props/internal/schema"
 )
 
 // A Capacity is the setup of the capacity world: a capacity scheduler with no nodes.
@@ -101,7 +101,7 @@ func (c Capacity) filled() Capacity {
 	protected := map[string]bool{}
 	for i := range c.Queues {
 		q := &c.Queues[i]
-		q.Protected = q.Protected || protected[ledger.ParentOf(q.Name)]
+		q.Protected = q.Protected || protected[queuetree.ParentOf(q.Name)]
 		if q.Protected {
 			protected[q.Name] = true
 		}
@@ -174,7 +174,7 @@ func hasChildren(names []string, queue string) bool {
 
 // blameQueue gives an error about one queue the line of that queue.
 func blameQueue(names []string, err error) error {
-	if bad, ok := errors.AsType[*ledger.QueueError](err); ok {
+	if bad, ok := errors.AsType[*queuetree.QueueError](err); ok {
 		return &schema.FieldError{Key: "queues", Item: max(0, slices.Index(names, bad.Queue)), Err: err}
 	}
 	return err

@@ -4,8 +4,9 @@ import (
 	"fmt"
 
 	"github.com/snag/snag/core/resource"
-	"github.com/snag/snag/internal/props/schema"
-	"github.com/snag/snag/internal/sched/ledger"
+	"github.com/snag/snag/internal/sched/queuetree"
+	"github.com/snag/snag/internal/sched/scale"
+	"github.com/snag/snag/props/internal/schema"
 )
 
 // A Node joins the cluster. Its id is never used again.
@@ -91,7 +92,7 @@ func (o Order) Validate() error {
 
 func checkAmounts(amounts ...Resource) error {
 	for _, amount := range amounts {
-		if err := ledger.CheckAmount("an amount", resource.Vector(amount)); err != nil {
+		if err := scale.CheckAmount("an amount", resource.Vector(amount)); err != nil {
 			return err
 		}
 	}
@@ -115,7 +116,7 @@ type script struct {
 // checkCluster refuses a step that makes no sense in a scheduler's scenario.
 func (s Scenario) checkCluster() error {
 	c := script{leaves: map[string]bool{}, nodes: map[int64]bool{}, apps: map[int64]bool{}, sizes: map[[2]int64]Resource{}}
-	add := func(queue string) { c.leaves[queue], c.leaves[ledger.ParentOf(queue)] = true, false }
+	add := func(queue string) { c.leaves[queue], c.leaves[queuetree.ParentOf(queue)] = true, false }
 	switch {
 	case s.Capacity != nil:
 		setup := s.Capacity.filled()

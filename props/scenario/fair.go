@@ -7,8 +7,8 @@ import (
 
 	"github.com/snag/snag/core/fair"
 	"github.com/snag/snag/core/resource"
-	"github.com/snag/snag/internal/props/schema"
-	"github.com/snag/snag/internal/sched/ledger"
+	"github.com/snag/snag/internal/sched/queuetree"
+	"github.com/snag/snag/props/internal/schema"
 )
 
 // A Fair is the setup of the fair world: a fair scheduler with no nodes. Its
@@ -72,7 +72,7 @@ func (f Fair) filled() Fair {
 	protected := map[string]bool{}
 	for i := range f.Queues {
 		q := &f.Queues[i]
-		q.Protected = q.Protected || protected[ledger.ParentOf(q.Name)]
+		q.Protected = q.Protected || protected[queuetree.ParentOf(q.Name)]
 		if q.Protected {
 			protected[q.Name] = true
 		}

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/snag/snag/internal/props/schema"
 	"github.com/snag/snag/internal/textfile"
+	"github.com/snag/snag/props/internal/schema"
 )
 
 const version = 1

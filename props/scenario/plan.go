@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/snag/snag/internal/props/schema"
+	"github.com/snag/snag/props/internal/schema"
 )
 
 // A Plan is the setup of the plan world: an empty reservation plan.

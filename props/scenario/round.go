@@ -5,8 +5,8 @@ import (
 
 	"github.com/snag/snag/core/preempt"
 	"github.com/snag/snag/core/resource"
-	"github.com/snag/snag/internal/props/schema"
-	"github.com/snag/snag/internal/sched/ledger"
+	"github.com/snag/snag/internal/sched/queuetree"
+	"github.com/snag/snag/props/internal/schema"
 )
 
 // A Round runs a fresh preemption policy once on a snapshot of queues. The
@@ -48,7 +48,7 @@ func (r Round) Validate() error {
 	for i, q := range r.Queues {
 		names[i] = q.Name
 	}
-	parents, err := ledger.Parents(names)
+	parents, err := queuetree.Parents(names)
 	if err != nil {
 		return blameQueue(names, err)
 	}

@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/snag/snag/internal/props/schema"
+	"github.com/snag/snag/props/internal/schema"
 )
 
 // A Scenario is a starting point and the steps played from it.

@@ -1,0 +1,2 @@
+// Package faultfuzz holds the fuzz target that `snag power -engines go-fuzz` builds, under the tag `power`.
+package faultfuzz

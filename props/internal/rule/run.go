@@ -1,0 +1,191 @@
+package rule
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"reflect"
+	"runtime/debug"
+	"slices"
+	"strings"
+
+	"github.com/snag/snag/props/scenario"
+	"github.com/snag/snag/props/target"
+)
+
+// A Bench plays scenarios on one session of a target. It serves one goroutine.
+type Bench struct {
+	Capabilities target.Capabilities
+	Session      target.Session
+	// Reference starts the reference implementation.
+	Reference func(scenario.Setup) (target.Player, error)
+	// Admits refuses a scenario that the target must not be sent.
+	Admits func(scenario.Scenario) error
+	// Answers refuses a reply that does not answer its step, so that rules need not.
+	Answers func(scenario.Step, target.Reply) error
+}
+
+// A Run is a scenario and what a target answered.
+type Run struct {
+	Scenario scenario.Scenario
+	// Replies has one entry for each step, unless Err is set.
+	Replies      []target.Reply
+	Capabilities target.Capabilities
+	// Err is why the run stopped early. Rules never see such a run.
+	Err error
+	// FailedStep is the step that got Err; -1 is the setup.
+	FailedStep int
+	// Broken is the first replay that stopped early, for a reason other than being unsupported.
+	Broken *Run
+
+	bench     *Bench
+	origin    *Run
+	reference *Run
+	shared    map[reflect.Type]any
+}
+
+// Play plays a scenario from its start.
+func (b *Bench) Play(s scenario.Scenario) *Run {
+	run := &Run{Scenario: s, Replies: make([]target.Reply, 0, len(s.Steps)), Capabilities: b.Capabilities, FailedStep: -1, bench: b}
+	run.origin = run
+	if remote, ok := b.Session.(interface{ Foresee([]scenario.Step) }); ok {
+		remote.Foresee(s.Steps) // so that it need not wait for each reply before the next request
+	}
+	run.guarded(func() error {
+		if err := b.Session.Start(s.Setup); err != nil {
+			return err
+		}
+		return run.playRest()
+	})
+	return run
+}
+
+// Confirm ends a finished run. It fails the last step if a target in another process has
+// said more than it was asked, since its replies may then belong to other steps.
+func (r *Run) Confirm() {
+	if remote, ok := r.bench.Session.(interface{ Confirm(scenario.Setup) error }); ok && r.Err == nil {
+		r.Err = remote.Confirm(r.Scenario.Setup)
+	}
+}
+
+func (r *Run) playRest() error {
+	for _, step := range r.Scenario.Steps[len(r.Replies):] {
+		r.FailedStep = len(r.Replies)
+		step.Want = scenario.Want{}
+		reply, err := r.bench.Session.Do(step)
+		if err != nil {
+			return err
+		}
+		if r.bench.Answers != nil {
+			if err := r.bench.Answers(step, reply); err != nil {
+				return &target.Failure{Kind: target.Malformed, Detail: err.Error()}
+			}
+		}
+		r.Replies = append(r.Replies, reply)
+	}
+	return nil
+}
+
+// guarded turns a panic of a target in this process into a crash.
+func (r *Run) guarded(play func() error) {
+	defer func() {
+		if value := recover(); value != nil {
+			r.Err = Panicked(value)
+		}
+	}()
+	r.Err = play()
+}
+
+// Panicked describes a recovered panic, with the frames between it and the harness.
+func Panicked(value any) *target.Failure {
+	_, stack, _ := strings.Cut(string(debug.Stack()), "\npanic(")
+	var frames []string
+	for line := range strings.Lines(stack) {
+		if strings.Contains(line, "/snag/props/internal/rule.") || strings.Contains(line, "/snag/props/target.") {
+			break
+		}
+		if place, ok := strings.CutPrefix(line, "\t"); ok && !strings.Contains(place, "/src/runtime/") && len(frames) < 8 {
+			place, _, _ = strings.Cut(strings.TrimSpace(place), " +0x")
+			frames = append(frames, "\nat "+place)
+		}
+	}
+	return &target.Failure{Kind: target.Crash, Detail: fmt.Sprint("panic: ", value, strings.Join(frames, ""))}
+}
+
+// Replay plays another scenario on the same target. It returns nil if the
+// target does not take it or fails on it, and the rule then returns nil too:
+// the failure is reported without its help.
+func (r *Run) Replay(s scenario.Scenario) *Run {
+	if r.origin.Broken != nil || r.bench.Admits(s) != nil {
+		return nil
+	}
+	s.Steps = slices.Clip(s.Steps) // Extend must not write into the caller's array
+	replay := r.bench.Play(s)
+	replay.origin = r.origin
+	if !replay.finished() {
+		return nil
+	}
+	return replay
+}
+
+// Extend plays one more step of the run that Replay last returned, for rules
+// that choose steps by the answers so far. False means what a nil Replay does.
+func (r *Run) Extend(step scenario.Step) (target.Reply, bool) {
+	if r.Err != nil {
+		return target.Reply{}, false
+	}
+	r.Scenario.Steps = append(r.Scenario.Steps, step)
+	if r.guarded(r.playRest); !r.finished() {
+		return target.Reply{}, false
+	}
+	return r.Replies[len(r.Replies)-1], true
+}
+
+func (r *Run) finished() bool {
+	if r.Err != nil && !errors.Is(r.Err, errors.ErrUnsupported) && r.origin.Broken == nil {
+		r.origin.Broken = r
+	}
+	return r.Err == nil
+}
+
+// Reference returns the same scenario as the reference answers it.
+func (r *Run) Reference() *Run {
+	if r.reference == nil {
+		r.reference = PlayLocally(r.Scenario, r.bench.Reference)
+	}
+	return r.reference
+}
+
+// Expect gives the reference's replies, which spares Reference from playing the scenario.
+func (r *Run) Expect(replies []target.Reply) {
+	r.reference = &Run{Scenario: r.Scenario, Replies: replies}
+}
+
+// PlayLocally plays a scenario on an implementation in this process.
+func PlayLocally(s scenario.Scenario, start func(scenario.Setup) (target.Player, error)) *Run {
+	session, _ := target.New(target.Capabilities{}, start).Open(context.Background()) // local, so it cannot fail
+	bench := &Bench{Session: session, Reference: start, Admits: func(scenario.Scenario) error { return nil }}
+	return bench.Play(s)
+}
+
+// On returns a copy of the run whose replays go to another bench of the same target.
+func (r *Run) On(bench *Bench) *Run {
+	moved := *r
+	moved.bench, moved.origin, moved.Broken, moved.shared = bench, &moved, nil, nil
+	return &moved
+}
+
+// Shared returns build(run), computing it once for each run and result type,
+// so that several rules can read one digest of the replies.
+func Shared[T any](run *Run, build func(*Run) T) T {
+	key := reflect.TypeFor[T]()
+	if known, ok := run.shared[key]; ok {
+		return known.(T)
+	}
+	value := build(run)
+	if run.shared == nil {
+		run.shared = map[reflect.Type]any{}
+	}
+	run.shared[key] = value
+	return value
+}

@@ -1,0 +1,73 @@
+//go:build hadoop
+
+package hadoop
+
+import (
+	"bytes"
+	"encoding/json"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/snag/snag/props/internal/rule"
+	"github.com/snag/snag/props/scenario"
+)
+
+// A recording is a scenario with the verdicts that Hadoop gave to another driver.
+type recording struct {
+	Name string
+	Plan struct {
+		scenario.Plan
+		Policy struct {
+			Name          string
+			Window        int64
+			Instantaneous scenario.Decimal `json:"instantaneous_percent"`
+			Average       scenario.Decimal `json:"average_percent"`
+		} `json:"policy"`
+	}
+	Steps []struct {
+		scenario.Reservation
+		Op        string
+		Intervals [][4]int64 `json:"intervals"`
+		Hadoop    scenario.Verdict
+	}
+}
+
+func (r recording) scenario() (s scenario.Scenario) {
+	s.Plan = &r.Plan.Plan
+	s.Plan.Policy = scenario.Policy(r.Plan.Policy)
+	s.Plan.Policy.Name = strings.ReplaceAll(s.Plan.Policy.Name, "_", "-")
+	for _, step := range r.Steps {
+		request := step.Reservation
+		for _, in := range step.Intervals {
+			request.Intervals = append(request.Intervals, scenario.Interval{From: in[0], To: in[1], Memory: in[2], Vcores: in[3]})
+		}
+		s.Steps = append(s.Steps, map[string]scenario.Step{
+			"add": {Add: &request}, "update": {Update: &request}, "delete": {Delete: &scenario.Ref{ID: request.ID}},
+		}[step.Op])
+	}
+	return s
+}
+
+func TestTheAdapterNeitherMendsNorSpoilsAVerdict(t *testing.T) {
+	t.Parallel()
+	text, err := os.ReadFile("../../../../../shared/cases/reservation-verdicts.jsonl")
+	if err != nil {
+		t.Skip("the recorded verdicts are not beside the repository")
+	}
+	session, err := connectTo(t, Options{}).Open(t.Context())
+	require.NoError(t, err)
+	t.Cleanup(func() { require.NoError(t, session.Close()) })
+	require.NotEmpty(t, text)
+	for line := range bytes.Lines(text) {
+		var r recording
+		require.NoError(t, json.Unmarshal(line, &r))
+		run := (&rule.Bench{Session: session}).Play(r.scenario())
+		require.NoError(t, run.Err, r.Name)
+		for i, step := range r.Steps {
+			require.Equal(t, step.Hadoop, run.Replies[i].Verdict, "%s, step %d: %s", r.Name, i+1, run.Replies[i].Reason)
+		}
+	}
+}

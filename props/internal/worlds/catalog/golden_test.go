@@ -1,0 +1,31 @@
+package catalog_test
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/snag/snag/props/internal/gen"
+	"github.com/snag/snag/props/internal/world"
+	"github.com/snag/snag/props/internal/worlds/catalog"
+)
+
+// A seed and a fuzz crasher name a scenario only as long as the generators draw as they do.
+// Change a digest only together with a deliberate change to that world's generator.
+func TestSeedsGiveTheSameScenarios(t *testing.T) {
+	want := map[string]string{
+		"plan":     "2a94e42a987d36d2",
+		"capacity": "7f6d61336341b039",
+		"fair":     "e97bc84f61a84643",
+	}
+	options := world.Options{Capabilities: catalog.Reference().Capabilities}
+	for _, w := range catalog.Worlds {
+		digest := sha256.New()
+		for index := range 200 {
+			fmt.Fprintln(digest, w.Generate(gen.New(gen.Seeded("golden", index)), options))
+		}
+		assert.Equal(t, want[w.Name], fmt.Sprintf("%.8x", digest.Sum(nil)), "the digest of the first 200 scenarios of the %s world", w.Name)
+	}
+}

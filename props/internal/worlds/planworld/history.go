@@ -1,0 +1,112 @@
+package planworld
+
+import (
+	"math"
+
+	"github.com/snag/snag/core/resource"
+	"github.com/snag/snag/core/timeline"
+	"github.com/snag/snag/props/internal/rule"
+	"github.com/snag/snag/props/scenario"
+)
+
+// A holding is a reservation and the load that it stands for. The zero holding is none.
+type holding struct {
+	*scenario.Reservation
+	load timeline.Timeline
+}
+
+// An event is what one step did to the plan, going by the target's own verdict.
+type event struct {
+	*scenario.Step
+	accepted bool
+	// Held is the reservation with the step's id before the step, and asked is what an add or update asked for.
+	held, asked holding
+	capacity    resource.Vector // after the step
+}
+
+// A history has one event for each step, up to the first whose effect is
+// unknown: one that evicts or archives, or an accepted invalid request.
+type history []event
+
+func historyOf(run *rule.Run) history { return rule.Shared(run, buildHistory) }
+
+func buildHistory(run *rule.Run) history {
+	events := make(history, 0, len(run.Replies))
+	live, capacity := map[int64]holding{}, vector(run.Scenario.Plan.Capacity)
+	for i, reply := range run.Replies {
+		step := &run.Scenario.Steps[i]
+		e, sensible := event{Step: step, accepted: reply.Verdict == scenario.Accepted}, true
+		switch r := reservationOf(*step); {
+		case r != nil:
+			e.held, e.asked = live[r.ID], holdingOf(run.Scenario.Plan, r)
+			if sensible = e.asked.Reservation != nil && (e.held.Reservation == nil) == (step.Add != nil); e.accepted {
+				live[r.ID] = e.asked
+			}
+		case step.Delete != nil:
+			if e.held = live[step.Delete.ID]; e.accepted {
+				delete(live, step.Delete.ID)
+			}
+		case step.SetCapacity != nil:
+			if sensible = !vector(*step.SetCapacity).HasNegative(); e.accepted {
+				capacity = vector(*step.SetCapacity)
+			}
+		case definitionOf(step) != nil:
+			sensible = e.placing(run.Scenario.Plan, live, reply)
+		case !removesNothing(reply):
+			return events
+		}
+		if e.accepted && !sensible {
+			return events
+		}
+		e.capacity = capacity
+		events = append(events, e)
+	}
+	return events
+}
+
+// holdingOf returns the zero holding for a request that stands for no load.
+func holdingOf(p *scenario.Plan, r *scenario.Reservation) holding {
+	if r.Period > 0 && p.MaxPeriod%r.Period != 0 {
+		return holding{}
+	}
+	load, err := timeline.Fold(r.Period, intervals(r)...)
+	if err != nil || len(r.Intervals) == 0 {
+		return holding{}
+	}
+	return holding{r, load}
+}
+
+// A ledger sums holdings, in all and by user.
+type ledger struct {
+	total timeline.Load
+	users map[string]*timeline.Load
+}
+
+func (l *ledger) of(user string) *timeline.Load {
+	if l.users[user] == nil {
+		if l.users == nil {
+			l.users = map[string]*timeline.Load{}
+		}
+		l.users[user] = &timeline.Load{}
+	}
+	return l.users[user]
+}
+
+func (l *ledger) remove(h holding) {
+	if h.Reservation != nil {
+		l.total.Remove(h.load)
+		l.of(h.User).Remove(h.load)
+	}
+}
+
+func (l *ledger) add(h holding) {
+	if h.Reservation != nil {
+		l.total.Add(h.load)
+		l.of(h.User).Add(h.load)
+	}
+}
+
+func (l *ledger) overflows(h holding) bool {
+	_, over := l.total.Exceeds(h.load, resource.Vector{Memory: math.MaxInt64, Vcores: math.MaxInt64})
+	return over
+}

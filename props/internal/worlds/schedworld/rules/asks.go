@@ -1,0 +1,140 @@
+package rules
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/snag/snag/core/resource"
+	"github.com/snag/snag/props/internal/rule"
+	"github.com/snag/snag/props/internal/worlds/schedworld/history"
+	"github.com/snag/snag/props/target"
+)
+
+var onlyWhatWasAsked = rule.Rule{
+	Name: "only-what-was-asked",
+	Doc: "Every container answers a request, at its rounded size, and ends once and for a reason. " +
+		"It starts on the node whose heartbeat it is. It ends when it finishes, is killed, or loses its node or its app, and never comes back. " +
+		"What an app still wants is what it asked for less what it got. The memory calculator may do as it likes with vcores.",
+	Check: func(run *rule.Run) *rule.Violation {
+		h := history.Of(run)
+		d := demand{History: h, wanted: map[int64][]target.Ask{}, seen: map[int64]bool{}}
+		for i := range h.Moments {
+			m := &h.Moments[i]
+			d.follow(m)
+			if v := cmp.Or(d.starts(m), d.ends(m), d.outstanding(m)); v != nil {
+				return v
+			}
+		}
+		return nil
+	},
+}
+
+// demand is what each live app wants, worked out from the steps alone.
+type demand struct {
+	*history.History
+	wanted map[int64][]target.Ask
+	seen   map[int64]bool // containers
+}
+
+func (d *demand) find(app, priority int64) *target.Ask {
+	if i := slices.IndexFunc(d.wanted[app], func(a target.Ask) bool { return a.Priority == priority }); i >= 0 {
+		return &d.wanted[app][i]
+	}
+	return nil
+}
+
+func (d *demand) follow(m *history.Moment) {
+	switch {
+	case m.Submit != nil:
+		var master target.Ask
+		if m.Submit.AM != nil {
+			master = target.Ask{Count: 1, Size: target.Size(d.Sizes.Round(resource.Vector(*m.Submit.AM)))}
+		}
+		d.wanted[m.Submit.App] = []target.Ask{master}
+	case m.Ask != nil && d.wanted[m.Ask.App] != nil:
+		if d.find(m.Ask.App, m.Ask.Priority) == nil {
+			d.wanted[m.Ask.App] = append(d.wanted[m.Ask.App], target.Ask{Priority: m.Ask.Priority})
+		}
+		ask := d.find(m.Ask.App, m.Ask.Priority)
+		ask.Count, ask.Size = m.Ask.Count, target.Size(d.Sizes.Round(resource.Vector(m.Ask.Resource)))
+	case m.Stop != nil:
+		delete(d.wanted, m.Stop.App)
+	}
+	for _, c := range m.Before.Containers {
+		if c.AM && struck(m, c) {
+			delete(d.wanted, c.App)
+		}
+	}
+}
+
+// struck reports whether the step kills a container or removes its node.
+func struck(m *history.Moment, c target.Container) bool {
+	return m.Leave != nil && m.Leave.Node == c.Node || slices.Contains(m.After.Killed, c.ID)
+}
+
+func (d *demand) starts(m *history.Moment) *rule.Violation {
+	for _, c := range history.Missing(m.After.Containers, m.Before.Containers) {
+		ask := d.find(c.App, c.Priority)
+		switch {
+		case d.seen[c.ID]:
+			return rule.Broken(m.Index, "container came back", "container %d of app %d is running, and its id was used before", c.ID, c.App).As(rule.Severe)
+		case m.Heartbeat == nil || m.Heartbeat.Node != c.Node:
+			return rule.Broken(m.Index, "container without a heartbeat", "app %d got a container on node %d, whose heartbeat this is not", c.App, c.Node)
+		case ask == nil || ask.Count == 0:
+			return rule.Broken(m.Index, "container nobody asked for", "app %d got a container at priority %d, where it wanted no more", c.App, c.Priority).As(rule.Severe)
+		case !near(d.Calculator, ask.Vector(), c.Vector(), resource.Vector{}):
+			return rule.Broken(m.Index, "container of the wrong size", "app %d got %v at priority %d, where its request rounds to %v", c.App, c.Vector(), c.Priority, ask.Vector())
+		}
+		d.seen[c.ID] = true
+		ask.Count--
+	}
+	return nil
+}
+
+func (d *demand) ends(m *history.Moment) *rule.Violation {
+	var finished []int64
+	if m.Finish != nil {
+		for _, c := range m.Before.Containers {
+			if c.App == m.Finish.App && !c.AM {
+				finished = append(finished, c.ID)
+			}
+		}
+		slices.Sort(finished)
+		finished = finished[:min(int64(len(finished)), m.Finish.Count)]
+	}
+	due := func(c target.Container) bool {
+		_, isFinished := slices.BinarySearch(finished, c.ID)
+		return isFinished || d.wanted[c.App] == nil || struck(m, c)
+	}
+	for _, c := range history.Missing(m.Before.Containers, m.After.Containers) {
+		if !due(c) {
+			return rule.Broken(m.Index, "container vanished", "container %d of app %d left node %d for no reason", c.ID, c.App, c.Node).As(rule.Severe)
+		}
+	}
+	for _, c := range m.After.Containers {
+		if due(c) {
+			return rule.Broken(m.Index, "container did not end", "container %d of app %d should have ended, and still holds %v", c.ID, c.App, c.Vector())
+		}
+	}
+	return nil
+}
+
+func (d *demand) outstanding(m *history.Moment) *rule.Violation {
+	if len(m.After.Apps) != len(d.wanted) {
+		return rule.Broken(m.Index, "wrong apps are live", "%d apps are listed, but %d were submitted and have not ended", len(m.After.Apps), len(d.wanted)).As(rule.Severe)
+	}
+	for i := range m.After.Apps {
+		a := &m.After.Apps[i]
+		wanted := d.wanted[a.ID]
+		if wanted == nil {
+			return rule.Broken(m.Index, "wrong apps are live", "app %d has ended, and is still listed", a.ID).As(rule.Severe)
+		}
+		if wanted[0].Count > 0 {
+			wanted = wanted[:1] // the rest waits for the AM
+		}
+		if want, got := pendingOf(&target.App{Asks: wanted}), pendingOf(a); !near(d.Calculator, want, got, resource.Vector{}) {
+			return rule.Broken(m.Index, "demand is off", "app %d has %v pending, but what it asked for less what it got is %v", a.ID, got, want)
+		}
+	}
+	return nil
+}

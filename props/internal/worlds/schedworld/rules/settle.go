@@ -1,0 +1,221 @@
+package rules
+
+import (
+	"slices"
+
+	"github.com/snag/snag/core/resource"
+	"github.com/snag/snag/internal/sched/scale"
+	"github.com/snag/snag/props/internal/rule"
+	"github.com/snag/snag/props/internal/worlds/schedworld/history"
+	"github.com/snag/snag/props/scenario"
+	"github.com/snag/snag/props/target"
+)
+
+// maxSettlingSteps bounds the settling phase. Generated scenarios need a few hundred at most.
+const maxSettlingSteps = 5000
+
+// A Settling is what happened when a scenario's cluster was left alone: round
+// after round of a monitor step, heartbeats, and enough time for every wait
+// and timeout to pass.
+type Settling struct {
+	// Run is the scenario with those steps added, or nil if the target does not take them.
+	Run    *rule.Run
+	Rounds int
+	// Rest is the state in which nothing moved any more, or nil if it was not reached.
+	Rest *target.Cluster
+	// Steady says that apps asked again for what was killed, so that demand was constant.
+	Steady bool
+	// Churn is how many containers had been killed when that was given up, or 0 if it never was.
+	Churn int
+
+	history *history.History
+	last    history.Moment
+	state   *target.Cluster
+}
+
+// Settle leaves a run's cluster alone until it is at rest. It does so once for each run.
+func Settle(run *rule.Run) *Settling { return rule.Shared(run, settle) }
+
+// Settled returns the run with its settling steps, if the named rule judges those, and otherwise nil.
+func Settled(run *rule.Run, name string) *rule.Run {
+	if name != starvedAreServed.Name && name != fittingRequestIsPlaced.Name && name != preemptionStops.Name {
+		return nil
+	}
+	if s := Settle(run); s.Rest != nil || s.Churn > 0 && s.Run.Err == nil {
+		return s.Run
+	}
+	return nil
+}
+
+func settle(run *rule.Run) *Settling {
+	h := history.Of(run)
+	s := &Settling{history: h}
+	if len(h.Moments) == 0 {
+		return s
+	}
+	s.last = h.Moments[len(h.Moments)-1]
+	if len(s.last.After.Nodes) == 0 || len(s.last.After.Apps) == 0 {
+		return s
+	}
+	if s.Run = run.Replay(run.Scenario); s.Run == nil {
+		return s
+	}
+	s.state = s.Run.Replies[len(s.Run.Replies)-1].Cluster
+	s.Steady = h.Fair != nil || !fragmented(h, s.state)
+	// Any container may have to make way, and the room that it leaves be refilled, a few times over.
+	patience, kills := 4*s.containersWanted()+8, 0
+	// A claim needs a round to be noticed, one to warn and one to kill.
+	for quiet := 0; quiet < 3; s.Rounds++ {
+		before := s.state
+		killed, ok := s.round()
+		if !ok {
+			return s
+		}
+		if kills += killed; s.Steady && kills > patience {
+			s.Steady, s.Churn = false, kills
+		}
+		if quiet++; killed > 0 || !samePlacements(before, s.state) {
+			quiet = 0
+		}
+		if s.state.Queues[0].Pending.IsZero() && len(s.state.Warned) == 0 && quiet > 0 {
+			break // nobody is waiting
+		}
+	}
+	s.Rest = s.state
+	return s
+}
+
+func (s *Settling) containersWanted() int {
+	n := len(s.state.Apps)
+	for _, m := range s.history.Moments {
+		if m.Ask != nil {
+			n += int(m.Ask.Count)
+		}
+	}
+	return n
+}
+
+func (s *Settling) do(step scenario.Step) bool {
+	if len(s.Run.Replies)-s.last.Index > maxSettlingSteps || !takes(s.Run, step) {
+		return false
+	}
+	reply, ok := s.Run.Extend(step)
+	if !ok || s.history.Knows(reply.Cluster) != nil {
+		return false
+	}
+	s.state = reply.Cluster
+	return true
+}
+
+func takes(run *rule.Run, step scenario.Step) bool {
+	steps := run.Capabilities.Steps
+	return steps == nil || slices.Contains(steps, step.Kind())
+}
+
+func (s *Settling) round() (kills int, ok bool) {
+	before := s.state
+	if !s.do(scenario.Step{Monitor: &struct{}{}}) {
+		return 0, false
+	}
+	killed := s.state.Killed
+	for _, id := range killed {
+		if c := history.FindContainer(before, id); s.Steady && c != nil && !s.askAgain(c) {
+			return 0, false
+		}
+	}
+	// Nodes take turns, as they do in life, until a whole turn starts nothing.
+	for running := -1; running != len(s.state.Containers); {
+		running = len(s.state.Containers)
+		for _, n := range before.Nodes {
+			if !s.do(scenario.Step{Heartbeat: &scenario.NodeRef{Node: n.ID}}) {
+				return 0, false
+			}
+		}
+	}
+	return len(killed), s.do(scenario.Step{Advance: &scenario.Advance{By: s.pause()}})
+}
+
+// pause is long enough for every wait and timeout, yet never so long that the
+// capacity scheduler forgets a warning.
+func (s *Settling) pause() int64 {
+	config := s.history.Fair
+	if config == nil || config.Preemption == nil {
+		return s.history.Preempt.Wait
+	}
+	const heartbeats = 4000 // allowed to a claimant after the kill
+	pause := config.Preemption.Wait + heartbeats + config.Preemption.Recheck
+	for _, q := range config.Queues {
+		pause = max(pause, q.MinTimeout, q.FairTimeout)
+	}
+	return pause
+}
+
+func (s *Settling) askAgain(c *target.Container) bool {
+	a := history.FindApp(s.state, c.App)
+	for _, m := range slices.Backward(s.history.Moments) {
+		if a == nil || m.Ask == nil || m.Ask.App != c.App || m.Ask.Priority != c.Priority {
+			continue
+		}
+		ask := *m.Ask
+		ask.Count = 1
+		for _, outstanding := range a.Asks {
+			if outstanding.Priority == c.Priority {
+				ask.Count += outstanding.Count
+			}
+		}
+		return s.do(scenario.Step{Ask: &ask})
+	}
+	return true
+}
+
+// fragmented reports whether capacity preemption, which ignores placement, may
+// free room that its claimant cannot use. It cannot when all containers are
+// one size and everything else is a whole number of them.
+func fragmented(h *history.History, state *target.Cluster) bool {
+	var size resource.Vector
+	for _, m := range h.Moments {
+		var asked *scenario.Resource
+		switch {
+		case m.Ask != nil && history.FindApp(state, m.Ask.App) != nil:
+			asked = &m.Ask.Resource
+		case m.Submit != nil && m.Submit.AM != nil && history.FindApp(state, m.Submit.App) != nil:
+			asked = m.Submit.AM
+		default:
+			continue
+		}
+		rounded := h.Sizes.Round(resource.Vector(*asked))
+		if !size.IsZero() && !near(h.Calculator, size, rounded, resource.Vector{}) {
+			return true
+		}
+		size = rounded
+	}
+	if size.IsZero() {
+		return false
+	}
+	whole := func(v resource.Vector) bool {
+		return near(h.Calculator, v, size.Times(v.Memory/size.Memory), resource.Vector{})
+	}
+	for i, q := range state.Queues {
+		// Where queues even out what lies above their guarantees, an ideal may be half a container.
+		if i > 0 && (h.Preempt.Balance || !h.IsLeaf(i)) && !h.Calculator.Fits(q.Used.Add(q.Pending), q.Guaranteed) {
+			return true
+		}
+	}
+	return size != scale.FloorTo(size, h.Sizes.Step) ||
+		slices.ContainsFunc(state.Nodes, func(n target.Node) bool { return !whole(h.Nodes[n.ID]) }) ||
+		slices.ContainsFunc(state.Queues, func(q target.Queue) bool { return !whole(q.Guaranteed) || !whole(q.Max) })
+}
+
+var preemptionStops = rule.Rule{
+	Name: "preemption-stops",
+	Doc: "Under constant demand, preemption stops. While the cluster settles, apps ask again for each container that is killed. " +
+		"Capacity preemption ignores placement, so it is excused where containers differ in size or do not divide the nodes, guarantees, maxima or ideals.",
+	Check: func(run *rule.Run) *rule.Violation {
+		s := Settle(run)
+		if s.Churn == 0 {
+			return nil
+		}
+		return rule.Broken(s.last.Index, "preemption never stops", "left alone under constant demand, the cluster went on preempting: %d kills among at most %d containers",
+			s.Churn, s.containersWanted()).As(rule.Severe)
+	},
+}

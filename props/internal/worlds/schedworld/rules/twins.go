@@ -1,0 +1,324 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/snag/snag/core/resource"
+	"github.com/snag/snag/internal/sched/queuetree"
+	"github.com/snag/snag/internal/sched/scale"
+	"github.com/snag/snag/props/internal/rule"
+	"github.com/snag/snag/props/internal/schema"
+	"github.com/snag/snag/props/internal/worlds/schedworld/history"
+	"github.com/snag/snag/props/scenario"
+	"github.com/snag/snag/props/target"
+)
+
+// The rules here replay a changed scenario, its twin. Placements hang on ties,
+// so they compare only what does not: ideals and fair shares.
+
+var namesDoNotMatter = rule.Rule{
+	Name:   "names-do-not-matter",
+	Costly: true,
+	Doc: "Renaming and reordering queues changes ideals and fair shares only by rounding. " +
+		"A snapshot is not reordered if a queue has no guarantee, or under the dominant calculator, where the unit that a tie decides can change which whole vector is picked next.",
+	Check: func(run *rule.Run) *rule.Violation {
+		return compareTwin(run, twin{kind: "names matter", change: "with the queues renamed and, where that is judged, listed in reverse", edit: reverseQueues, name: renamed})
+	},
+}
+
+var resourcesAreAlike = rule.Rule{
+	Name:   "resources-are-alike",
+	Costly: true,
+	Doc: "A maximum that is the whole cluster behaves like none, and neither resource is special. " +
+		"Under the dominant calculator, or drf throughout, swapping memory with vcores swaps the ideals and fair shares.",
+	Check: either(
+		func(run *rule.Run) *rule.Violation {
+			return compareTwin(run, twin{kind: "swapping resources changes the result", change: "with memory and vcores swapped", edit: swapResources, swapped: true})
+		},
+		func(run *rule.Run) *rule.Violation {
+			return compareTwin(run, twin{kind: "a maximum of the whole cluster matters", change: "with no maximum in place of the whole cluster, or the reverse", edit: toggleMaxima})
+		}),
+}
+
+var weightNeverHurts = rule.Rule{
+	Name:   "weight-never-hurts",
+	Costly: true,
+	Doc:    "Raising a queue's weight never lowers its fair share, beyond rounding.",
+	Check: func(run *rule.Run) *rule.Violation {
+		base := sharesOnly(run)
+		if base == nil {
+			return nil
+		}
+		for i, q := range base.Scenario.Fair.Queues {
+			raised := base.Scenario.Clone()
+			raised.Fair.Queues[i].Weight = 2*q.Weight + scenario.One
+			was := figure(lastReply(base), q.Name)
+			if was.IsZero() || raised.Check() != nil {
+				continue
+			}
+			replay := run.Replay(raised)
+			if replay == nil {
+				return nil
+			}
+			if now := figure(lastReply(replay), q.Name); !was.Fits(now.Add(fairSlack(replay))) {
+				return about(q.Name, rule.Broken(len(run.Replies)-1, "more weight, less share", "with a weight of %v, %s has a fair share of %v; with %v it has only %v",
+					q.Weight, q.Name, was, raised.Fair.Queues[i].Weight, now))
+			}
+		}
+		return nil
+	},
+}
+
+var unusedResource = rule.Rule{
+	Name:   "unused-resource",
+	Costly: true,
+	Doc:    "Declaring a resource type that no node has and no app wants changes no answer.",
+	Check: func(run *rule.Run) *rule.Violation {
+		toggled := run.Scenario.Clone()
+		var settings *scenario.Allocation
+		if toggled.Capacity != nil {
+			if toggled.Capacity.Calculator != "dominant" {
+				return nil // YARN allows no third type under the memory calculator
+			}
+			settings = &toggled.Capacity.Allocation
+		} else {
+			settings = &toggled.Fair.Allocation
+		}
+		settings.UnusedResource = !settings.UnusedResource
+		replay := run.Replay(toggled)
+		for i := 0; replay != nil && i < len(run.Replies); i++ {
+			without, with := run.Replies[i], replay.Replies[i]
+			if !settings.UnusedResource {
+				without, with = with, without
+			}
+			if what := difference(without, with); what != "" {
+				return rule.Broken(i, "an unused resource type matters", "declaring a resource type that nobody has or wants changes %s", what)
+			}
+		}
+		return nil
+	},
+}
+
+func difference(a, b target.Reply) string {
+	switch {
+	case a.Cluster == nil || b.Cluster == nil:
+		if !slices.EqualFunc(a.Order, b.Order, slices.Equal) {
+			return fmt.Sprintf("the order from %v to %v", a.Order, b.Order)
+		}
+	case len(a.Warned) != len(b.Warned):
+		return fmt.Sprintf("the number of containers warned from %d to %d", len(a.Warned), len(b.Warned))
+	case len(a.Containers) != len(b.Containers):
+		return fmt.Sprintf("the number of running containers from %d to %d", len(a.Containers), len(b.Containers))
+	case len(a.Queues) == len(b.Queues):
+		for i, q := range a.Queues {
+			other := b.Queues[i]
+			for _, field := range []struct {
+				name     string
+				was, now resource.Vector
+			}{{"usage", q.Used, other.Used}, {"ideal", q.Ideal, other.Ideal}, {"fair share", q.Share, other.Share}} {
+				if field.was != field.now {
+					return fmt.Sprintf("the %s of %s from %v to %v", field.name, q.Name, field.was, field.now)
+				}
+			}
+		}
+	}
+	return ""
+}
+
+// A twin is a change to a scenario that should leave ideals and shares as they were.
+type twin struct {
+	kind, change string
+	// edit changes the scenario, or reports that the twin does not apply.
+	edit    func(*scenario.Scenario) bool
+	name    func(string) string // of a queue in the twin, if it changes
+	swapped bool
+}
+
+func compareTwin(run *rule.Run, t twin) *rule.Violation {
+	if run.Scenario.Fair != nil {
+		if base := sharesOnly(run); base != nil {
+			return t.compare(run, len(run.Replies)-1, base.Scenario, lastReply(base), fairSlack(base))
+		}
+		return nil
+	}
+	for i, step := range run.Scenario.Steps {
+		if step.Round != nil {
+			alone := scenario.Scenario{Setup: run.Scenario.Setup, Steps: []scenario.Step{step}}
+			if v := t.compare(run, i, alone, run.Replies[i].Cluster, idealSlack(history.Of(run).Calculator, step.Round)); v != nil {
+				return v
+			}
+		}
+	}
+	return nil
+}
+
+func (t twin) compare(run *rule.Run, step int, base scenario.Scenario, was *target.Cluster, slack resource.Vector) *rule.Violation {
+	changed := base.Clone()
+	if !t.edit(&changed) || changed.Check() != nil {
+		return nil
+	}
+	replay := run.Replay(changed)
+	if replay == nil {
+		return nil
+	}
+	now := lastReply(replay)
+	for _, q := range was.Queues {
+		name := q.Name
+		if t.name != nil {
+			name = t.name(name)
+		}
+		before, after := figure(was, q.Name), figure(now, name)
+		if t.swapped {
+			after.Memory, after.Vcores = after.Vcores, after.Memory
+		}
+		if near(history.Of(run).Calculator, before, after, slack) {
+			continue
+		}
+		if base.Fair != nil {
+			return about(q.Name, rule.Broken(step, t.kind, "%s has a fair share of %v, but %s it has the equal of %v", q.Name, before, t.change, after))
+		}
+		return about(q.Name, rule.Broken(step, t.kind, "%s has an ideal of %v and the round takes %d containers, but %s the ideal is the equal of %v and it takes %d",
+			q.Name, before, len(was.Warned), t.change, after, len(now.Warned)))
+	}
+	return nil
+}
+
+func lastReply(run *rule.Run) *target.Cluster { return run.Replies[len(run.Replies)-1].Cluster }
+
+// figure returns a queue's ideal or share; a reply has only one of the two.
+func figure(state *target.Cluster, queue string) resource.Vector {
+	for _, q := range state.Queues {
+		if q.Name == queue {
+			return q.Ideal.Add(q.Share)
+		}
+	}
+	return resource.Vector{}
+}
+
+type sharesRun struct{ *rule.Run }
+
+// sharesOnly replays just the steps that fair shares depend on, and a monitor
+// step. It returns nil if there is nothing to share, or nobody to share it.
+func sharesOnly(run *rule.Run) *rule.Run {
+	return rule.Shared(run, func(run *rule.Run) sharesRun {
+		if h := history.Of(run); len(h.Apps) == 0 || len(h.Nodes) == 0 {
+			return sharesRun{}
+		}
+		s := scenario.Scenario{Setup: run.Scenario.Setup}
+		for _, step := range run.Scenario.Steps {
+			if step.Join != nil || step.Leave != nil || step.Submit != nil || step.Stop != nil {
+				s.Steps = append(s.Steps, step)
+			}
+		}
+		s.Steps = append(s.Steps, scenario.Step{Monitor: &struct{}{}})
+		return sharesRun{run.Replay(s)}
+	}).Run
+}
+
+func fairSlack(run *rule.Run) resource.Vector {
+	h, weights := history.Of(run), 0.0
+	for _, q := range h.Fair.Queues {
+		weights += q.Weight
+	}
+	return shareSlack(len(h.Queues), weights, h.Moments[len(h.Moments)-1].Total)
+}
+
+// idealSlack bounds what the order of tied queues can move: a unit for each
+// queue, and under the memory calculator the pool at which its offer rounds to zero.
+func idealSlack(calculator resource.Calculator, round *scenario.Round) resource.Vector {
+	slack, cluster := both(int64(len(round.Queues))), round.Queues[0].Guaranteed
+	for _, q := range round.Queues[1:] {
+		if calculator == resource.MemoryOnly && q.Guaranteed.Memory > 0 {
+			slack.Memory += cluster.Memory / q.Guaranteed.Memory / 2
+		}
+	}
+	return slack.Add(scale.Down(resource.Vector(cluster), 1e-4))
+}
+
+// renamed changes every name below root, and with it any hash of the name.
+func renamed(queue string) string { return strings.ReplaceAll(queue, ".", ".z") }
+
+// reversed lists queues with each family of siblings in the opposite order.
+func reversed[Q any](queues []Q, name func(*Q) *string) []Q {
+	slices.Reverse(queues)
+	slices.SortStableFunc(queues, func(a, b Q) int { return strings.Count(*name(&a), ".") - strings.Count(*name(&b), ".") })
+	for i := range queues {
+		*name(&queues[i]) = renamed(*name(&queues[i]))
+	}
+	return queues
+}
+
+func reverseQueues(s *scenario.Scenario) bool {
+	if s.Fair == nil {
+		round := s.Steps[0].Round
+		if s.Capacity.Calculator == "dominant" {
+			for i := range round.Queues {
+				round.Queues[i].Name = renamed(round.Queues[i].Name)
+			}
+			return true
+		}
+		round.Queues = reversed(round.Queues, func(q *scenario.RoundQueue) *string { return &q.Name })
+		return !slices.ContainsFunc(round.Queues, func(q scenario.RoundQueue) bool { return min(q.Guaranteed.Memory, q.Guaranteed.Vcores) == 0 })
+	}
+	s.Fair.Queues = reversed(s.Fair.Queues, func(q *scenario.FairQueue) *string { return &q.Name })
+	for _, step := range s.Steps {
+		if step.Submit != nil {
+			step.Submit.Queue = renamed(step.Submit.Queue)
+		}
+	}
+	return true
+}
+
+func swapResources(s *scenario.Scenario) bool {
+	if s.Fair != nil {
+		config := s.Fair.Config()
+		s.Fair.MinAllocation, s.Fair.MaxAllocation = new(scenario.Resource(config.MinAllocation)), new(scenario.Resource(config.MaxAllocation))
+		s.Fair.Increment = new(scenario.Resource(config.Increment))
+		if len(config.Queues) != len(s.Fair.Queues) || slices.ContainsFunc(s.Fair.Queues, func(q scenario.FairQueue) bool { return q.Policy == "fair" }) {
+			return false
+		}
+	} else if s.Capacity.Calculator != "dominant" {
+		return false
+	}
+	var memory *int64 // each amount's vcores follow its memory
+	schema.Walk(s, func(part schema.Part) {
+		switch n := part.Number(); {
+		case n != nil && part.Unit == schema.Memory:
+			memory = n
+		case n != nil && part.Unit == schema.Vcores:
+			*memory, *n = *n, *memory
+		}
+	})
+	return true
+}
+
+func toggleMaxima(s *scenario.Scenario) (changed bool) {
+	if s.Fair == nil {
+		round := s.Steps[0].Round
+		cluster := resource.Vector(round.Queues[0].Guaranteed)
+		for i, q := range round.Queues {
+			if resource.Vector(q.Max) == cluster {
+				round.Queues[i].Max, changed = scenario.Resource(cluster.Times(4)), true
+			}
+		}
+		return changed && treeOf(round).used[0].Fits(cluster)
+	}
+	// Minima may be oversubscribed, and a share with them, so the maximum covers those too.
+	var cluster resource.Vector
+	for _, step := range s.Steps {
+		if step.Join != nil {
+			cluster = cluster.Add(resource.Vector(step.Join.Resource))
+		}
+	}
+	for _, q := range s.Fair.Queues {
+		cluster = cluster.Max(resource.Vector(q.Min))
+	}
+	for i, q := range s.Fair.Queues {
+		if q.Max == nil && queuetree.ParentOf(q.Name) != "" {
+			s.Fair.Queues[i].Max, changed = new(scenario.Resource(cluster)), true
+		}
+	}
+	return changed
+}

@@ -1,0 +1,118 @@
+// Package schedworld assembles the capacity and fair worlds from the reference
+// players, generators and rules in the folders below, and adds their shrinking and drawing.
+package schedworld
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/snag/snag/props/internal/shrink"
+	"github.com/snag/snag/props/internal/world"
+	"github.com/snag/snag/props/internal/worlds/schedworld/play"
+	"github.com/snag/snag/props/internal/worlds/schedworld/rules"
+	"github.com/snag/snag/props/internal/worlds/schedworld/workload"
+	"github.com/snag/snag/props/scenario"
+	"github.com/snag/snag/props/target"
+)
+
+// Capacity is the capacity world.
+var Capacity = complete(world.World{
+	Name:       "capacity",
+	Reference:  func(setup scenario.Setup) (target.Player, error) { return play.Capacity(setup) },
+	Generate:   workload.Capacity,
+	Rules:      rules.Capacity(),
+	Situations: append(slices.Clone(commonSituations), zeroGuarantee, snapshotPreempts),
+})
+
+// Fair is the fair world.
+var Fair = complete(world.World{
+	Name:       "fair",
+	Reference:  func(setup scenario.Setup) (target.Player, error) { return play.Fair(setup) },
+	Generate:   workload.Fair,
+	Rules:      rules.Fair(),
+	Situations: append(slices.Clone(commonSituations), zeroWeight, minimaOversubscribed),
+})
+
+func complete(w world.World) *world.World {
+	w.Want, w.Answers, w.Draw, w.Observe, w.Traits = want, answers, draw, observe, traits
+	w.Summary = summary
+	w.Shrinking = shrink.Space{
+		Passes: []shrink.Pass{dropApps, dropNodes, dropQueues, hoistQueues, evenQueues, mergeNodes, assignAtOnce, lowerBySteps, renameQueues},
+		Weight: weight,
+	}
+	return &w
+}
+
+// want holds counts alone: which container goes where hangs on ties.
+func want(step scenario.Step, reply target.Reply) scenario.Want {
+	count := func(n int) *int64 { return new(int64(n)) }
+	switch {
+	case reply.Cluster == nil:
+	case step.Heartbeat != nil:
+		return scenario.Want{Running: count(len(reply.Containers)), Reserved: count(len(reply.Reservations))}
+	case step.Monitor != nil:
+		return scenario.Want{Warned: count(len(reply.Warned)), Killed: count(len(reply.Killed))}
+	case step.Round != nil:
+		return scenario.Want{Warned: count(len(reply.Warned))}
+	}
+	return scenario.Want{}
+}
+
+func summary(step scenario.Step, reply target.Reply) string {
+	if step.Order != nil {
+		return fmt.Sprint(reply.Order)
+	}
+	var parts []string
+	count := func(n int, what string) {
+		if n > 0 {
+			parts = append(parts, fmt.Sprint(n, " ", what))
+		}
+	}
+	var waiting, rejected int
+	for _, a := range reply.Apps {
+		for _, ask := range a.Asks {
+			waiting += int(ask.Count)
+		}
+	}
+	for _, p := range reply.Proposals {
+		if !p.Accepted {
+			rejected++
+		}
+	}
+	count(len(reply.Warned), "warned")
+	count(len(reply.Killed), "killed")
+	count(rejected, "rejected")
+	count(len(reply.Containers), "running")
+	count(len(reply.Reservations), "reserved")
+	count(waiting, "pending")
+	return cmp.Or(strings.Join(parts, ", "), "ok")
+}
+
+func answers(step scenario.Step, reply target.Reply) error {
+	switch {
+	case step.Order != nil:
+		n := len(step.Order.Entries)
+		if len(reply.Order) != n || slices.ContainsFunc(reply.Order, func(row []int) bool { return len(row) != n || slices.Min(row) < -1 || slices.Max(row) > 1 }) {
+			return fmt.Errorf(`expected "order" to hold %d rows of %d signs, each -1, 0 or 1`, n, n)
+		}
+	case reply.Cluster == nil || len(reply.Queues) == 0:
+		return errors.New(`the reply has no queues; expected the likes of {"queues":[{"name":"root"},{"name":"root.a"}]}`)
+	case step.Round != nil:
+		if !slices.EqualFunc(reply.Queues, step.Round.Queues, func(a target.Queue, b scenario.RoundQueue) bool { return a.Name == b.Name }) {
+			return errors.New("expected the snapshot's queues, in the same order")
+		}
+		var containers int64
+		for _, q := range step.Round.Queues {
+			for _, group := range q.Containers {
+				containers += group.Count
+			}
+		}
+		if len(reply.Warned) > 0 && (slices.Min(reply.Warned) < 1 || slices.Max(reply.Warned) > containers) {
+			return fmt.Errorf("warned %v; the snapshot's containers have the ids 1 to %d", reply.Warned, containers)
+		}
+	}
+	return nil
+}
