@@ -13,6 +13,7 @@ import (
 	"github.com/snag/snag/flakehunt/internal/report"
 	"github.com/snag/snag/flakehunt/internal/summary"
 	"github.com/snag/snag/internal/cli"
+	"github.com/snag/snag/internal/page"
 )
 
 // outputs are the report flags, which a hunt, merge and exec share.
@@ -31,14 +32,15 @@ func (o *outputs) register(flags *flag.FlagSet) {
 
 type reportFile struct {
 	flag, path string
+	kind       cli.ReportKind
 	write      func(io.Writer, *report.Report) error
 }
 
 func (o *outputs) files() []reportFile {
 	return []reportFile{
-		{"-json", o.json, func(w io.Writer, r *report.Report) error { return r.WriteJSON(w) }},
-		{"-junit", o.junit, render.JUnit},
-		{"-html", o.html, render.HTML},
+		{"-json", o.json, report.Kind, func(w io.Writer, r *report.Report) error { return r.WriteJSON(w) }},
+		{"-junit", o.junit, render.JUnitKind, render.JUnit},
+		{"-html", o.html, page.Kind, render.HTML},
 	}
 }
 
@@ -51,7 +53,7 @@ func (o *outputs) check(inputs ...string) (err error) {
 			continue
 		}
 		path, err := filepath.Abs(file.path)
-		if err = errors.Join(err, cli.CheckWritable(file.path, inputs...)); err != nil {
+		if err = errors.Join(err, cli.CheckReport(file.path, file.kind, inputs...)); err != nil {
 			return fmt.Errorf("%s: %w", file.flag, err)
 		}
 		if taken[path] != "" && file.path != os.DevNull {
@@ -68,7 +70,7 @@ func (o *outputs) check(inputs ...string) (err error) {
 }
 
 // deliver prints and writes a settled report, and returns the exit status that it calls for.
-// One file that cannot be written does not cost the others.
+// If one file cannot be written, the others still are.
 func (o *outputs) deliver(r *report.Report, streams cli.Streams) (cli.Status, error) {
 	merge.Baseline(r, o.baseline)
 	terminal := streams.Out
@@ -81,7 +83,7 @@ func (o *outputs) deliver(r *report.Report, streams cli.Streams) (cli.Status, er
 	}
 	summary.Write(terminal, r)
 	if os.Getenv("GITHUB_ACTIONS") == "true" {
-		if err := tellGitHub(terminal, r); err != nil { // nobody asked for this, so it fails nothing
+		if err := writeForGitHub(terminal, r); err != nil { // no flag asked for this, so the exit status stays
 			fmt.Fprintf(streams.Err, "flakehunt: no job summary: %v\n", err)
 		}
 	}
@@ -89,7 +91,7 @@ func (o *outputs) deliver(r *report.Report, streams cli.Streams) (cli.Status, er
 	return status, errors.Join(append(problems, err)...)
 }
 
-func tellGitHub(log io.Writer, r *report.Report) error {
+func writeForGitHub(log io.Writer, r *report.Report) error {
 	dir := "."
 	if here, err := os.Getwd(); err == nil {
 		if within, err := filepath.Rel(os.Getenv("GITHUB_WORKSPACE"), here); err == nil && filepath.IsLocal(within) {

@@ -37,7 +37,10 @@ type Run func(ctx context.Context, streams Streams, args []string) (Status, erro
 
 // Main runs a command on the process's arguments and exits with its status.
 // A signal cancels the command's context, so that it can clean up and report.
+// A closed stdout or stderr, as after `| head`, only makes writes to it fail.
 func Main(name string, run Run) {
+	// Child processes would inherit signal.Ignore, but not this.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	status := Execute(ctx, name, run, Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr}, os.Args[1:])
 	stop()

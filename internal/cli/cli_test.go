@@ -55,7 +55,7 @@ func TestFailedWriteKeepsTheOldReport(t *testing.T) {
 	require.Equal(t, "old", string(kept))
 	entries, err := os.ReadDir(dir)
 	require.NoError(t, err)
-	require.Len(t, entries, 1, "the draft must be gone")
+	require.Len(t, entries, 1, "no temporary file may be left")
 }
 
 func TestCheckWritable(t *testing.T) {
@@ -63,6 +63,35 @@ func TestCheckWritable(t *testing.T) {
 	require.NoError(t, cli.CheckWritable(filepath.Join(dir, "new.json")))
 	require.ErrorContains(t, cli.CheckWritable(dir), "is a directory")
 	require.ErrorContains(t, cli.CheckWritable(filepath.Join(dir, "absent", "r.json")), "cannot write")
+}
+
+func TestOnlyAnEarlierReportIsReplaced(t *testing.T) {
+	kind := cli.JSONReport("a report", "version", "findings")
+	for content, replaceable := range map[string]bool{
+		``:                               true,
+		`{"version": 1, "findings": []}`: true,
+		"\ufeff{\"findings\":[],\"version\":1}\r\n":  true,
+		`{"version": 1, "findings": []} {"mine": 1}`: false,
+		`{"name": "app", "version": "1.0"}`:          false,
+		"package x\n":                                false,
+	} {
+		path := filepath.Join(t.TempDir(), "file")
+		require.NoError(t, os.WriteFile(path, []byte(content), 0o644))
+		paths := []string{path}
+		if err := os.Symlink(path, path+".link"); err == nil {
+			paths = append(paths, path+".link")
+		}
+		for _, path := range paths {
+			if replaceable {
+				require.NoError(t, cli.CheckReport(path, kind), content)
+			} else {
+				require.ErrorContains(t, cli.CheckReport(path, kind), "it is not a report", content)
+			}
+		}
+	}
+	for _, path := range []string{"", "-", os.DevNull, filepath.Join(t.TempDir(), "new.json")} {
+		require.NoError(t, cli.CheckReport(path, kind), path)
+	}
 }
 
 func TestShardsSplitWorkWithoutOverlap(t *testing.T) {
@@ -76,7 +105,7 @@ func TestShardsSplitWorkWithoutOverlap(t *testing.T) {
 	}
 }
 
-func TestPrintableDisarmsControlCharacters(t *testing.T) {
+func TestPrintableSpellsOutControlCharacters(t *testing.T) {
 	require.Equal(t, `a\x1b[2J\n::error::é`, cli.Printable("a\x1b[2J\n::error::é"))
 	require.Equal(t, `  \::error::x ##\[error]`, cli.Printable("  ::error::x ##[error]"))
 	require.Equal(t, `\uffff\u2028`, cli.Printable("\uffff\u2028"), "YAML, as in a pin's heading, refuses the one and breaks the line at the other")

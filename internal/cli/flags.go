@@ -26,7 +26,8 @@ func Parse(flags *flag.FlagSet, args []string, help string, out io.Writer) ([]st
 			return nil, fmt.Errorf("%w\nRun '%s -h' for the flags and examples", err, flags.Name())
 		}
 		rest := flags.Args()
-		if read := len(args) - len(rest); len(rest) == 0 || read > 0 && args[read-1] == "--" {
+		read := len(args) - len(rest)
+		if len(rest) == 0 || read > 0 && args[read-1] == "--" {
 			return append(operands, rest...), nil
 		}
 		operands, args = append(operands, rest[0]), rest[1:]

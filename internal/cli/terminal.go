@@ -55,7 +55,8 @@ func Printable(text string) string {
 		}
 	}
 	printable := strings.ReplaceAll(out.String(), "##[", `##\[`)
-	if rest := strings.TrimLeftFunc(printable, unicode.IsSpace); strings.HasPrefix(rest, "::") {
+	rest := strings.TrimLeftFunc(printable, unicode.IsSpace)
+	if strings.HasPrefix(rest, "::") {
 		return printable[:len(printable)-len(rest)] + `\` + rest
 	}
 	return printable

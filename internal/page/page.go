@@ -11,6 +11,8 @@ import (
 	"html/template"
 	"io"
 	"strings"
+
+	"github.com/snag/snag/internal/cli"
 )
 
 var (
@@ -23,6 +25,9 @@ var (
 
 	shell = template.Must(template.New("page").Parse(shellHTML))
 )
+
+// Kind recognises a page that either command wrote.
+var Kind = cli.MarkedReport("a page that flakehunt or snag wrote", `default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'sha256-`)
 
 // A Page is what differs from one page to the next. Users' text reaches Body
 // only through an html/template, and never reaches Style or Script.

@@ -33,3 +33,8 @@ func TestPolicyAdmitsTheScriptAsWritten(t *testing.T) {
 	sum := sha256.Sum256([]byte(script))
 	require.Contains(t, html.UnescapeString(doc), "script-src 'sha256-"+base64.StdEncoding.EncodeToString(sum[:])+"'")
 }
+
+func TestKindRecognisesOnlyOurPages(t *testing.T) {
+	require.True(t, page.Kind.Matches(strings.NewReader(write(t, page.Page{Title: strings.Repeat("long ", 500)}))))
+	require.False(t, page.Kind.Matches(strings.NewReader("<!doctype html>\n<html lang=\"en\"><title>My site</title>")))
+}

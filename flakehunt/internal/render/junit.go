@@ -11,6 +11,9 @@ import (
 	"github.com/snag/snag/internal/cli"
 )
 
+// JUnitKind recognises what JUnit wrote.
+var JUnitKind = cli.MarkedReport("a JUnit report that flakehunt wrote", `<testsuites name="flakehunt"`)
+
 // JUnit writes one suite for each package and one case for each test. It has a
 // failure or an error exactly when the hunt's exit status is not 0.
 func JUnit(w io.Writer, r *report.Report) error {

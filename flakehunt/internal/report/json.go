@@ -6,8 +6,12 @@ import (
 	"io"
 	"os"
 
+	"github.com/snag/snag/internal/cli"
 	"github.com/snag/snag/internal/textfile"
 )
+
+// Kind recognises what WriteJSON wrote.
+var Kind = cli.JSONReport("a report from flakehunt -json", "version", "packages", "findings")
 
 // WriteJSON writes the stored form of the report.
 func (r *Report) WriteJSON(w io.Writer) error {
