@@ -104,7 +104,7 @@ func (c *checking) prepare(stderr io.Writer) (err error) {
 			return err
 		}
 	}
-	return cli.CheckWritable(c.json, c.config)
+	return cli.CheckReport(c.json, cli.JSONReport("a report from snag check -json", "version", "world", "findings"), c.config)
 }
 
 func (c *checking) chooseWorld(subject world.Subject) (err error) {

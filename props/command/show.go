@@ -52,7 +52,7 @@ func runShow(ctx context.Context, streams cli.Streams, args []string) (cli.Statu
 	if err != nil {
 		return cli.Trouble, err
 	}
-	if err := cli.CheckWritable(*html, operand); err != nil {
+	if err := cli.CheckReport(*html, page.Kind, operand); err != nil {
 		return cli.Trouble, err
 	}
 	var s showing

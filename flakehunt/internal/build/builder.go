@@ -13,7 +13,7 @@ import (
 	"sync/atomic"
 
 	"github.com/snag/snag/flakehunt/internal/overlay"
-	"github.com/snag/snag/flakehunt/internal/process"
+	"github.com/snag/snag/internal/process"
 )
 
 // Variant is one way to build a package's tests. The zero Variant is what `go test` builds.
@@ -91,14 +91,18 @@ func (b *Builder) Build(ctx context.Context, pkg Package, variant Variant) (stri
 	}
 	cmd := b.command(ctx, variant, binary, pkg)
 	cmd.Env = append(cmd.Env, "GOTMPDIR="+dir) // an interrupted build leaves nothing outside the scratch directory
-	process.Isolate(cmd)
-	cmd.Cancel = func() error { process.Kill(cmd); return nil }
-	out, err := cmd.CombinedOutput()
+	var out strings.Builder
+	cmd.Stdout, cmd.Stderr = &out, &out
+	group, err := process.Start(cmd)
+	if err == nil {
+		err = cmd.Wait()
+		group.Kill() // the compilers of an interrupted build
+	}
 	if ctx.Err() != nil {
 		return "", ctx.Err()
 	}
 	if _, refused := errors.AsType[*exec.ExitError](err); refused {
-		return "", &Failure{Output: strings.TrimSpace(string(out))}
+		return "", &Failure{Output: strings.TrimSpace(out.String())}
 	}
 	return binary, err
 }

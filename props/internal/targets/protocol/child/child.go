@@ -13,6 +13,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/snag/snag/internal/process"
 )
 
 // MaxLine is the longest line that either side may send, in bytes.
@@ -41,9 +43,9 @@ type Process struct {
 	stderr  tail
 	exited  chan struct{}
 
-	endGroup func()
-	alarm    *time.Timer
-	late     atomic.Bool
+	group *process.Group
+	alarm *time.Timer
+	late  atomic.Bool
 }
 
 // Start runs command, which is a program and its arguments.
@@ -59,12 +61,10 @@ func Start(command []string) (*Process, error) {
 	if p.stdin, err = p.cmd.StdinPipe(); err != nil {
 		return nil, errors.Join(err, stdout.Close())
 	}
-	endGroup, err := startGroup(p.cmd)
-	if err != nil {
+	if p.group, err = process.StartGuarded(p.cmd); err != nil {
 		_ = p.stdin.Close()
 		return nil, errors.Join(err, stdout.Close())
 	}
-	p.endGroup = sync.OnceFunc(endGroup)
 	p.replies = bufio.NewScanner(stdout)
 	p.replies.Buffer(nil, MaxLine+len("\r\n"))
 	p.alarm = time.AfterFunc(time.Hour, func() {
@@ -75,7 +75,7 @@ func Start(command []string) (*Process, error) {
 	go func() {
 		_ = p.cmd.Wait() // Ask reports the exit status.
 		// A survivor that inherited stdout would otherwise make a crash look like a hang.
-		p.endGroup()
+		p.group.Kill()
 		close(p.exited)
 	}()
 	return p, nil
@@ -117,8 +117,7 @@ func (p *Process) Ask(request []byte, timeout time.Duration) ([]byte, error) {
 
 // Kill ends the program and all that it started, without waiting.
 func (p *Process) Kill() {
-	p.endGroup()
-	_ = p.cmd.Process.Kill() // In case it left its group.
+	p.group.Kill()
 	_ = p.stdin.Close()
 	_ = p.stdout.Close()
 }
