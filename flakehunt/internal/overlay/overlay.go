@@ -1,23 +1,22 @@
 // Package overlay puts Go's nondeterminism under one environment variable, by
 // building unmodified tests against a patched copy of the user's own standard
-// library. patches.go lists the changes, and _hooks holds the code that they call.
+// library. Each feature is a pair of files: NAME.go lists its patches, and
+// NAME.hook.go holds the code that they call.
 package overlay
 
 import (
 	"embed"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
-	"path"
 	"path/filepath"
-	"slices"
+	"regexp"
 	"strings"
 
 	"github.com/snag/snag/flakehunt/internal/vary"
 )
 
-//go:embed _hooks/*/*.go
+//go:embed *.hook.go
 var hooks embed.FS
 
 // Overlay is the patched standard library.
@@ -45,66 +44,49 @@ func Patch(goroot string) (Overlay, error) {
 	return overlay, err
 }
 
-func patchLibrary(library fs.FS) (Overlay, error) {
-	files, err := apply(library, map[string]string{}, foundation)
+func patchLibrary(stock fs.FS) (Overlay, error) {
+	library, err := openLibrary(stock)
 	if err != nil {
 		return Overlay{}, err
 	}
-	overlay := Overlay{Files: files}
-	for _, g := range groups {
-		patched, err := apply(library, overlay.Files, g.patches)
+	if err := library.apply(lineage); err != nil {
+		return Overlay{}, err
+	}
+	var overlay Overlay
+	for _, f := range features {
+		err := library.apply(f.patchSet)
 		switch {
 		case err == nil:
-			overlay.Files = patched
-		case g.source != "":
-			overlay.Off = append(overlay.Off, g.source)
-			overlay.Warnings = append(overlay.Warnings, fmt.Sprintf("%s is not varied: its patch does not fit this Go version (%v)", g.source, err))
+		case f.loss == "":
+			overlay.Off = append(overlay.Off, f.source)
+			overlay.Warnings = append(overlay.Warnings, fmt.Sprintf("%s is not varied: its patch does not fit this Go version (%v)", f.source, err))
 		default:
-			overlay.Warnings = append(overlay.Warnings, fmt.Sprintf("cannot see %s: the patch does not fit this Go version (%v)", g.loss, err))
+			overlay.Warnings = append(overlay.Warnings, fmt.Sprintf("cannot see %s: the patch does not fit this Go version (%v)", f.loss, err))
 		}
 	}
+	overlay.Files = library.patched
 	return overlay, addHooks(overlay.Files)
 }
 
-// apply returns files with all the patches in, and leaves its argument as it was.
-func apply(library fs.FS, files map[string]string, patches []patch) (map[string]string, error) {
-	files = maps.Clone(files)
-	for _, p := range patches {
-		name := p.files[max(0, slices.IndexFunc(p.files, func(name string) bool {
-			_, err := fs.Stat(library, name)
-			return err == nil
-		}))]
-		if _, read := files[name]; !read {
-			text, err := fs.ReadFile(library, name)
-			if err != nil {
-				return nil, err
-			}
-			files[name] = string(text)
-		}
-		if n := strings.Count(files[name], p.anchor); n != 1 {
-			return nil, fmt.Errorf("%s holds %q %d times, not once", name, p.anchor, n)
-		}
-		files[name] = strings.Replace(files[name], p.anchor, strings.ReplaceAll(p.replacement, "@", p.anchor), 1)
-	}
-	return files, nil
-}
+var (
+	packageClause = regexp.MustCompile(`(?m)^package (\w+)`)
+	// The ignore tag only keeps a hook file out of this package.
+	dropIgnoreTag = strings.NewReplacer("//go:build ignore && ", "//go:build ", "//go:build ignore\n", "\n")
+)
 
+// addHooks puts each hook file into the standard package that its package clause names.
 func addHooks(files map[string]string) error {
-	for pkg, signatures := range imports {
-		var text strings.Builder
-		fmt.Fprintf(&text, "package %s\n\nimport _ \"unsafe\"\n", path.Base(strings.TrimSuffix(pkg, "/v2")))
-		for _, signature := range signatures {
-			name, _, _ := strings.Cut(signature, "(")
-			fmt.Fprintf(&text, "\n//go:linkname %s runtime.%[1]s\nfunc %s\n", name, signature)
-		}
-		files[pkg+"/flakehunt_imports.go"] = text.String()
+	entries, err := hooks.ReadDir(".")
+	if err != nil {
+		return err
 	}
-	return fs.WalkDir(hooks, "_hooks", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
+	for _, entry := range entries {
+		text, err := hooks.ReadFile(entry.Name())
+		if err != nil {
 			return err
 		}
-		text, err := hooks.ReadFile(name)
-		files[path.Base(path.Dir(name))+"/flakehunt_"+entry.Name()] = string(text)
-		return err
-	})
+		pkg := string(packageClause.FindSubmatch(text)[1])
+		files[pkg+"/flakehunt_"+strings.TrimSuffix(entry.Name(), ".hook.go")+".go"] = dropIgnoreTag.Replace(string(text))
+	}
+	return nil
 }

@@ -1,51 +1,87 @@
 package overlay
 
 import (
+	"go/parser"
+	"go/token"
 	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
-	"testing/fstest"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/snag/snag/flakehunt/internal/vary"
 )
 
-// anchorsOnly is a library that holds every anchor once, except those in the given file.
-func anchorsOnly(except string) fs.FS {
-	library := fstest.MapFS{}
-	for _, g := range append([]group{{patches: foundation}}, groups...) {
-		for _, p := range g.patches {
-			if library[p.files[0]] == nil {
-				library[p.files[0]] = &fstest.MapFile{}
-			}
-			if file := library[p.files[0]]; p.files[0] != except {
-				file.Data = append(file.Data, p.anchor+"\n"...)
-			}
-		}
+// installedLibrary is the standard library of the go command, or of the release in FLAKEHUNT_TEST_TOOLCHAIN.
+func installedLibrary(t *testing.T) fs.FS {
+	t.Helper()
+	cmd := exec.Command("go", "env", "GOROOT")
+	cmd.Dir = t.TempDir() // outside this module, which an older release refuses
+	toolchain := os.Getenv("FLAKEHUNT_TEST_TOOLCHAIN")
+	if toolchain != "" {
+		cmd.Env = append(os.Environ(), "GOTOOLCHAIN="+toolchain)
 	}
-	return library
-}
-
-func TestNoPatchMovesALine(t *testing.T) {
-	for _, g := range append([]group{{patches: foundation}}, groups...) {
-		for _, p := range g.patches {
-			replaced := strings.ReplaceAll(p.replacement, "@", p.anchor)
-			require.Equal(t, strings.Count(p.anchor, "\n"), strings.Count(replaced, "\n"), "newlines in %q", p.anchor)
-		}
-	}
-}
-
-func TestAMisfitTurnsOffOnlyItsSource(t *testing.T) {
-	overlay, err := patchLibrary(anchorsOnly("sync/cond.go"))
+	goroot, err := cmd.Output()
 	require.NoError(t, err)
-	require.Equal(t, vary.Sources{vary.Schedule}, overlay.Off)
+	return os.DirFS(filepath.Join(strings.TrimSpace(string(goroot)), "src"))
+}
+
+// without is a library that lacks one file.
+type without struct {
+	fs.FS
+	file string
+}
+
+func (w without) Open(name string) (fs.File, error) {
+	if name == w.file {
+		return nil, &fs.PathError{Op: "open", Path: name, Err: fs.ErrNotExist}
+	}
+	return w.FS.Open(name)
+}
+
+func TestEveryPatchFitsTheInstalledLibrary(t *testing.T) {
+	stock := installedLibrary(t)
+	overlay, err := patchLibrary(stock)
+	require.NoError(t, err)
+	require.Empty(t, overlay.Warnings)
+	for name, text := range overlay.Files {
+		if strings.Contains(name, "/flakehunt_") {
+			_, err := parser.ParseFile(token.NewFileSet(), name, text, parser.SkipObjectResolution)
+			require.NoError(t, err)
+			require.NotContains(t, text, "go:build ignore", "%s would be left out of the build", name)
+			continue
+		}
+		original, err := fs.ReadFile(stock, name)
+		require.NoError(t, err)
+		require.Equal(t, strings.Count(string(original), "\n"), strings.Count(text, "\n"), "lines in %s before and after patching", name)
+	}
+}
+
+func TestAnAnchorMustOccurOnce(t *testing.T) {
+	p := in("a.go", "x()", "@; y()")
+	patched, err := p.apply("{ x() }")
+	require.NoError(t, err)
+	require.Equal(t, "{ x(); y() }", patched)
+	_, err = p.apply("{ z() }")
+	require.EqualError(t, err, `a.go holds "x()" 0 times, not once`)
+	_, err = p.apply("{ x(); x() }")
+	require.EqualError(t, err, `a.go holds "x()" 2 times, not once`)
+}
+
+func TestAPatchThatDoesNotFitTurnsOffOnlyItsSource(t *testing.T) {
+	stock := installedLibrary(t)
+	overlay, err := patchLibrary(without{stock, "math/rand/v2/pcg.go"})
+	require.NoError(t, err)
+	require.Equal(t, vary.Sources{vary.Rand}, overlay.Off)
 	require.Len(t, overlay.Warnings, 1)
-	require.Contains(t, overlay.Warnings[0], "sync/cond.go")
-	require.NotContains(t, overlay.Files, "runtime/chan.go", "none of the source's patches goes in")
+	require.Contains(t, overlay.Warnings[0], "math/rand/v2/pcg.go")
+	require.NotContains(t, overlay.Files, "math/rand/rng.go", "none of the source's patches goes in")
 	require.Contains(t, overlay.Files["runtime/select.go"], "fhPickCase")
 
-	_, err = patchLibrary(anchorsOnly("runtime/proc.go"))
+	_, err = patchLibrary(without{stock, "runtime/proc.go"})
 	require.ErrorContains(t, err, "runtime/proc.go")
 }
 

@@ -13,7 +13,7 @@ import (
 // Variable carries the settings to the hooks.
 const Variable = "FLAKEHUNT_CONTROL"
 
-// kinds is in the order of the constants in _hooks/runtime/settings.go.
+// kinds is in the order of the constants in settings.hook.go.
 var kinds = []vary.Kind{
 	vary.MapRange, vary.MapLayout, vary.SelectPick, vary.RandDraw,
 	vary.ClockRead, vary.ZoneRead, vary.ProcsRead,
@@ -26,14 +26,14 @@ type Split struct {
 	Kind   vary.Kind
 	Chosen []vary.Site
 	// Other is what the remaining sites get: a seed, nanoseconds added to the
-	// clock, or a CPU count. For the zone they get UTC.
+	// clock, or GOMAXPROCS. For the zone they get UTC.
 	Other uint64
 }
 
 // Settings is the value of Variable for one process. With trace, the hooks report to a Trace.
 func Settings(c vary.Conditions, split Split, trace bool) string {
 	var text strings.Builder
-	fmt.Fprintf(&text, "trace=%d seeds=%d:%d:%d:%d", bit(trace), c.Map, c.Select, c.Rand, bit(c.SharedDraws))
+	fmt.Fprintf(&text, "trace=%d map=%d select=%d rand=%d shared=%d", bit(trace), c.Map, c.Select, c.Rand, bit(c.SharedDraws))
 	if !c.Clock.IsZero() {
 		fmt.Fprintf(&text, " clock=%d:%d:%d:%d", c.Clock.UnixNano(), c.Step.Read, int64(c.Step.By), bit(c.Step.Each))
 	}

@@ -59,7 +59,7 @@ func (t *Trace) visit(fields []string) {
 		return
 	}
 	key := visitKey{intern(fields[1]), site(kinds[kind], fields[2], fields[3])}
-	if i, seen := t.index[key]; seen {
+	if i, ok := t.index[key]; ok {
 		t.Visits[i].Hits = max(t.Visits[i].Hits, hits)
 		return
 	}

@@ -1,3 +1,5 @@
+//go:build ignore
+
 package runtime
 
 import (
@@ -15,7 +17,8 @@ type fhDelay struct {
 func fhAssignDelays(test *fhTest, name uint32) {
 	n := 0
 	for i := range fh.delays {
-		if d := &fh.delays[i]; d.test == 0 || d.test == name {
+		d := &fh.delays[i]
+		if d.test == 0 || d.test == name {
 			n++
 		}
 	}
@@ -25,7 +28,8 @@ func fhAssignDelays(test *fhTest, name uint32) {
 	test.pending.Store(int32(n))
 	test.delays = fhNewSlice[fhDelay](n)
 	for i := range fh.delays {
-		if d := &fh.delays[i]; d.test == 0 || d.test == name {
+		d := &fh.delays[i]
+		if d.test == 0 || d.test == name {
 			n--
 			test.delays[n] = fhDelay{site: d.site, hit: d.hit, by: d.by}
 		}
@@ -36,7 +40,7 @@ func fhAssignDelays(test *fhTest, name uint32) {
 func fhMayDelay() bool {
 	gp := getg()
 	test := gp.fh.test
-	return test != nil && (fh.trace || test.pending.Load() > 0) && gp.bubble == nil && fhActive() && !test.counting.Load()
+	return test != nil && (fh.trace || test.pending.Load() > 0) && !fhInBubble(gp) && fhActive() && !test.countsAllocations.Load()
 }
 
 // fhLateness counts a pass through a site and returns its delay in nanoseconds.
@@ -47,7 +51,8 @@ func fhLateness(kind int, at *fhPlace, onMutex bool) (late int64) {
 	fhTraceVisit(kind, at, onMutex)
 	test := getg().fh.test
 	for i := range test.delays {
-		if d := &test.delays[i]; d.site == at.id(kind) && d.hits.Add(1) == d.hit {
+		d := &test.delays[i]
+		if d.site == at.id(kind) && d.hits.Add(1) == d.hit {
 			test.pending.Add(-1)
 			late += d.by
 		}
@@ -64,24 +69,26 @@ func fhLateness(kind int, at *fhPlace, onMutex bool) (late int64) {
 // fhLatestWake is when the last goroutine that was held back goes on.
 var fhLatestWake atomic.Int64
 
-// fhAwaitLate keeps the process alive for those goroutines after the last test, as a further test would.
+// fhWaitForDelayed keeps the process alive for those goroutines after the last test, as a further test would.
 //
-//go:linkname fhAwaitLate
-func fhAwaitLate() {
+//go:linkname fhWaitForDelayed
+func fhWaitForDelayed() {
 	const timeToAct = 2e6
-	if wake := fhLatestWake.Load(); wake != 0 {
+	wake := fhLatestWake.Load()
+	if wake != 0 {
 		fhStockSleep(wake + timeToAct - nanotime())
 	}
 }
 
 // fhPause may hold the goroutine at a synchronisation point. Those inside most
-// standard packages are skipped: there are too many, and they are not the user's to mend.
+// standard packages are skipped: there are too many, and they are not the user's to fix.
 func fhPause(kind int, onMutex bool) {
 	if !fhMayDelay() {
 		return
 	}
 	var at fhPlace
-	if fhLocate(&at); at.via&fhViaOther == 0 {
+	fhLocate(&at)
+	if at.via&fhViaOther == 0 {
 		fhStockSleep(fhLateness(kind, &at, onMutex))
 	}
 }
@@ -102,7 +109,7 @@ func fhTimerLateness() int64 {
 	return fhLateness(fhTimer, &at, false)
 }
 
-// fhSpawn is a go statement. It names the child, and may hold back either child or parent.
+// fhSpawn is a go statement. It sets the child's id, and may hold back either child or parent.
 func fhSpawn(fn *funcval, pc uintptr) {
 	if !fhActive() {
 		fhStockSpawn(fn, pc)

@@ -1,17 +1,16 @@
+//go:build ignore
+
 package runtime
 
-// The wall clock, the zone and the CPU count. The monotonic clock is never touched.
+// These hooks shift the wall clock. They leave the monotonic clock alone.
 
-import (
-	"internal/runtime/atomic"
-	_ "unsafe" // for go:linkname
-)
+import "internal/runtime/atomic"
 
 type fhClock struct{ shift, reads atomic.Int64 }
 
 var (
-	fhProcessClock fhClock
-	fhTestsBegan   atomic.Uint32
+	fhProcessClock   fhClock
+	fhFirstTestBegan atomic.Uint32
 )
 
 func fhWall() int64 {
@@ -36,7 +35,7 @@ func (c *fhClock) advanceTo(shift int64) {
 // fhClockFor returns a new test's clock. Clocks of their own let all of a process's
 // tests meet one boundary; a subtest whose parent has read the time stays on the parent's.
 func fhClockFor(parent *fhTest) *fhClock {
-	if fh.clock != 0 && fh.stepRead == 0 && fhTestsBegan.CompareAndSwap(0, 1) {
+	if fh.clock != 0 && fh.stepRead == 0 && fhFirstTestBegan.CompareAndSwap(0, 1) {
 		fhProcessClock.advanceTo(fh.clock - fhWall())
 	}
 	if !fh.clockEach {
@@ -51,7 +50,8 @@ func fhClockFor(parent *fhTest) *fhClock {
 }
 
 func fhCurrentClock() *fhClock {
-	if test := getg().fh.test; test != nil {
+	test := getg().fh.test
+	if test != nil {
 		return test.clock
 	}
 	return &fhProcessClock
@@ -72,7 +72,7 @@ func fhNow() (sec int64, nsec int32, mono int64) {
 		if stepping && at.pc != 0 && at.via == 0 {
 			clock.countRead(now, &at)
 		}
-		if fhUnchosen(fhClockRead, &at) {
+		if fhSiteGetsOther(fhClockRead, &at) {
 			other = int64(fh.other)
 		}
 	}
@@ -91,30 +91,4 @@ func (c *fhClock) countRead(now int64, at *fhPlace) {
 	if fh.trace {
 		fhTraceRead(at)
 	}
-}
-
-// fhAmbientRead reports whether a split hides the setting from the calling site.
-func fhAmbientRead(kind int, skipVia uint64) bool {
-	if !fh.trace && fh.split != kind || !fhActive() {
-		return false
-	}
-	var at fhPlace
-	if fhLocate(&at); at.pc == 0 || at.via&skipVia != 0 {
-		return false
-	}
-	fhTraceVisit(kind, &at, false)
-	return fhUnchosen(kind, &at)
-}
-
-// fhZoneHidden reports whether this use of time.Local should see UTC.
-//
-//go:linkname fhZoneHidden
-func fhZoneHidden() bool { return fhAmbientRead(fhZoneRead, 0) }
-
-// fhProcs is the CPU count that a caller is told. The standard library sizes tables by it, and always gets the truth.
-func fhProcs(procs int) int {
-	if fhAmbientRead(fhCPURead, fhViaSync|fhViaOther) {
-		return int(fh.other)
-	}
-	return procs
 }

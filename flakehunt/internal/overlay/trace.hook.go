@@ -1,8 +1,10 @@
+//go:build ignore
+
 package runtime
 
 import "unsafe"
 
-// fhRecord is one line for control.Trace: a marker, then fields between tabs.
+// fhRecord is one line for overlay.Trace: a marker, then fields between tabs.
 // It goes out in one write, so the test's own output cannot split it.
 type fhRecord struct {
 	bytes [2048]byte
@@ -12,7 +14,8 @@ type fhRecord struct {
 func (r *fhRecord) begin(tag string) {
 	r.n = copy(r.bytes[:], "\x16~")
 	r.n += copy(r.bytes[r.n:], tag)
-	if test := getg().fh.test; test != nil {
+	test := getg().fh.test
+	if test != nil {
 		r.text(test.name)
 	} else {
 		r.text("")
@@ -55,7 +58,8 @@ func fhTraceVisit(kind int, at *fhPlace, onMutex bool) {
 	if count == nil {
 		return
 	}
-	if hits := int(count.Add(1)); hits == 1 || kind >= fhGo && (hits <= 16 || hits&(hits-1) == 0) {
+	hits := int(count.Add(1))
+	if hits == 1 || kind >= fhGo && (hits <= 16 || hits&(hits-1) == 0) {
 		fhWriteVisit(kind, at, hits, onMutex)
 	}
 }
@@ -83,27 +87,5 @@ func fhTraceRead(at *fhPlace) {
 	var r fhRecord
 	r.begin("read")
 	r.line(at.pc)
-	r.end()
-}
-
-// fhTraceCrash names the test that a panicking or exiting goroutine descends from.
-//
-//go:noinline
-func fhTraceCrash() {
-	if getg().fh.test != nil {
-		var r fhRecord
-		r.begin("crash")
-		r.end()
-	}
-}
-
-//go:linkname fhTracing
-func fhTracing() bool { return fh.trace }
-
-//go:linkname fhTraceSocket
-func fhTraceSocket(tag, address string) {
-	var r fhRecord
-	r.begin(tag)
-	r.text(address)
 	r.end()
 }

@@ -1,3 +1,5 @@
+//go:build ignore
+
 package net
 
 import _ "unsafe" // for go:linkname
@@ -8,8 +10,8 @@ func fhTracing() bool
 //go:linkname fhTraceSocket runtime.fhTraceSocket
 func fhTraceSocket(tag, address string)
 
-// fhOpened reports a socket that now listens or is connected.
-func fhOpened(fd *netFD, laddr, raddr sockaddr) {
+// fhOnSocketOpen reports a socket that now listens or is connected.
+func fhOnSocketOpen(fd *netFD, laddr, raddr sockaddr) {
 	switch {
 	case !fhTracing() || fd == nil:
 	case raddr != nil:

@@ -1,12 +1,12 @@
+//go:build ignore
+
 package runtime
 
 // The hooks run inside map, channel and lock operations, at times on behalf of
 // the collector. So they never allocate from the heap: their state lives in
 // persistentalloc memory, which also keeps them out of allocation counts.
 
-import "unsafe"
-
-// Kinds of site, in the order of overlay.kinds.
+// Kinds of site, in the order of kinds in settings.go.
 const (
 	fhRange = iota
 	fhLayout
@@ -14,7 +14,7 @@ const (
 	fhRand
 	fhClockRead
 	fhZoneRead
-	fhCPURead
+	fhProcsRead
 	fhGo
 	fhTimer
 	fhBefore
@@ -99,9 +99,14 @@ func fhSet(key string, n [4]uint64) {
 	switch key {
 	case "trace":
 		fh.trace = n[0] != 0
-	case "seeds":
-		fh.seeds = [...]uint64{fhRange: n[0], fhLayout: n[0], fhSelect: n[1], fhRand: n[2]}
-		fh.shared = n[3] != 0
+	case "map":
+		fh.seeds[fhRange], fh.seeds[fhLayout] = n[0], n[0]
+	case "select":
+		fh.seeds[fhSelect] = n[0]
+	case "rand":
+		fh.seeds[fhRand] = n[0]
+	case "shared":
+		fh.shared = n[0] != 0
 	case "clock":
 		fh.clock, fh.stepRead, fh.stepBy, fh.clockEach = int64(n[0]), int64(n[1]), int64(n[2]), n[3] != 0
 	case "delay":
@@ -113,28 +118,4 @@ func fhSet(key string, n [4]uint64) {
 	case "site":
 		fh.chosen = append(fh.chosen, uint32(n[0]))
 	}
-}
-
-// fhUnchosen reports whether a split gives this site the other setting.
-func fhUnchosen(kind int, at *fhPlace) bool {
-	if fh.split != kind {
-		return false
-	}
-	for _, site := range fh.chosen {
-		if site == at.id(kind) {
-			return false
-		}
-	}
-	return true
-}
-
-// fhNew returns zeroed memory that the collector neither scans nor frees.
-func fhNew[T any]() *T {
-	var p *T
-	return (*T)(persistentalloc(unsafe.Sizeof(*p), 8, &memstats.other_sys))
-}
-
-func fhNewSlice[T any](n int) []T {
-	var p *T
-	return unsafe.Slice((*T)(persistentalloc(unsafe.Sizeof(*p)*uintptr(n), 8, &memstats.other_sys)), n)
 }

@@ -1,3 +1,5 @@
+//go:build ignore
+
 package runtime
 
 import _ "unsafe" // for go:linkname
@@ -14,14 +16,15 @@ func fhDraw(kind int) (value uint64, seeded bool) {
 		return 0, false
 	}
 	fhTraceVisit(kind, &at, false)
-	if fhUnchosen(kind, &at) {
+	if fhSiteGetsOther(kind, &at) {
 		seed = fh.other
 	}
 	if seed == 0 {
 		return 0, false
 	}
 	state := &getg().fh
-	if test := state.test; test != nil && fh.shared && kind == fhRand {
+	test := state.test
+	if test != nil && fh.shared && kind == fhRand {
 		lock(&test.mu)
 		value = test.streams.next(kind, &at)
 		unlock(&test.mu)
@@ -31,7 +34,7 @@ func fhDraw(kind int) (value uint64, seeded bool) {
 }
 
 func fhDrawOrStock(kind int) uint64 {
-	if value, seeded := fhDraw(kind); seeded {
+	if value, ok := fhDraw(kind); ok {
 		return value
 	}
 	return fhStockRand()
@@ -50,7 +53,7 @@ func fhUnseededRand() uint64 { return fhStockRand() }
 
 func fhPickCase(n uint32) uint32 {
 	if n > 1 {
-		if value, seeded := fhDraw(fhSelect); seeded {
+		if value, ok := fhDraw(fhSelect); ok {
 			return uint32(value % uint64(n))
 		}
 	}
@@ -74,11 +77,12 @@ func fhReseed(seed uint64) uint64 {
 		}
 		value := seed
 		if -minute/unit <= age && age <= minute/unit {
-			if drawn, seeded := fhDraw(fhRand); seeded {
+			if drawn, ok := fhDraw(fhRand); ok {
 				value = drawn
 			}
 		}
-		if first := fhWordFor(1, seed); first != nil {
+		first := fhWordFor(1, seed)
+		if first != nil {
 			first.CompareAndSwap(0, value)
 			return first.Load()
 		}

@@ -1,6 +1,11 @@
+//go:build ignore
+
 package runtime
 
-import "internal/runtime/atomic"
+import (
+	"internal/runtime/atomic"
+	"unsafe"
+)
 
 // fhMix hashes two words, with the finalizer of SplitMix64.
 func fhMix(a, b uint64) uint64 {
@@ -31,7 +36,8 @@ func fhWordFor(a, b uint64) *atomic.Uint64 {
 	key := fhMix(a, b) | 1
 	for i := range uint64(fhProbes) {
 		word := &fhWords[(key>>1+i)%uint64(len(fhWords))]
-		if word.key.CompareAndSwap(0, key); word.key.Load() == key {
+		word.key.CompareAndSwap(0, key)
+		if word.key.Load() == key {
 			return &word.value
 		}
 	}
@@ -59,7 +65,8 @@ func (s *fhStreams) reset() {
 
 func (s *fhStreams) find(key uint64) *fhStream {
 	for i := key >> 1; ; i++ {
-		if cell := &s.cells[i&uint64(len(s.cells)-1)]; cell.key == key || cell.key == 0 {
+		cell := &s.cells[i&uint64(len(s.cells)-1)]
+		if cell.key == key || cell.key == 0 {
 			return cell
 		}
 	}
@@ -89,10 +96,21 @@ func (s *fhStreams) next(kind int, at *fhPlace) uint64 {
 	}
 	stream := s.claim(fhMix(at.path, uint64(kind)))
 	if stream.count == 0 {
-		namesakes := s.claim(fhMix(at.names, uint64(fhKinds+kind)))
-		namesakes.count++
-		stream.name = fhMix(namesakes.key, namesakes.count)
+		sameNames := s.claim(fhMix(at.names, uint64(fhKinds+kind)))
+		sameNames.count++
+		stream.name = fhMix(sameNames.key, sameNames.count)
 	}
 	stream.count++
 	return fhMix(stream.name, stream.count)
+}
+
+// fhNew returns zeroed memory that the collector neither scans nor frees.
+func fhNew[T any]() *T {
+	var p *T
+	return (*T)(persistentalloc(unsafe.Sizeof(*p), 8, &memstats.other_sys))
+}
+
+func fhNewSlice[T any](n int) []T {
+	var p *T
+	return unsafe.Slice((*T)(persistentalloc(unsafe.Sizeof(*p)*uintptr(n), 8, &memstats.other_sys)), n)
 }

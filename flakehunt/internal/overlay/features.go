@@ -1,0 +1,25 @@
+package overlay
+
+import "github.com/snag/snag/flakehunt/internal/vary"
+
+// A feature is a set of patches, with what is lost if they do not fit.
+type feature struct {
+	patchSet
+	// source is turned off. A feature without one says in loss what flakehunt can no longer see.
+	source vary.Source
+	loss   string
+}
+
+// features are applied in this order, after lineage.
+var features = []feature{
+	{patchSet: mapOrder, source: vary.Map},
+	{patchSet: selectOrder, source: vary.Select},
+	{patchSet: randomNumbers, source: vary.Rand},
+	{patchSet: wallClock, source: vary.Clock},
+	{patchSet: delays, source: vary.Schedule},
+	{patchSet: memoryCap, source: vary.Memory},
+	{patchSet: zoneReads, loss: "the line that reads the time zone"},
+	{patchSet: procsReads, loss: "the line that reads GOMAXPROCS"},
+	{patchSet: crashes, loss: "the test whose goroutine panics or exits"},
+	{patchSet: sockets, loss: "which services the tests connect to"},
+}
