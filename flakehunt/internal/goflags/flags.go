@@ -9,8 +9,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-
-	"github.com/kballard/go-shellquote"
 )
 
 // DefaultTimeout is `go test`'s; a test binary has none of its own.
@@ -78,20 +76,73 @@ func (f *Flags) Register(set *flag.FlagSet) {
 		}
 		return keep(&f.test, "parallel")(value)
 	})
-	for _, name := range []string{"v", "x", "work", "benchmem"} {
-		set.Bool(name, false, "")
+	for _, name := range []string{"v", "x", "work", "benchmem", "test.paniconexit0"} {
+		set.BoolFunc(name, "", func(string) error { return nil })
 	}
 	for _, name := range []string{"bench", "benchtime", "fuzz", "fuzztime", "fuzzminimizetime", "list"} {
 		set.Func(name, "", func(string) error { return errors.New("flakehunt runs only tests, examples and fuzz seeds") })
 	}
+	registerPrefixed(set)
 }
 
-// CutArgs takes -args and all that follows it off a command line.
-func (f *Flags) CutArgs(args []string) []string {
-	if i := slices.IndexFunc(args, func(arg string) bool { return arg == "-args" || arg == "--args" }); i >= 0 {
-		args, f.Args = args[:i], args[i+1:]
+// binaryFlags are the flags that `go test` also takes as the test binary spells them, such as -test.run.
+var binaryFlags = slices.Concat(ignoredValues, []string{
+	"artifacts", "bench", "benchmem", "benchtime", "count", "cpu", "failfast", "fullpath", "fuzz", "fuzzminimizetime",
+	"fuzztime", "list", "parallel", "run", "short", "shuffle", "skip", "timeout", "v",
+})
+
+func registerPrefixed(set *flag.FlagSet) {
+	for _, name := range binaryFlags {
+		plain := set.Lookup(name)
+		if plain == nil {
+			continue
+		}
+		setPlain := func(value string) error { return set.Set(name, value) }
+		if value, ok := plain.Value.(interface{ IsBoolFlag() bool }); ok && value.IsBoolFlag() {
+			set.BoolFunc("test."+name, "", setPlain)
+		} else {
+			set.Func("test."+name, "", setPlain)
+		}
 	}
-	return args
+}
+
+// CutArgs takes -args and all that follows it off a command line. Flags such as -test.run
+// stay on it: as arguments of the binary they would override those that a hunt sets.
+func (f *Flags) CutArgs(args []string) []string {
+	cut := slices.IndexFunc(args, func(arg string) bool { return arg == "-args" || arg == "--args" })
+	if cut < 0 {
+		return args
+	}
+	kept := slices.Clone(args[:cut])
+	for rest := args[cut+1:]; len(rest) > 0; {
+		if rest[0] == "--" {
+			f.Args = append(f.Args, rest...)
+			break
+		}
+		length := selectionFlagLength(rest)
+		if length == 0 {
+			f.Args, rest = append(f.Args, rest[0]), rest[1:]
+		} else {
+			kept, rest = append(kept, rest[:length]...), rest[length:]
+		}
+	}
+	return kept
+}
+
+// selectionFlagLength is the number of words at the start of args that set a
+// flag of the test binary that a hunt also sets or depends on.
+func selectionFlagLength(args []string) int {
+	name, _, hasValue := strings.Cut(strings.Replace(args[0], "--test.", "-test.", 1), "=")
+	switch name {
+	case "-test.v":
+		return 1
+	case "-test.run", "-test.skip", "-test.count", "-test.cpu", "-test.shuffle", "-test.timeout":
+		if hasValue {
+			return 1
+		}
+		return min(2, len(args))
+	}
+	return 0
 }
 
 // Inherit takes from GOFLAGS the flags that `go test -c` does not compile in, unless
@@ -99,7 +150,7 @@ func (f *Flags) CutArgs(args []string) []string {
 func (f *Flags) Inherit(set *flag.FlagSet, goflags string) error {
 	given := map[string]bool{}
 	set.Visit(func(f *flag.Flag) { given[f.Name] = true })
-	words, err := shellquote.Split(goflags)
+	words, err := splitQuoted(goflags)
 	if err != nil {
 		return fmt.Errorf("GOFLAGS: %w", err)
 	}
@@ -128,10 +179,36 @@ func (f *Flags) check() error {
 	if _, err := parsePattern(f.Skip); err != nil {
 		return fmt.Errorf("-skip: %w", err)
 	}
-	if _, err := shellquote.Split(f.Exec); err != nil {
+	if _, err := splitQuoted(f.Exec); err != nil {
 		return fmt.Errorf("-exec: %w", err)
 	}
 	return nil
+}
+
+// ExecWords returns the program of -exec and its arguments.
+func (f *Flags) ExecWords() []string {
+	words, _ := splitQuoted(f.Exec) // Inherit has checked it
+	return words
+}
+
+// splitQuoted splits as the go command does, which is not as a shell does: a backslash
+// is an ordinary character, and so is a quote anywhere but at the start of a word.
+func splitQuoted(text string) ([]string, error) {
+	const spaces = " \t\r\n"
+	var words []string
+	for text = strings.TrimLeft(text, spaces); text != ""; text = strings.TrimLeft(text, spaces) {
+		if text[0] == '"' || text[0] == '\'' {
+			word, rest, closed := strings.Cut(text[1:], text[:1])
+			if !closed {
+				return nil, fmt.Errorf("a %c is never closed", text[0])
+			}
+			words, text = append(words, word), rest
+			continue
+		}
+		end := strings.IndexAny(text+" ", spaces)
+		words, text = append(words, text[:end]), text[end:]
+	}
+	return words, nil
 }
 
 // Build returns the flags for `go test -c`.
@@ -170,7 +247,8 @@ func (f *Flags) Binary() []string {
 func (f *Flags) Words() []string {
 	var words []string
 	for _, word := range slices.Concat(f.Build(), f.test) {
-		if name, value, _ := strings.Cut(word, "="); value == "true" && !slices.Contains(buildValues, name[1:]) {
+		name, value, _ := strings.Cut(word, "=")
+		if value == "true" && !slices.Contains(buildValues, name[1:]) {
 			word = name
 		}
 		words = append(words, word)

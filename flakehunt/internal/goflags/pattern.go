@@ -109,7 +109,8 @@ func Named(run string) []string {
 	alternatives, _ := parsePattern(run)
 	var tests []string
 	for _, a := range alternatives {
-		if names := literalNames.FindStringSubmatch(a.top.String()); names != nil {
+		names := literalNames.FindStringSubmatch(a.top.String())
+		if names != nil {
 			tests = append(tests, strings.Split(names[1], "|")...)
 			continue
 		}
