@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -19,7 +20,7 @@ import (
 // Variant is one way to build a package's tests. The zero Variant is what `go test` builds.
 type Variant struct{ Overlay, Race bool }
 
-// Failure is the go command's complaint about a package.
+// Failure is the go command's output for a package that does not build.
 type Failure struct{ Output string }
 
 func (f *Failure) Error() string { return f.Output }
@@ -54,11 +55,7 @@ func (b *Builder) PrepareOverlay(users string) (overlay.Overlay, error) {
 	}
 	manifest := struct{ Replace map[string]string }{map[string]string{}}
 	if users != "" {
-		text, err := os.ReadFile(users)
-		if err == nil {
-			err = json.Unmarshal(text, &manifest)
-		}
-		if err != nil {
+		if err := t.readOverlay(users, manifest.Replace); err != nil {
 			return overlay, err
 		}
 	}
@@ -77,15 +74,26 @@ func (b *Builder) PrepareOverlay(users string) (overlay.Overlay, error) {
 	return overlay, os.WriteFile(b.overlay, text, 0o600)
 }
 
+// readOverlay adds the replacements in the user's -overlay file. Like the paths in it, its own is relative to -C.
+func (t Toolchain) readOverlay(path string, into map[string]string) error {
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(t.Dir, path)
+	}
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	return json.Unmarshal(text, &struct{ Replace map[string]string }{into})
+}
+
 // Build returns the path of a new test binary, alone in its directory. For a package without
-// tests it only checks that the package compiles. The go command's refusal is a *Failure.
+// tests it only checks that the package compiles. A package that does not build gives a *Failure.
 func (b *Builder) Build(ctx context.Context, pkg Package, variant Variant) (string, error) {
 	dir := filepath.Join(b.Scratch, "b"+strconv.FormatInt(b.built.Add(1), 10))
 	if err := os.Mkdir(dir, 0o700); err != nil {
 		return "", err
 	}
-	// Tests look at their own name, which under `go test` ends in ".test".
-	binary := filepath.Join(dir, filepath.Base(pkg.Dir)+".test")
+	binary := filepath.Join(dir, pkg.binaryName())
 	if b.Toolchain.GOOS == "windows" {
 		binary += ".exe"
 	}
@@ -101,7 +109,7 @@ func (b *Builder) Build(ctx context.Context, pkg Package, variant Variant) (stri
 	if ctx.Err() != nil {
 		return "", ctx.Err()
 	}
-	if _, refused := errors.AsType[*exec.ExitError](err); refused {
+	if _, ok := errors.AsType[*exec.ExitError](err); ok {
 		return "", &Failure{Output: strings.TrimSpace(out.String())}
 	}
 	return binary, err
@@ -121,8 +129,15 @@ func (b *Builder) command(ctx context.Context, variant Variant, binary string, p
 	}
 	if variant.Race {
 		args = append(args, "-race")
+		if b.hasFlag("-covermode=") {
+			args = append(args, "-covermode=atomic") // the only mode that the go command allows with -race
+		}
 	}
 	if variant.Overlay {
+		if b.hasFlag("-coverpkg=") {
+			// The cover tool ignores overlays, so it must not get the patched packages. This covers only the tested one.
+			args = append(args, "-coverpkg=")
+		}
 		// The hooks tell the standard library from the user's code by path.
 		args = append(args, "-overlay", b.overlay, "-trimpath=false")
 		if b.goroot != b.Toolchain.GOROOT {
@@ -133,3 +148,12 @@ func (b *Builder) command(ctx context.Context, variant Variant, binary string, p
 	cmd.Env = append(cmd.Env, env...)
 	return cmd
 }
+
+// hasFlag reports whether a build flag, from the command line or GOFLAGS, starts with prefix.
+func (b *Builder) hasFlag(prefix string) bool {
+	return strings.Contains(b.Toolchain.GOFLAGS, prefix) ||
+		slices.ContainsFunc(b.Flags, func(flag string) bool { return strings.HasPrefix(flag, prefix) })
+}
+
+// Covers reports whether the binaries are built with coverage.
+func (b *Builder) Covers() bool { return b.hasFlag("-cover") }

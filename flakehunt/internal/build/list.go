@@ -5,16 +5,19 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
+	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 )
 
 // Package is one package that the patterns name.
 type Package struct {
-	ImportPath, Dir string
+	ImportPath, Name, Dir string
 	// Module is the root directory of the module with path ModulePath.
 	Module, ModulePath string
 	HasTests           bool
@@ -25,17 +28,17 @@ type Package struct {
 }
 
 type listed struct {
-	ImportPath, Dir, ForTest  string
-	Match, Deps               []string
-	TestGoFiles, XTestGoFiles []string
-	Module                    *struct{ Path, Dir string }
-	Error                     *struct{ Err string }
+	ImportPath, Name, Dir, ForTest string
+	Match, Deps                    []string
+	TestGoFiles, XTestGoFiles      []string
+	Module                         *struct{ Path, Dir string }
+	Error                          *struct{ Err string }
 }
 
 // List resolves the patterns. One that matches nothing is an error, even among others that do.
 func (t Toolchain) List(ctx context.Context, flags, patterns []string) ([]Package, error) {
 	out, err := t.output(ctx, slices.Concat(
-		[]string{"list", "-e", "-test", "-json=ImportPath,Dir,ForTest,Match,Deps,TestGoFiles,XTestGoFiles,Module,Error"},
+		[]string{"list", "-e", "-test", "-json=ImportPath,Name,Dir,ForTest,Match,Deps,TestGoFiles,XTestGoFiles,Module,Error"},
 		flags, []string{"--"}, patterns)...)
 	if err != nil {
 		return nil, err
@@ -47,7 +50,8 @@ func (t Toolchain) List(ctx context.Context, flags, patterns []string) ([]Packag
 		if err := decoder.Decode(&l); err != nil {
 			return nil, fmt.Errorf("go list: %w", err)
 		}
-		if i, isTestMain := index[strings.TrimSuffix(l.ImportPath, ".test")]; isTestMain && len(l.Match) == 0 {
+		i, isTestMain := index[strings.TrimSuffix(l.ImportPath, ".test")]
+		if isTestMain && len(l.Match) == 0 {
 			packages[i].Rapid = l.dependsOn("pgregory.net/rapid")
 			packages[i].Ginkgo = l.dependsOn("github.com/onsi/ginkgo") || l.dependsOn("github.com/onsi/ginkgo/v2")
 			continue
@@ -56,7 +60,7 @@ func (t Toolchain) List(ctx context.Context, flags, patterns []string) ([]Packag
 			continue
 		}
 		if l.Dir == "" && l.Error != nil {
-			return nil, fmt.Errorf("%s", strings.TrimSpace(l.Error.Err))
+			return nil, errors.New(strings.TrimSpace(l.Error.Err))
 		}
 		for _, pattern := range l.Match {
 			matched[filepath.Clean(pattern)] = true
@@ -72,12 +76,12 @@ func (t Toolchain) List(ctx context.Context, flags, patterns []string) ([]Packag
 	return packages, nil
 }
 
-func (l listed) dependsOn(path string) bool {
-	return slices.ContainsFunc(l.Deps, func(dep string) bool { return dep == path || strings.HasPrefix(dep, path+" [") })
+func (l listed) dependsOn(importPath string) bool {
+	return slices.ContainsFunc(l.Deps, func(dep string) bool { return dep == importPath || strings.HasPrefix(dep, importPath+" [") })
 }
 
 func (l listed) asPackage(patterns []string) Package {
-	pkg := Package{ImportPath: l.ImportPath, Dir: l.Dir, HasTests: len(l.TestGoFiles)+len(l.XTestGoFiles) > 0}
+	pkg := Package{ImportPath: l.ImportPath, Name: l.Name, Dir: l.Dir, HasTests: len(l.TestGoFiles)+len(l.XTestGoFiles) > 0}
 	if l.Module != nil {
 		pkg.Module, pkg.ModulePath = l.Module.Dir, l.Module.Path
 	}
@@ -86,6 +90,16 @@ func (l listed) asPackage(patterns []string) Package {
 		pkg.Files = patterns
 	}
 	return pkg
+}
+
+var majorVersion = regexp.MustCompile(`/v([2-9]|[1-9]\d+)$`)
+
+// binaryName is the name that `go test` gives the binary, and that tests see in os.Args[0].
+func (p Package) binaryName() string {
+	if p.Files != nil {
+		return p.Name + ".test"
+	}
+	return path.Base(majorVersion.ReplaceAllString(p.ImportPath, "")) + ".test"
 }
 
 func (p Package) operands() []string {
@@ -98,7 +112,8 @@ func (p Package) operands() []string {
 // Operands name the package on a command line that runs in dir.
 func (p Package) Operands(dir string) []string {
 	relative, err := filepath.Rel(dir, p.Dir)
-	switch relative = filepath.ToSlash(relative); {
+	relative = filepath.ToSlash(relative)
+	switch {
 	case p.Files != nil || err != nil || strings.HasPrefix(relative, ".."):
 		return p.operands()
 	case relative == ".":

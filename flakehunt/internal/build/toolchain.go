@@ -37,7 +37,7 @@ func Open(ctx context.Context, dir string) (Toolchain, error) {
 	return t, json.Unmarshal(out, &t)
 }
 
-// CanRace reports whether the race detector can be built. Only macOS manages without a C compiler.
+// CanRace reports whether the race detector can be built. Only on macOS does it need no C compiler.
 func (t Toolchain) CanRace() bool {
 	if !slices.Contains([]string{"amd64", "arm64", "ppc64le", "s390x", "loong64", "riscv64"}, t.GOARCH) {
 		return false
