@@ -2,7 +2,6 @@
 package pin
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"flag"
@@ -11,11 +10,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
-
-	"go.yaml.in/yaml/v4"
 
 	"github.com/snag/snag/flakehunt/internal/build"
 	"github.com/snag/snag/flakehunt/internal/goflags"
@@ -65,40 +61,21 @@ func Find(paths []string) ([]string, error) {
 // Is reports whether a path has a pin's name.
 func Is(path string) bool { return strings.EqualFold(filepath.Ext(path), Extension) }
 
-// Load reads a pin as the replay that it stands for. The caller adds Count, Output and Say.
+// Load reads a pin as a replay request. The caller adds Count, Output and Say.
 func Load(ctx context.Context, path string) (replay.Request, error) {
 	text, err := textfile.Read(path)
 	if err != nil {
 		return replay.Request{}, err
 	}
-	p, err := parse(text)
+	p, lines, err := parse(text)
 	if err != nil {
 		return replay.Request{}, fmt.Errorf("%s: %w", path, err)
 	}
 	request, err := p.request(ctx, filepath.Dir(path))
 	if field, ok := errors.AsType[*fieldError](err); ok {
-		return request, fmt.Errorf("%s: line %d: %w", path, lineOf(text, field.name), err)
+		return request, fmt.Errorf("%s: line %d: %w", path, max(1, lines[field.name]), err)
 	}
 	return request, err
-}
-
-func parse(text []byte) (Pin, error) {
-	// The version is read first, so that a newer file is refused for its version and not for a new field.
-	var head struct{ Version int }
-	if err := yaml.Load(text, &head); err != nil {
-		return Pin{}, err
-	}
-	if head.Version > Version {
-		return Pin{}, fmt.Errorf("format version %d is newer than this flakehunt reads (%d): upgrade it", head.Version, Version)
-	}
-	var p Pin
-	if err := yaml.Load(text, &p, yaml.WithKnownFields()); err != nil {
-		return p, err
-	}
-	if p.Version < 1 || p.Dir == "" {
-		return p, errors.New("a pin needs a version and a dir")
-	}
-	return p, nil
 }
 
 type fieldError struct {
@@ -107,12 +84,6 @@ type fieldError struct {
 }
 
 func (e *fieldError) Error() string { return e.name + ": " + e.err.Error() }
-
-func lineOf(text []byte, field string) int {
-	return 1 + max(0, slices.IndexFunc(bytes.Split(text, []byte("\n")), func(line []byte) bool {
-		return bytes.HasPrefix(bytes.TrimLeft(line, " \t\""), []byte(field))
-	}))
-}
 
 func (p Pin) request(ctx context.Context, from string) (request replay.Request, err error) {
 	request = replay.Request{Flags: &goflags.Flags{}, Patterns: []string{"."}}
@@ -139,7 +110,8 @@ func (p Pin) request(ctx context.Context, from string) (request replay.Request, 
 	request.Flags.Register(flags)
 	if err := flags.Parse(append([]string{"-run", p.Run}, p.Flags...)); err != nil {
 		return request, &fieldError{"flags", err}
-	} else if flags.NArg() > 0 {
+	}
+	if flags.NArg() > 0 {
 		return request, &fieldError{"flags", fmt.Errorf("%q is not a flag", flags.Arg(0))}
 	}
 	request.Flags.Args = p.Args

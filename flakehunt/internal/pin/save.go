@@ -29,7 +29,7 @@ func Save(dir string, request replay.Request, outcome replay.Outcome) (path stri
 	existing, _ := Find([]string{dir})
 	for _, path := range existing {
 		if text, err := textfile.Read(path); err == nil {
-			if old, err := parse(text); err == nil && reflect.DeepEqual(old, p) {
+			if old, _, err := parse(text); err == nil && reflect.DeepEqual(old, p) {
 				return path, false, nil
 			}
 		}
