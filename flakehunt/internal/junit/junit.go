@@ -1,8 +1,8 @@
 // Package junit reads and writes JUnit XML, in the dialects of Surefire, Gradle,
-// pytest, gotestsum and go-junit-report.
+// TestNG, pytest, GoogleTest, gotestsum and go-junit-report.
 package junit
 
-// A Suite is a <testsuite>. Numbers that writers spell variously stay text.
+// A Suite is a <testsuite>. Numbers that writers format differently stay text.
 type Suite struct {
 	Name      string  `xml:"name,attr"`
 	Tests     string  `xml:"tests,attr"`
@@ -14,13 +14,19 @@ type Suite struct {
 	Cases     []Case  `xml:"testcase"`
 	Suites    []Suite `xml:"testsuite"`
 	Output    string  `xml:"system-out,omitempty"`
+	// OwnFailures and OwnErrors happened outside any case, as in a class's setup.
+	OwnFailures []Problem `xml:"failure"`
+	OwnErrors   []Problem `xml:"error"`
 }
 
 // A Case is a <testcase>. The Flaky problems are attempts before a pass.
 type Case struct {
-	Class         string    `xml:"classname,attr"`
-	Name          string    `xml:"name,attr"`
-	Seconds       string    `xml:"time,attr,omitempty"`
+	Class   string `xml:"classname,attr"`
+	Name    string `xml:"name,attr"`
+	Seconds string `xml:"time,attr,omitempty"`
+	// Status and Result are GoogleTest's and CTest's words for a case that has no child element.
+	Status        string    `xml:"status,attr,omitempty"`
+	Result        string    `xml:"result,attr,omitempty"`
 	Skipped       *Problem  `xml:"skipped"`
 	Failures      []Problem `xml:"failure"`
 	Errors        []Problem `xml:"error"`
@@ -29,7 +35,7 @@ type Case struct {
 	Output        string    `xml:"system-out,omitempty"`
 }
 
-// A Problem is a <failure>, an <error> or one of their kin.
+// A Problem is a <failure>, an <error> or a similar element.
 type Problem struct {
 	Message    string `xml:"message,attr,omitempty"`
 	Type       string `xml:"type,attr,omitempty"`

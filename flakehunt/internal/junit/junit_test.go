@@ -35,7 +35,7 @@ func TestSurefireReruns(t *testing.T) {
 	    <system-out>last</system-out></testcase>
 	  <testcase name="ignored" classname="T"><skipped message="later"/></testcase>
 	  <testcase name="fine" classname="T"/></testsuite>`
-	require.Equal(t, []string{"T.broken failed no", "T.flaky failed then passed attempt 0", "T.ignored skipped", "T.fine passed"}, read(t, doc))
+	require.Equal(t, []string{"T.broken failed no", "T.flaky failed then passed attempt 0", "T.ignored skipped later", "T.fine passed"}, read(t, doc))
 	results, err := junit.Read(strings.NewReader(doc))
 	require.NoError(t, err)
 	require.Equal(t, "at T.flaky(T.java:4)\nfirst", results[1].Output)
@@ -45,6 +45,31 @@ func TestGradleRepeatsTheCase(t *testing.T) {
 	require.Equal(t, []string{"T.a() failed then passed boom", "T.b() passed"}, read(t, `<testsuite name="T" tests="4">
 	  <testcase name="a()" classname="T"><failure message="boom"/></testcase><testcase name="b()" classname="T"/>
 	  <testcase name="b()" classname="T"/><testcase name="a()" classname="T"/></testsuite>`))
+}
+
+func TestJUnit5InvocationsThatShareANameAreNoRerun(t *testing.T) {
+	require.Equal(t, []string{"T.[1] a failed boom"}, read(t, `<testsuite name="T" tests="2" failures="1">
+	  <testcase name="[1] a" classname="T"><failure message="boom"/></testcase><testcase name="[1] a" classname="T"/></testsuite>`))
+}
+
+func TestFailuresOutsideCases(t *testing.T) {
+	require.Equal(t, []string{"T.a passed", "T.(suite) failed setup died"}, read(t,
+		`<testsuites errors="1"><testsuite name="T" errors="1"><testcase name="a"/><error message="setup died"/></testsuite></testsuites>`))
+	require.Equal(t, []string{"T.a passed", "T.(suite) failed the suite counts failures=1 and errors=0, but none of its cases failed"}, read(t,
+		`<testsuites failures="1"><testsuite name="T" failures="1"><testcase name="a"/></testsuite></testsuites>`))
+}
+
+func TestStatusAttributes(t *testing.T) {
+	require.Equal(t, []string{"T.a passed", "T.b skipped", "T.c skipped", "T.d failed the case's status is fail"}, read(t, `<testsuite name="T">
+	  <testcase name="a" status="run" result="completed"/><testcase name="b" status="notrun"/>
+	  <testcase name="c" status="run" result="skipped"/><testcase name="d" status="fail"/></testsuite>`))
+}
+
+func TestEveryDocumentInAFileIsRead(t *testing.T) {
+	const declaration = `<?xml version="1.0" encoding="ISO-8859-1"?>`
+	require.Equal(t, []string{"T.é passed", "T.é failed no"}, read(t,
+		declaration+"<testsuite name='T'><testcase name='\xe9'/></testsuite>\n"+
+			declaration+"<testsuite name='T'><testcase name='\xe9'><failure message='no'/></testcase></testsuite>\n"))
 }
 
 func TestPytestHidesFailedAttempts(t *testing.T) {
@@ -76,9 +101,11 @@ func TestNestedSuitesAndEncodings(t *testing.T) {
 
 func TestRefusesOtherFiles(t *testing.T) {
 	for doc, want := range map[string]string{
-		"":                        "holds no element",
-		"<project/>":              "starts with <project>",
-		"<testsuite>\n<testcase>": "line 2: unexpected EOF",
+		"":                          "holds no element",
+		"<testsuite/>\n<project/>":  "line 2: <project> follows the end",
+		"<testsuite/>\n<testsuite>": "line 2: unexpected EOF",
+		"<project/>":                "starts with <project>",
+		"<testsuite>\n<testcase>":   "line 2: unexpected EOF",
 	} {
 		_, err := junit.Read(strings.NewReader(doc))
 		require.ErrorContains(t, err, want)

@@ -3,6 +3,7 @@ package external
 import (
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"maps"
 	"os"
@@ -50,7 +51,8 @@ func (f files) outwait() {
 		if info.ModTime().Nanosecond() == 0 {
 			tick = 2 * time.Second
 		}
-		if age := time.Since(info.ModTime()); age >= 0 {
+		age := time.Since(info.ModTime())
+		if age >= 0 {
 			time.Sleep(tick - age)
 		}
 	}
@@ -61,10 +63,14 @@ func (f files) readNewerThan(stale files) ([]junit.Result, error) {
 	var results []junit.Result
 	var problems []error
 	for _, path := range slices.Sorted(maps.Keys(f)) {
-		if old, existed := stale[path]; existed && old.ModTime().Equal(f[path].ModTime()) && old.Size() == f[path].Size() {
+		old, existed := stale[path]
+		if existed && old.ModTime().Equal(f[path].ModTime()) && old.Size() == f[path].Size() {
 			continue
 		}
-		some, err := readResults(path)
+		some, err := readFile(path, junit.Read)
+		if err == nil {
+			some, err = markTestNGRetries(some, filepath.Dir(path))
+		}
 		// Failsafe and TestNG put summaries of their own among the reports.
 		if err != nil && !errors.Is(err, junit.ErrOtherXML) {
 			problems = append(problems, fmt.Errorf("%s: %w", path, err))
@@ -74,11 +80,11 @@ func (f files) readNewerThan(stale files) ([]junit.Result, error) {
 	return results, errors.Join(problems...)
 }
 
-func readResults(path string) ([]junit.Result, error) {
+func readFile(path string, read func(io.Reader) ([]junit.Result, error)) ([]junit.Result, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close() //nolint:errcheck // read only
-	return junit.Read(file)
+	return read(file)
 }
