@@ -18,13 +18,16 @@ import (
 	"github.com/snag/snag/internal/textfile"
 )
 
-// A Failure is one failed test, without its failed ancestors, or a package that failed outside its tests.
+// A Failure is one failed test, or a package that failed outside its tests.
+// The ancestors of a failed subtest are left out, unless they logged something themselves.
 type Failure struct {
 	Package     string // as logged; see In
-	Test        string // "" if the log blames no test
+	Test        string // "" if the log names no failed test
 	BuildFailed bool
-	Output      string // its first 32 KiB
-	Shuffle     string // the seed of -shuffle, if it was on
+	// SubtestFailed is set for such an ancestor. A log does not show whether its messages were errors.
+	SubtestFailed bool
+	Output        string // its first 32 KiB
+	Shuffle       string // the seed of -shuffle, if it was on
 	// Began and Ended are when the package's process started and when the failure was logged.
 	// They are zero in a log without times.
 	Began, Ended time.Time
@@ -67,9 +70,9 @@ func (f Failure) Concerns(test string) bool {
 func isBelow(test, ancestor string) bool { return strings.HasPrefix(test, ancestor+"/") }
 
 var (
-	// A complaint is what a test logged, or what the runtime said as it died.
-	// testify puts its words some lines further down.
-	complaint = regexp.MustCompile(`(?m)(?:^|\s)(\S+\.go):(\d+): ?(?:\s*Error Trace:(?s:.*?)Error:\s*)?(.*)$|` +
+	// A message is what a test logged, or the first line of a crash.
+	// testify puts its text some lines further down.
+	message = regexp.MustCompile(`(?m)(?:^|\s)(\S+\.go):(\d+): ?(?:\s*Error Trace:(?s:.*?)Error:\s*)?(.*)$|` +
 		`^(?:panic|fatal error): .*$|WARNING: DATA RACE`)
 	number = regexp.MustCompile(`[-+]?\w*\d[\w.]*`)
 )
@@ -81,39 +84,41 @@ func (f Failure) Raced() bool {
 	return strings.Contains(f.Output, raceWarning) || strings.Contains(f.Output, ": race detected during execution of test")
 }
 
-// Resembles reports whether the log has the complaint that a run's output makes from the given line or,
-// failing that, whether the output has the log's last complaint. Alike are those from the same
-// line, or, since code moves, in the same words from the same file. Numbers may differ.
+// Resembles reports whether the log has the message that a run's output has from the given line or,
+// if there is none, whether the output has the log's last message. Two messages match if they come from the
+// same line or, since code moves, have the same words and come from the same file. Numbers may differ.
 func (f Failure) Resembles(output string, line int) bool {
 	if strings.Contains(output, raceWarning) && f.Raced() {
 		return true
 	}
-	logged, made := complaint.FindAllStringSubmatch(f.Output, -1), complaint.FindAllStringSubmatch(output, -1)
+	logged, made := message.FindAllStringSubmatch(f.Output, -1), message.FindAllStringSubmatch(output, -1)
 	if len(logged) == 0 {
-		return len(made) == 0 // as for an example, or a bare t.Fail
+		// As for an example or a bare t.Fail. gotestsum can also hide all that a test logged, though not a crash.
+		return len(made) == 0 || f.Output == "" && !crashLine.MatchString(output) && !strings.Contains(output, raceWarning)
 	}
 	want, among := logged[len(logged)-1], made
-	if i := slices.IndexFunc(made, func(got []string) bool { return got[2] == strconv.Itoa(line) }); i >= 0 {
+	i := slices.IndexFunc(made, func(got []string) bool { return got[2] == strconv.Itoa(line) })
+	if i >= 0 {
 		want, among = made[i], logged
 	}
 	return slices.ContainsFunc(among, func(got []string) bool {
 		if want[1] == "" {
-			return words(got[0]) == words(want[0])
+			return withoutNumbers(got[0]) == withoutNumbers(want[0])
 		}
-		return path.Base(got[1]) == path.Base(want[1]) && (got[2] == want[2] || words(want[3]) != "" && words(got[3]) == words(want[3]))
+		return path.Base(got[1]) == path.Base(want[1]) && (got[2] == want[2] || withoutNumbers(want[3]) != "" && withoutNumbers(got[3]) == withoutNumbers(want[3]))
 	})
 }
 
-func words(message string) string {
-	message, _, _ = strings.Cut(message, " [recovered")
-	return strings.Join(strings.Fields(number.ReplaceAllString(message, "0")), " ")
+func withoutNumbers(text string) string {
+	text, _, _ = strings.Cut(text, " [recovered")
+	return strings.Join(strings.Fields(number.ReplaceAllString(text, "0")), " ")
 }
 
-// settle leaves one failure for each thing that went wrong. gotestsum files a timeout under
+// deduplicate leaves one failure for each thing that went wrong. gotestsum files a timeout under
 // the package, and lists the tests that it stopped without any output.
-func settle(failures []Failure) []Failure {
-	failures = leaves(failures)
-	handedOn := map[string]bool{}
+func deduplicate(failures []Failure) []Failure {
+	failures = dropAncestors(failures)
+	movedToTests := map[string]bool{}
 	for i, whole := range failures {
 		if whole.Test != "" {
 			continue
@@ -122,38 +127,49 @@ func settle(failures []Failure) []Failure {
 		for j, f := range failures {
 			if f.Package == whole.Package && f.Test != "" && strings.TrimSpace(f.Output) == "" && crashLine.MatchString(whole.Output) {
 				failures[j].Output, failures[j].Shuffle = whole.Output, cmp.Or(f.Shuffle, whole.Shuffle)
-				handedOn[f.Package] = true
+				movedToTests[f.Package] = true
 			}
 		}
 	}
-	return slices.DeleteFunc(failures, func(f Failure) bool { return f.Test == "" && handedOn[f.Package] })
+	return slices.DeleteFunc(failures, func(f Failure) bool { return f.Test == "" && movedToTests[f.Package] })
 }
 
-// leaves drops each failure that only repeats a subtest's, and hands its output down:
-// a subtest's panic is logged under the top-level test.
-func leaves(failures []Failure) []Failure {
+// dropAncestors drops each failure that only repeats a subtest's. It moves an ancestor's crash
+// to the subtest: a subtest's panic is logged under the top-level test.
+func dropAncestors(failures []Failure) []Failure {
 	type key struct{ pkg, test string }
 	index := map[key]int{}
 	for i, f := range failures {
 		index[key{f.Package, f.Test}] = i
 	}
-	isParent := make([]bool, len(failures))
+	marked := slices.Clone(failures)
 	for i, f := range failures {
-		for name := f.Test; strings.Contains(name, "/"); {
-			name = name[:strings.LastIndex(name, "/")]
+		for name := parentOf(f.Test); name != ""; name = parentOf(name) {
 			if parent, ok := index[key{f.Package, name}]; ok {
-				isParent[parent] = true
-				if at := crashLine.FindStringIndex(failures[parent].Output); at != nil {
-					failures[i].Output += failures[parent].Output[at[0]:]
+				logged, crash := cutCrash(failures[parent].Output)
+				marked[parent].SubtestFailed, marked[parent].Output = true, logged
+				if !marked[i].SubtestFailed {
+					marked[i].Output += crash
 				}
 			}
 		}
 	}
-	var kept []Failure
-	for i, f := range failures {
-		if !isParent[i] {
-			kept = append(kept, f)
-		}
+	return slices.DeleteFunc(marked, func(f Failure) bool { return f.SubtestFailed && !hasOwnMessage(f.Output) })
+}
+
+func parentOf(test string) string { return test[:max(0, strings.LastIndex(test, "/"))] }
+
+func cutCrash(output string) (before, crash string) {
+	at := crashLine.FindStringIndex(output)
+	if at == nil {
+		return output, ""
 	}
-	return kept
+	return output[:at[0]], output[at[0]:]
+}
+
+// hasOwnMessage passes over what the testing package says of every ancestor, such as that a race was detected.
+func hasOwnMessage(output string) bool {
+	return slices.ContainsFunc(message.FindAllStringSubmatch(output, -1), func(parts []string) bool {
+		return parts[1] != "" && path.Base(parts[1]) != "testing.go"
+	})
 }

@@ -101,6 +101,20 @@ func TestParallelOutputGoesToItsTest(t *testing.T) {
 	require.Equal(t, []cilog.Failure{{Package: "p", Test: "TestA", Output: "    a_test.go:1: a\n"}}, got)
 }
 
+func TestAParentsOwnMessagesAreKept(t *testing.T) {
+	for name, log := range map[string]string{
+		"before": "--- FAIL: TestA (0.00s)\n    a_test.go:1: parent\n    --- FAIL: TestA/x (0.00s)\n        a_test.go:2: child\n",
+		"after":  "--- FAIL: TestA (0.00s)\n    --- FAIL: TestA/x (0.00s)\n        a_test.go:2: child\n    a_test.go:1: parent\n",
+		"verbose": "=== RUN   TestA\n=== RUN   TestA/x\n    a_test.go:2: child\n=== NAME  TestA\n    a_test.go:1: parent\n" +
+			"--- FAIL: TestA (0.00s)\n    --- FAIL: TestA/x (0.00s)\n",
+	} {
+		got := read(t, log+"FAIL\nFAIL\tp\t1s\n")
+		require.Len(t, got, 2, name)
+		require.Equal(t, cilog.Failure{Package: "p", Test: "TestA", SubtestFailed: true, Output: "    a_test.go:1: parent\n"}, got[0], name)
+		require.Equal(t, "TestA/x a_test.go:2: child", got[1].Test+" "+strings.TrimSpace(got[1].Output), name)
+	}
+}
+
 func TestLogsWithoutFailures(t *testing.T) {
 	for log, want := range map[string]string{
 		"":                         "found no test results",
@@ -127,6 +141,7 @@ func TestResembles(t *testing.T) {
 	require.False(t, logged.Resembles(fmt.Sprintf(testify, 9, "Not equal:"), 0))
 
 	require.True(t, cilog.Failure{}.Resembles("", 0))
+	require.True(t, cilog.Failure{}.Resembles("    a_test.go:3: no\n", 3), "the log hid the test's output")
 	require.False(t, cilog.Failure{}.Resembles("panic: boom\n", 0))
 
 	crash := cilog.Failure{Output: "panic: index out of range [5] [recovered, repanicked]\n\t/src/a.go:7 +0x1d\n"}

@@ -20,14 +20,16 @@ var (
 func undecorate(line string, day time.Time) (string, time.Time) {
 	var at time.Time
 	if strings.ContainsAny(line, "\x1b\x0e\x0f\x16\ufeff^") {
-		if m := buildkite.FindStringSubmatch(line); m != nil {
+		m := buildkite.FindStringSubmatch(line)
+		if m != nil {
 			if millis, err := strconv.ParseInt(m[1], 10, 64); err == nil {
 				at = time.UnixMilli(millis).UTC()
 			}
 		}
 		line = escape.ReplaceAllString(buildkite.ReplaceAllString(line, ""), "")
 	}
-	if m := stamp.FindStringSubmatch(line); m != nil {
+	m := stamp.FindStringSubmatch(line)
+	if m != nil {
 		line, at = line[len(m[0]):], instant(m[1], m[2], m[3], day)
 	}
 	return strings.TrimRight(strings.TrimPrefix(line, "##[error]"), " \t\r"), at

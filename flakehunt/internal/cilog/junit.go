@@ -24,7 +24,7 @@ func readJUnit(r io.Reader, day time.Time) ([]Failure, error) {
 			f.Package = result.Suite.Name
 		}
 		if !isTestName(f.Test) {
-			f.Test = "" // a converter's stand-in for the package
+			f.Test = "" // a converter's name for the package itself
 		}
 		var output excerpt
 		for line := range strings.Lines(result.Output) {
@@ -34,15 +34,14 @@ func readJUnit(r io.Reader, day time.Time) ([]Failure, error) {
 		}
 		f.Output = string(output)
 		f.BuildFailed = f.Test == "" && strings.Contains(result.Name+result.Output, "[build failed]")
-		if m := shuffleLine.FindStringSubmatch(result.Suite.Output + result.Output); m != nil {
-			f.Shuffle = m[1]
-		}
-		if _, f.Began = undecorate(result.Suite.Timestamp, day); !f.Began.IsZero() {
+		f.Shuffle = shuffleSeed(result.Suite.Output + result.Output)
+		_, f.Began = undecorate(result.Suite.Timestamp, day)
+		if !f.Began.IsZero() {
 			f.Ended = f.Began.Add(seconds(result.Suite.Seconds))
 		}
 		failures = append(failures, f)
 	}
-	return settle(failures), nil
+	return deduplicate(failures), nil
 }
 
 func isTestName(name string) bool {

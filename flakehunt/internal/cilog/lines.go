@@ -28,12 +28,12 @@ var (
 )
 
 type lineReader struct {
-	text     process             // text names a package only at its end
-	streams  map[string]*process // JSON interleaves packages
-	recapOf  string              // the package of the gotestsum heading now open
-	seeds    map[string]string   // as gotestsum gives them, by package
-	sawTests bool
-	failures []Failure
+	text      process             // text names a package only at its end
+	streams   map[string]*process // JSON interleaves packages
+	summaryOf string              // the package of the gotestsum heading now open
+	seeds     map[string]string   // as gotestsum gives them, by package
+	sawTests  bool
+	failures  []Failure
 }
 
 func readLines(text *bufio.Reader, day time.Time) ([]Failure, error) {
@@ -75,37 +75,44 @@ func splitLines(data []byte, atEOF bool) (int, []byte, error) {
 // line takes a line of text.
 func (r *lineReader) line(line string, at time.Time) {
 	p := &r.text
-	if m := match(statusLine, "=== ", line); m != nil {
-		r.sawTests, p.owner = true, nil
-		if m[1] == "NAME" {
-			p.owner = p.tests[m[2]]
-		} else if m[2] != "" {
-			p.owner = p.test(m[2])
-			p.owner.paused = m[1] == "PAUSE"
-		}
-	} else if m := match(resultLine, "--- ", line); m != nil {
+	status, result := match(statusLine, "=== ", line), match(resultLine, "--- ", line)
+	summary, seed := match(summaryLine, "=== ", line), match(seedLine, "(-test.", line)
+	pkg := packageLine.FindStringSubmatch(line)
+	switch {
+	case status != nil:
 		r.sawTests = true
-		if r.recapOf == "" {
-			p.finish(m[2], m[1] == "FAIL", at)
+		p.setStatus(status[1], status[2])
+	case result != nil:
+		r.sawTests = true
+		if r.summaryOf == "" {
+			p.finish(result[2], result[1] == "FAIL", at)
+			if p.owner != nil {
+				p.owner.indent = indentOf(line)
+			}
 		}
-	} else if m := match(summaryLine, "=== ", line); m != nil {
+	case summary != nil:
 		r.sawTests = true
 		r.endText()
-		if r.recapOf = m[2]; m[1] == "FAIL" {
-			p.finish(m[3], true, at)
+		r.summaryOf = summary[2]
+		if summary[1] == "FAIL" {
+			p.finish(summary[3], true, at)
 		}
-	} else if m := match(seedLine, "(-test.", line); m != nil {
-		r.seeds[m[1]] = m[2]
-	} else if m := packageLine.FindStringSubmatch(line); m != nil && r.recapOf == "" && !p.quotes(line) {
-		r.endPackage(m[2], m[1] == "FAIL", m[4] != "", at, seconds(m[3]))
-	} else if closingLine.MatchString(line) {
-		if p.owner = nil; r.recapOf != "" && strings.HasPrefix(line, "DONE") {
+	case seed != nil:
+		r.seeds[seed[1]] = seed[2]
+	case pkg != nil && r.summaryOf == "" && !p.quotes(line):
+		r.endPackage(pkg[2], pkg[1] == "FAIL", pkg[4] != "", at, seconds(pkg[3]))
+	case closingLine.MatchString(line):
+		p.owner = nil
+		if r.summaryOf != "" && strings.HasPrefix(line, "DONE") {
 			r.endText()
 		}
-	} else {
+	default:
+		p.followIndent(indentOf(line))
 		p.write(p.owner, line+"\n")
 	}
 }
+
+func indentOf(line string) int { return len(line) - len(strings.TrimLeft(line, " ")) }
 
 // match skips the expression for most lines, which lack hint.
 func match(pattern *regexp.Regexp, hint, line string) []string {
@@ -115,12 +122,12 @@ func match(pattern *regexp.Regexp, hint, line string) []string {
 	return pattern.FindStringSubmatch(line)
 }
 
-func (r *lineReader) endPackage(pkg string, failed, unbuilt bool, at time.Time, took time.Duration) {
+func (r *lineReader) endPackage(pkg string, failed, buildFailed bool, at time.Time, took time.Duration) {
 	r.sawTests = true
 	if !at.IsZero() {
 		r.text.began = at.Add(-took)
 	}
-	if unbuilt {
+	if buildFailed {
 		r.failures = append(r.failures, Failure{Package: pkg, BuildFailed: true})
 	} else if failed {
 		r.failures = append(r.failures, r.text.failures(pkg, at)...)
@@ -130,7 +137,7 @@ func (r *lineReader) endPackage(pkg string, failed, unbuilt bool, at time.Time, 
 
 // endText ends text that has no package line: a gotestsum heading's, or that of a log cut short.
 func (r *lineReader) endText() {
-	if r.recapOf != "" {
+	if r.summaryOf != "" {
 		r.text.tests = nil
 		if len(r.text.failed) > 0 {
 			r.text.failed[0].output.add(string(r.text.crash))
@@ -138,9 +145,9 @@ func (r *lineReader) endText() {
 		r.text.crash = nil
 	}
 	if len(r.text.failed) > 0 || len(r.text.running()) > 0 {
-		r.failures = append(r.failures, r.text.failures(r.recapOf, time.Time{})...)
+		r.failures = append(r.failures, r.text.failures(r.summaryOf, time.Time{})...)
 	}
-	r.text, r.recapOf = process{}, ""
+	r.text, r.summaryOf = process{}, ""
 }
 
 // event takes a line of `go test -json`, and reports whether it was one.
@@ -166,7 +173,7 @@ func (r *lineReader) event(line string, at time.Time) bool {
 	p := r.streams[e.Package]
 	switch e.Action {
 	case "output":
-		if trimmed := strings.TrimSpace(e.Output); !isFraming(trimmed) {
+		if !isFraming(strings.TrimSpace(e.Output)) {
 			p.write(p.tests[e.Test], escape.ReplaceAllString(e.Output, ""))
 		}
 	case "run", "cont", "pause":
@@ -195,14 +202,15 @@ func isFraming(line string) bool {
 func (r *lineReader) close() []Failure {
 	r.endText()
 	for _, pkg := range slices.Sorted(maps.Keys(r.streams)) {
-		if p := r.streams[pkg]; len(p.failed) > 0 || len(p.running()) > 0 {
+		p := r.streams[pkg]
+		if len(p.failed) > 0 || len(p.running()) > 0 {
 			r.failures = append(r.failures, p.failures(pkg, p.began)...)
 		}
 	}
-	placed := map[string]bool{}
+	hasPackage := map[string]bool{}
 	for i, f := range r.failures {
 		r.failures[i].Shuffle = cmp.Or(f.Shuffle, r.seeds[f.Package])
-		placed[f.Test] = placed[f.Test] || f.Package != ""
+		hasPackage[f.Test] = hasPackage[f.Test] || f.Package != ""
 	}
-	return settle(slices.DeleteFunc(r.failures, func(f Failure) bool { return f.Package == "" && placed[f.Test] }))
+	return deduplicate(slices.DeleteFunc(r.failures, func(f Failure) bool { return f.Package == "" && hasPackage[f.Test] }))
 }
