@@ -24,7 +24,7 @@ type Query struct {
 // one changed file that affects it, named from the repository's root.
 //
 // The change is all that the working tree, untracked files included, has gained
-// since its history parted from the ref's.
+// since its merge base with the ref.
 func Affected(ctx context.Context, q Query) (map[string]string, error) {
 	root, files, err := changedFiles(ctx, q.Dir, q.Ref)
 	if err != nil {
@@ -48,7 +48,7 @@ func changedFiles(ctx context.Context, dir, ref string) (root string, files []st
 	if err != nil {
 		return "", nil, errors.New("git knows no such commit; a CI checkout may need `git fetch` or a greater depth")
 	}
-	// A shallow clone may lack the fork point. The ref itself then gives the change and more.
+	// A shallow clone may lack the merge base. The ref itself is then used, which can only add files.
 	if fork, err := run(ctx, root, "git", "merge-base", base, "HEAD"); err == nil {
 		base = fork
 	}

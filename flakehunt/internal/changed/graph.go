@@ -80,32 +80,32 @@ var dataFolder = regexp.MustCompile(`(^|/)(testdata|[_.][^/]*)/`)
 func (g *graph) touch(file, name string) {
 	g.last = name
 	dir, base := filepath.Dir(file), filepath.Base(file)
-	home := g.byDir[dir]
+	owner := g.byDir[dir]
 	switch {
-	case home != nil && strings.HasSuffix(base, "_test.go"):
-		home.tests = cmp.Or(home.tests, name)
+	case owner != nil && strings.HasSuffix(base, "_test.go"):
+		owner.tests = cmp.Or(owner.tests, name)
 		return
-	case home != nil && sourceFile.MatchString(base):
-		home.code = cmp.Or(home.code, name)
+	case owner != nil && sourceFile.MatchString(base):
+		owner.code = cmp.Or(owner.code, name)
 	}
 	// Data belongs to the nearest package above it. Go files are data only in folders that the go command passes over.
 	if !strings.HasSuffix(base, ".go") || dataFolder.MatchString(name) {
-		for above := dir; home == nil && above != filepath.Dir(above); above = filepath.Dir(above) {
-			home = g.byDir[above]
+		for above := dir; owner == nil && above != filepath.Dir(above); above = filepath.Dir(above) {
+			owner = g.byDir[above]
 		}
 	}
-	if home != nil {
-		home.tests = cmp.Or(home.tests, name)
+	if owner != nil {
+		owner.tests = cmp.Or(owner.tests, name)
 	}
 	for _, p := range g.packages {
 		if p.code == "" && p.Dir != "" {
-			p.consider(file, name)
+			p.touchIndirectly(file, name)
 		}
 	}
 }
 
-// consider looks for the ways in which a file reaches a package without being one of its sources.
-func (p *pkg) consider(file, name string) {
+// touchIndirectly records a changed file that affects the package without being one of its sources.
+func (p *pkg) touchIndirectly(file, name string) {
 	base := filepath.Base(file)
 	inside, isInside := under(p.Dir, file)
 	_, isSubmodule := under(file, p.Dir)
@@ -116,9 +116,9 @@ func (p *pkg) consider(file, name string) {
 		(base == "go.mod" || base == "go.sum") && p.Module != nil && filepath.Dir(resolve(p.Module.GoMod)) == filepath.Dir(file),
 		isInside && len(p.CgoFiles) > 0 && !strings.HasSuffix(base, ".go") && sourceFile.MatchString(base),
 		isInside && p.embeds(inside),
-		p.names(file, &p.codeStrings, p.GoFiles, p.CgoFiles):
+		p.mentionsPath(file, &p.codeStrings, p.GoFiles, p.CgoFiles):
 		p.code = name
-	case p.tests == "" && !p.DepOnly && (p.names(file, &p.testStrings, p.TestGoFiles, p.XTestGoFiles) || p.linksTo(file)):
+	case p.tests == "" && !p.DepOnly && (p.mentionsPath(file, &p.testStrings, p.TestGoFiles, p.XTestGoFiles) || p.linksTo(file)):
 		p.tests = name
 	}
 }
@@ -149,25 +149,25 @@ func (p *pkg) embeds(file string) bool {
 
 var stringLiteral = regexp.MustCompile("\"[^\"\\s]*\"|`[^`\\s]*`")
 
-// names reports whether the sources seem to spell the way to file, as "../testdata/in.json"
+// mentionsPath reports whether the sources seem to hold the path to file, as "../testdata/in.json"
 // and filepath.Join("..", "testdata") do. Reading them fills cache.
-func (p *pkg) names(file string, cache **string, sources ...[]string) bool {
-	way, err := filepath.Rel(p.Dir, file)
-	// Code in the module cache knows nothing of the repository.
+func (p *pkg) mentionsPath(file string, cache **string, sources ...[]string) bool {
+	relative, err := filepath.Rel(p.Dir, file)
+	// Code in the module cache cannot refer to files in the repository.
 	if err != nil || strings.Contains(p.Dir, "@v") {
 		return false
 	}
 	if *cache == nil {
 		var all strings.Builder
 		for _, source := range slices.Concat(sources...) {
-			text, _ := os.ReadFile(filepath.Join(p.Dir, source)) // if unreadable, go list has said so
+			text, _ := os.ReadFile(filepath.Join(p.Dir, source)) // if unreadable, go list has reported an error
 			for _, literal := range stringLiteral.FindAll(text, -1) {
 				all.WriteString("\n" + strings.TrimPrefix(string(literal[1:len(literal)-1]), "./") + "/")
 			}
 		}
 		*cache = new(all.String())
 	}
-	steps := strings.Split(filepath.ToSlash(way), "/")
+	steps := strings.Split(filepath.ToSlash(relative), "/")
 	ups := slices.IndexFunc(steps, func(step string) bool { return step != ".." })
 	if ups < 0 {
 		return false
@@ -216,7 +216,7 @@ func (g *graph) affected() map[string]string {
 			because = cmp.Or(because, altered[path])
 		}
 		for _, program := range programs { // which a test may build or run
-			if because == "" && !p.DepOnly && p.names(program.Dir, &p.testStrings, p.TestGoFiles, p.XTestGoFiles) {
+			if because == "" && !p.DepOnly && p.mentionsPath(program.Dir, &p.testStrings, p.TestGoFiles, p.XTestGoFiles) {
 				because = program.code
 			}
 		}

@@ -64,7 +64,7 @@ func drawStrip(f report.Finding, runs []run) *strip {
 		failed[index] = true
 	}
 	bySource, byValue := map[string]stripRow{}, map[string]stripRow{}
-	ticks := map[bool]map[int]bool{false: {}, true: {}}
+	failedMinutes, passedMinutes := map[int]bool{}, map[int]bool{}
 	for _, r := range runs {
 		if len(r.sources) == 0 {
 			count(bySource, "plain", failed[r.index])
@@ -72,16 +72,19 @@ func drawStrip(f report.Finding, runs []run) *strip {
 		for _, label := range r.labels(sourceOf[f.Cause]) {
 			count(bySource, label, failed[r.index])
 		}
-		switch clock := r.Clock.UTC(); {
+		clock := r.Clock.UTC()
+		switch {
 		case f.Cause == report.Timezone && r.Zone != "":
 			count(byValue, "tz="+r.Zone, failed[r.index])
 		case f.Cause == report.CPUCount && r.CPU != 0:
 			count(byValue, "cpu="+strconv.Itoa(r.CPU), failed[r.index])
+		case f.Cause == report.Clock && !clock.IsZero() && failed[r.index]:
+			failedMinutes[clock.Hour()*60+clock.Minute()] = true
 		case f.Cause == report.Clock && !clock.IsZero():
-			ticks[failed[r.index]][clock.Hour()*60+clock.Minute()] = true
+			passedMinutes[clock.Hour()*60+clock.Minute()] = true
 		}
 	}
-	s := &strip{FailedAt: tickPath(ticks[true], 0), PassedAt: tickPath(ticks[false], 1)}
+	s := &strip{FailedAt: tickPath(failedMinutes, 0), PassedAt: tickPath(passedMinutes, 1)}
 	if row, ok := bySource[string(sourceOf[f.Cause])]; ok {
 		row.Blamed = true
 		s.Rows = append([]stripRow{row}, worstFirst(byValue)[:min(len(byValue), maxValues)]...)

@@ -77,7 +77,7 @@ func (t *Tree) lines(file string) []string {
 	return lines
 }
 
-// Text is the line's code with its spacing evened out and no comment, or "" if it cannot be read.
+// Text is the line's code with single spaces and no comment, or "" if it cannot be read.
 func (t *Tree) Text(line Line) string {
 	lines := t.lines(line.File)
 	if line.Number < 1 || line.Number > len(lines) {
@@ -94,13 +94,13 @@ func (t *Tree) Identity(line Line) string {
 	if subject == "" {
 		return ""
 	}
-	twins := 0
+	repeats := 0
 	for earlier := range t.above(line) {
 		if t.subject(earlier) == subject {
-			twins++
+			repeats++
 		}
 	}
-	return subject + strings.Repeat("'", twins)
+	return subject + strings.Repeat("'", repeats)
 }
 
 var passesOnError, setsError = regexp.MustCompile(`^[^"]*\berr\)$`), regexp.MustCompile(`\berr :?= `)
@@ -139,8 +139,8 @@ func (t *Tree) Excerpt(line Line) report.Excerpt {
 	return report.Excerpt{FirstLine: first, Lines: lines[first-1 : min(len(lines), line.Number+around)]}
 }
 
-// OpenLoop finds the innermost loop around a line that does not count its way to
-// an end: `for {` or `for condition {`.
+// OpenLoop finds the innermost loop around a line that has no
+// counter: `for {` or `for condition {`.
 func (t *Tree) OpenLoop(line Line) (loop Line, found bool) {
 	files := token.NewFileSet()
 	file, err := parser.ParseFile(files, t.Path(line.File), nil, parser.SkipObjectResolution)
