@@ -63,7 +63,7 @@ func Property(tgt target.Target, options ...Option) func(scenario.Scenario) erro
 func (c checker) memoized(shrinkTime time.Duration) func(scenario.Scenario) (*check.Finding, error) {
 	var findings sync.Map
 	return func(s scenario.Scenario) (_ *check.Finding, err error) {
-		judge, err := check.NewJudge(context.Background(), c.subject, c.rules)
+		judge, err := check.NewJudge(context.Background(), catalog.Worlds, c.subject, c.rules)
 		if err != nil {
 			return nil, err
 		}
@@ -75,7 +75,7 @@ func (c checker) memoized(shrinkTime time.Duration) func(scenario.Scenario) (*ch
 		if err != nil || !outcome.Failed() {
 			return nil, err
 		}
-		kind := [2]string{outcome.Violations[0].Rule, outcome.Violations[0].Kind}
+		kind := outcome.Violations[0].Label()
 		if known, ok := findings.Load(kind); ok {
 			return known.(*check.Finding), nil
 		}
@@ -88,5 +88,7 @@ func (c checker) memoized(shrinkTime time.Duration) func(scenario.Scenario) (*ch
 }
 
 func report(f check.Finding) string {
-	return fmt.Sprintf("%s\n\n%s\nTo keep this as a regression test, run:\n%s", f.Title(), f.Scenario(), f.PinCommand())
+	shown := f.Scenario()
+	shown.Breaks = nil // the heading says the same
+	return fmt.Sprintf("%s\n\n%s\nTo keep this as a regression test, run:\n%s", f.Title(), shown, f.PinCommand())
 }

@@ -20,6 +20,7 @@ package props
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -55,6 +56,11 @@ func SkipRules(names ...string) Option {
 	return func(s *settings) { s.rules.Skip = append(s.rules.Skip, names...) }
 }
 
+// AlsoRules adds rules that are off by default, such as agrees-with-reference for a port of a scheduler model.
+func AlsoRules(names ...string) Option {
+	return func(s *settings) { s.rules.Also = append(s.rules.Also, names...) }
+}
+
 // A checker is a target that is ready to be checked.
 type checker struct {
 	settings
@@ -70,10 +76,14 @@ func newChecker(tgt target.Target, options []Option) (c checker, err error) {
 	for _, option := range options {
 		option(&c.settings)
 	}
+	unknown := catalog.Worlds.UnknownNames(tgt.Capabilities)
+	if len(unknown) > 0 {
+		return c, fmt.Errorf("the capabilities of %s have an %s", tgt.Name, strings.Join(unknown, ", and an "))
+	}
 	if c.worlds, err = catalog.Supported(tgt.Capabilities); err != nil {
 		return c, err
 	}
-	return c, c.rules.Check()
+	return c, c.rules.Check(catalog.Worlds)
 }
 
 func mustChecker(tb testing.TB, tgt target.Target, options []Option) checker {
@@ -119,7 +129,8 @@ func Fuzz(f *testing.F, tgt target.Target, options ...Option) {
 	f.Fuzz(func(t *testing.T, data []byte) {
 		s := catalog.Draw(gen.Bytes(data), c.worlds, tgt.Capabilities)
 		finding, err := judge(s)
-		if path := os.Getenv(engine.HandOverEnv); path != "" && err == nil {
+		path := os.Getenv(engine.HandOverEnv)
+		if path != "" && err == nil {
 			if finding != nil {
 				s = finding.Scenario()
 			}
@@ -141,14 +152,17 @@ func Fuzz(f *testing.F, tgt target.Target, options ...Option) {
 func Replay(t *testing.T, tgt target.Target, dir string, options ...Option) {
 	t.Helper()
 	c := mustChecker(t, tgt, options)
-	paths, err := check.Find(dir)
-	if errors.Is(err, fs.ErrNotExist) || err == nil && len(paths) == 0 {
+	listing, err := check.Find(dir)
+	if errors.Is(err, fs.ErrNotExist) || err == nil && len(listing.Scenarios) == 0 {
 		t.Skipf("nothing is pinned in %s yet", dir)
 	}
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, path := range paths {
+	for _, path := range listing.OtherJSON {
+		t.Logf("%s is not a scenario, and is left out", path)
+	}
+	for _, path := range listing.Scenarios {
 		name, _ := filepath.Rel(dir, path)
 		t.Run(filepath.ToSlash(strings.TrimSuffix(name, filepath.Ext(name))), func(t *testing.T) { c.replay(t, path) })
 	}
@@ -159,7 +173,7 @@ func (c checker) replay(t *testing.T, path string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	judge, err := check.NewJudge(t.Context(), c.subject, c.rules)
+	judge, err := check.NewJudge(t.Context(), catalog.Worlds, c.subject, c.rules)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -65,6 +65,13 @@ func TestProperty(t *testing.T) {
 		assert.ErrorContains(t, props.Property(listTarget, props.SkipRules("nope"))(pinned), `unknown rule "nope"`)
 		assert.ErrorContains(t, props.Property(target.Target{})(pinned), "no Open function")
 		assert.ErrorContains(t, props.Property(target.New(target.Capabilities{Name: "mine"}, nil))(pinned), "expected plan")
+		for misspelt, capabilities := range map[string]target.Capabilities{
+			`unknown world "fare"`:           {Supports: []string{"plan", "fare"}},
+			`unknown step "remove"`:          {Supports: []string{"plan"}, Steps: []string{"add", "remove"}},
+			`unknown policy "no_overcommit"`: {Supports: []string{"plan"}, Policies: []string{"no_overcommit"}},
+		} {
+			assert.ErrorContains(t, props.Property(target.New(capabilities, nil))(pinned), misspelt)
+		}
 		assert.ErrorContains(t, props.Property(listTarget)(scenario.Scenario{}), "expected plan")
 	})
 }

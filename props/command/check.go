@@ -22,7 +22,7 @@ const checkHelp = `
 Usage: snag check [flags]
 
 Generates scenarios, plays them on a target and applies the rules. Then it shrinks the failures,
-for up to a minute more, and reports each distinct one once, gravest first.
+for up to a minute more, and reports each distinct one once, most severe first.
 Given only one of -cases and -budget, the other is unlimited; given neither, it plays 10,000 cases.
 
 Examples:
@@ -35,6 +35,7 @@ type checking struct {
 	*playing
 	search                          check.Search
 	world, config, known, out, json string
+	verbose                         bool
 }
 
 func runCheck(ctx context.Context, streams cli.Streams, args []string) (cli.Status, error) {
@@ -49,6 +50,7 @@ func runCheck(ctx context.Context, streams cli.Streams, args []string) (cli.Stat
 	c.flags.StringVar(&c.known, "known", "", "a `directory` of pinned findings, which then do not count")
 	c.flags.StringVar(&c.out, "out", "", "write a scenario file for each new finding into this `directory`")
 	c.flags.StringVar(&c.json, "json", "", "write the report to this `file`; - is stdout")
+	c.flags.BoolVar(&c.verbose, "v", false, "count the cases that reached each situation")
 	if err := parseNone(c.flags, args, checkHelp, streams.Out); err != nil {
 		return cli.Trouble, err
 	}
@@ -151,20 +153,32 @@ func (c *checking) file(f check.Finding) (string, error) {
 		return "", nil
 	}
 	path := filepath.Join(c.out, f.Stem()+".yaml")
-	if err := writeFile(path, []byte(f.Scenario().String())); err != nil {
+	_, statErr := os.Stat(path)
+	foundBefore := statErr == nil
+	if err := writeFile(path, findingFile, []byte(f.Scenario().String())); err != nil {
 		return "", err
 	}
-	if attach := c.search.Subject.Attach; attach != nil {
-		for name, content := range attach(f.Stem(), f.Run, f.Violation) {
-			if err := writeFile(filepath.Join(c.out, name), content); err != nil {
-				return path, err
-			}
+	if c.search.Subject.Attach == nil {
+		return path, nil
+	}
+	attachment := cli.ReportKind{Name: "part of an earlier finding", Matches: func(io.Reader) bool { return foundBefore }}
+	for name, content := range c.search.Subject.Attach(f.Stem(), f.Run, f.Violation) {
+		if err := writeFile(filepath.Join(c.out, name), attachment, content); err != nil {
+			return path, err
 		}
 	}
 	return path, nil
 }
 
-func writeFile(path string, content []byte) error {
+var findingFile = cli.ReportKind{Name: "a scenario", Matches: func(content io.Reader) bool {
+	_, err := scenario.Parse("", content)
+	return err == nil
+}}
+
+func writeFile(path string, kind cli.ReportKind, content []byte) error {
+	if err := cli.CheckReport(path, kind); err != nil {
+		return err
+	}
 	return cli.WriteReport(path, nil, func(w io.Writer) error {
 		_, err := w.Write(content)
 		return err

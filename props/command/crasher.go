@@ -23,16 +23,15 @@ import (
 var (
 	crasherHead  = []byte("go test fuzz v1")
 	crasherValue = regexp.MustCompile(`^\s*\[\]byte\((.*)\)\s*$`)
-	storyHead    = regexp.MustCompile(`^Rule \S+: ([^(\n]+)`)
 )
 
-// readSpecimen reads a scenario or a Go fuzz crasher.
-func readSpecimen(ctx context.Context, operand string, subject world.Subject, streams cli.Streams) (specimen, error) {
+// readFailure reads a scenario or a Go fuzz crasher.
+func readFailure(ctx context.Context, operand string, subject world.Subject, streams cli.Streams) (failureInput, error) {
 	if isInline(operand) {
 		file, err := readScenario(operand, streams.In)
-		return specimen{Scenario: file.Scenario}, err
+		return failureInput{Scenario: file.Scenario}, err
 	}
-	s := specimen{stem: strings.TrimSuffix(filepath.Base(operand), filepath.Ext(operand))}
+	s := failureInput{stem: strings.TrimSuffix(filepath.Base(operand), filepath.Ext(operand))}
 	text, err := textfile.Read(operand)
 	if err != nil {
 		return s, err
@@ -78,10 +77,10 @@ func fuzzTestOf(crasher string) (dir, test string) {
 
 // askTest has the fuzz test itself decode and minimize its crasher. What the bytes
 // mean depends on the target's capabilities, and only the test can run a target written in Go.
-func askTest(ctx context.Context, dir, test, name string) (specimen, error) {
+func askTest(ctx context.Context, dir, test, name string) (failureInput, error) {
 	scratch, err := os.MkdirTemp("", "snag-")
 	if err != nil {
-		return specimen{}, err
+		return failureInput{}, err
 	}
 	defer os.RemoveAll(scratch) //nolint:errcheck // only scratch
 	answer := filepath.Join(scratch, "scenario.yaml")
@@ -93,12 +92,12 @@ func askTest(ctx context.Context, dir, test, name string) (specimen, error) {
 		if len(output) == 0 && runErr != nil {
 			output = []byte(runErr.Error())
 		}
-		return specimen{}, fmt.Errorf("%s gave no scenario; expected a test that calls props.Fuzz. go test said:\n  %s", test, indented("  ", string(output)))
+		return failureInput{}, fmt.Errorf("%s gave no scenario; expected a test that calls props.Fuzz. go test said:\n  %s", test, indented("  ", string(output)))
 	}
-	s := specimen{stem: name}
+	s := failureInput{stem: name}
 	s.Scenario, err = scenario.Load(answer)
-	if story := storyHead.FindStringSubmatch(s.Comment); story != nil {
-		s.stem, s.minimal = story[1], true
+	if s.Breaks != nil {
+		s.stem, s.minimal = s.Breaks.Kind, true
 	}
 	return s, err
 }

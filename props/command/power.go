@@ -197,7 +197,7 @@ func (m *measuring) search(ctx context.Context, t *trial) error {
 	if err != nil {
 		return err
 	}
-	judge, err := check.NewJudge(ctx, subject, check.Selection{})
+	judge, err := check.NewJudge(ctx, catalog.Worlds, subject, check.Selection{})
 	if err != nil {
 		return err
 	}

@@ -103,9 +103,10 @@ func (c *checking) printFinding(out io.Writer, f check.Finding, path string) {
 		row("also as", counted(len(f.Variants), "variant")+", such as: "+slices.MinFunc(f.Variants, func(a, b string) int { return len(a) - len(b) }))
 	}
 	s := f.Scenario()
-	s.Comment = ""
+	s.Comment, s.Breaks = "", nil
 	row("scenario", s.String())
-	if row("file", path); path == "" {
+	row("file", path)
+	if path == "" {
 		row("pin", f.PinCommand(c.repeat()...))
 	}
 	fmt.Fprintln(out)
@@ -117,26 +118,44 @@ func printFixed(out io.Writer, paths []string) {
 	}
 }
 
+func printNotes(out io.Writer, notes []string) {
+	for _, note := range notes {
+		fmt.Fprintln(out, cli.PaletteFor(out).Warn("note:"), cli.Printable(note))
+	}
+}
+
+// printSituations names what no case reached, or with -v counts the cases that reached each situation.
+func (c *checking) printSituations(out io.Writer, result check.Result) {
+	var unreached []string
+	if c.verbose {
+		fmt.Fprintln(out, "Cases that reached each situation:")
+	}
+	for _, name := range c.search.World.Situations {
+		cases := result.Situations[name]
+		if c.verbose {
+			fmt.Fprintf(out, "%9s  %s\n", units.Count(int64(cases)), name)
+		} else if cases == 0 {
+			unreached = append(unreached, name)
+		}
+	}
+	if len(unreached) > 0 {
+		fmt.Fprintln(out, cli.PaletteFor(out).Faint(check.Wrap("Never reached: "+strings.Join(unreached, "; ")+".")))
+	}
+}
+
 func (c *checking) printSummary(out io.Writer, result check.Result, searchErr error) {
 	colour := cli.PaletteFor(out)
 	if result.Cases == 0 {
 		return
 	}
-	reached := make([]string, len(c.search.World.Situations))
-	for i, name := range c.search.World.Situations {
-		// Wrap breaks lines at spaces, which must not happen inside an entry.
-		reached[i] = strings.ReplaceAll(name+" "+units.Count(int64(result.Situations[name])), " ", "\x00")
-	}
-	text := check.Wrap("Cases that reached each situation: " + strings.Join(reached, "; ") + ".")
-	fmt.Fprintln(out, colour.Faint(strings.ReplaceAll(text, "\x00", " ")))
+	c.printSituations(out, result)
 	if result.Skipped > 0 {
 		fmt.Fprintf(out, "%s skipped, such as: %s\n", counted(result.Skipped, "case"), cli.Printable(result.WhySkipped.Error()))
 	}
-	for _, note := range result.Notes {
-		fmt.Fprintln(out, colour.Warn("note:"), cli.Printable(note))
-	}
+	printNotes(out, result.Notes)
 	verdict := colour.Good("no rule broken")
-	if known := len(result.Findings) - result.New(); known > 0 {
+	known := len(result.Findings) - result.New()
+	if known > 0 {
 		verdict = fmt.Sprintf("%s and %d known; %s failed", counted(result.New(), "new finding"), known, counted(result.Failed, "case"))
 	} else if result.New() > 0 {
 		verdict = fmt.Sprintf("%s; %s failed", colour.Bad(counted(result.New(), "finding")), counted(result.Failed, "case"))

@@ -21,7 +21,7 @@ const runHelp = `
 Usage: snag run [flags] FILE|DIR...
 
 Plays scenarios on a target, and checks every want and every rule.
-A directory stands for the .yaml files in and below it, and - for standard input.
+A directory stands for the .yaml and .json scenarios in and below it, and - for standard input.
 
 Examples:
   snag run regressions
@@ -53,13 +53,13 @@ func runFiles(ctx context.Context, streams cli.Streams, args []string) (cli.Stat
 			operands = []string{*knownDir}
 		}
 	}
-	files, loadErr := loadOperands(operands, streams.In)
+	files, loadErr := loadOperands(operands, streams)
 	if len(files) == 0 {
 		return cli.Trouble, loadErr
 	}
 	status := cli.Clean
 	err = p.with(ctx, streams.Err, func(subject world.Subject) (err error) {
-		pool := check.NewPool(ctx, subject, p.rules, p.parallel)
+		pool := check.NewPool(ctx, catalog.Worlds, subject, p.rules, p.parallel)
 		defer func() { err = errors.Join(err, pool.Close()) }()
 		known, err := pool.Recall(ctx, knownFiles)
 		if err != nil {
@@ -68,7 +68,8 @@ func runFiles(ctx context.Context, streams cli.Streams, args []string) (cli.Stat
 		results := make([]played, len(files))
 		playErr := pool.Each(ctx, len(files), func(judge *check.Judge, i int) (err error) {
 			result := played{File: files[i]}
-			if result.Outcome, err = judge.Examine(files[i].Scenario); err == nil && result.Failed() {
+			result.Outcome, err = judge.Examine(files[i].Scenario)
+			if err == nil && result.Failed() {
 				result.known, err = known.Explains(ctx, judge, result.Outcome)
 			}
 			if err == nil {
@@ -76,27 +77,25 @@ func runFiles(ctx context.Context, streams cli.Streams, args []string) (cli.Stat
 			}
 			return err
 		})
-		status, err = printPlayed(streams.Out, results, known.Fixed, *verbose)
+		status, err = printPlayed(streams.Out, results, known, *verbose)
 		return errors.Join(playErr, err)
 	})
 	return status, errors.Join(loadErr, err)
 }
 
 // loadOperands returns the good files along with the errors of the others.
-func loadOperands(operands []string, stdin io.Reader) (files []check.File, err error) {
+func loadOperands(operands []string, streams cli.Streams) (files []check.File, err error) {
 	for _, operand := range operands {
 		switch {
 		case filepath.Ext(operand) == ".pin": // flakehunt's, which a shell pattern may well take in
 		case isInline(operand):
-			file, readErr := readScenario(operand, stdin)
-			if err = errors.Join(err, readErr); readErr == nil {
+			file, readErr := readScenario(operand, streams.In)
+			err = errors.Join(err, readErr)
+			if readErr == nil {
 				files = append(files, file)
 			}
 		default:
-			more, loadErr := check.LoadAll(operand)
-			if loadErr == nil && len(more) == 0 {
-				loadErr = fmt.Errorf("%s holds no .yaml file", operand)
-			}
+			more, loadErr := loadPath(operand, streams.Err)
 			files, err = append(files, more...), errors.Join(err, loadErr)
 		}
 	}
@@ -106,11 +105,26 @@ func loadOperands(operands []string, stdin io.Reader) (files []check.File, err e
 	return files, err
 }
 
+func loadPath(path string, stderr io.Writer) ([]check.File, error) {
+	listing, err := check.Find(path)
+	if err != nil {
+		return nil, err
+	}
+	for _, other := range listing.OtherJSON {
+		fmt.Fprintf(stderr, "note: %s is not a scenario, and is left out\n", cli.Printable(other))
+	}
+	if len(listing.Scenarios) == 0 {
+		return nil, fmt.Errorf("%s holds no .yaml or .json scenario", path)
+	}
+	return listing.Load()
+}
+
 func isInline(operand string) bool { return operand == "-" || strings.HasPrefix(operand, "{") }
 
 // readScenario reads a file, standard input, or a scenario that is itself the operand.
 func readScenario(operand string, stdin io.Reader) (file check.File, err error) {
-	switch file.Path = operand; {
+	file.Path = operand
+	switch {
 	case operand == "-":
 		file.Path = "stdin"
 		file.Scenario, err = scenario.Parse(file.Path, stdin)
@@ -123,7 +137,7 @@ func readScenario(operand string, stdin io.Reader) (file check.File, err error) 
 	return file, err
 }
 
-func printPlayed(out io.Writer, results []played, fixed []string, verbose bool) (cli.Status, error) {
+func printPlayed(out io.Writer, results []played, known check.Known, verbose bool) (cli.Status, error) {
 	colour, status := cli.PaletteFor(out), cli.Clean
 	counts := map[string]int{}
 	for _, r := range slices.DeleteFunc(results, func(r played) bool { return r.Path == "" }) {
@@ -148,7 +162,8 @@ func printPlayed(out io.Writer, results []played, fixed []string, verbose bool) 
 			printSteps(out, stepRows(r.Outcome))
 		}
 	}
-	printFixed(out, fixed)
+	printFixed(out, known.Fixed)
+	printNotes(out, known.Changed)
 	parts := []string{fmt.Sprintf("%d passed, %d failed", counts["passed"], counts["failed"])}
 	for _, name := range []string{"known", "skipped"} {
 		if counts[name] > 0 {
@@ -186,8 +201,8 @@ func stepRows(outcome check.Outcome) []stepRow {
 		rows[i] = stepRow{Number: i + 1, Request: request[1 : len(request)-1], Answer: "no answer", Wrong: outcome.Failed() && outcome.Violations[0].Step == i}
 		if i < len(run.Replies) {
 			rows[i].Answer, rows[i].Reason = check.Describe(run.Replies[i]), run.Replies[i].Explain()
-			if w, err := catalog.World(run.Scenario.World()); err == nil && w.Summary != nil {
-				rows[i].Answer = w.Summary(step, run.Replies[i])
+			if outcome.World.Summary != nil {
+				rows[i].Answer = outcome.World.Summary(step, run.Replies[i])
 			}
 		}
 	}

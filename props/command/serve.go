@@ -31,8 +31,8 @@ func runServe(ctx context.Context, streams cli.Streams, args []string) (cli.Stat
 	if err := parseNone(p.flags, args, serveHelp, streams.Out); err != nil {
 		return cli.Trouble, err
 	}
-	if len(p.rules.Only)+len(p.rules.Skip) > 0 {
-		return cli.Trouble, errors.New("serve applies no rules, so -rules and -skip-rules mean nothing to it")
+	if len(p.rules.Only)+len(p.rules.Skip)+len(p.rules.Also) > 0 {
+		return cli.Trouble, errors.New("serve applies no rules, so -rules, -skip-rules and -also-rules mean nothing to it")
 	}
 	return cli.Clean, p.with(ctx, streams.Err, func(subject world.Subject) error {
 		return protocol.Serve(ctx, subject.Target, streams.In, streams.Out)

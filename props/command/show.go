@@ -15,7 +15,6 @@ import (
 	"github.com/snag/snag/props/internal/check"
 	"github.com/snag/snag/props/internal/rule"
 	"github.com/snag/snag/props/internal/world"
-	"github.com/snag/snag/props/internal/worlds/catalog"
 )
 
 const showHelp = `
@@ -61,10 +60,12 @@ func runShow(ctx context.Context, streams cli.Streams, args []string) (cli.Statu
 	}
 	err = p.withJudge(ctx, streams.Err, func(subject world.Subject, judge *check.Judge) (err error) {
 		s.Target = subject.Name
-		if s.Outcome, err = judge.Examine(s.Scenario); err != nil || s.Skipped != nil {
+		s.Outcome, err = judge.Examine(s.Scenario)
+		if err != nil || s.Skipped != nil {
 			return errors.Join(err, s.Skipped)
 		}
-		return s.draw()
+		s.draw()
+		return nil
 	})
 	switch {
 	case err != nil:
@@ -80,11 +81,7 @@ func runShow(ctx context.Context, streams cli.Streams, args []string) (cli.Statu
 	return cli.Clean, err
 }
 
-func (s *showing) draw() error {
-	w, err := catalog.World(s.Scenario.World())
-	if err != nil {
-		return err
-	}
+func (s *showing) draw() {
 	var first *rule.Violation
 	if s.Failed() {
 		first = &s.Violations[0]
@@ -92,8 +89,7 @@ func (s *showing) draw() error {
 	// A run that stopped early is drawn as far as it got.
 	answered := *s.Run
 	answered.Scenario.Steps = answered.Scenario.Steps[:len(answered.Replies)]
-	s.Panels = w.Draw(&answered, first)
-	return nil
+	s.Panels = s.World.Draw(&answered, first)
 }
 
 // Steps returns the rows to show.
@@ -116,7 +112,8 @@ func (s *showing) print(out io.Writer) {
 	for _, panel := range s.Panels {
 		fmt.Fprint(out, "\n", panel.Text(colour))
 	}
-	if fmt.Fprintln(out); !s.Failed() {
+	fmt.Fprintln(out)
+	if !s.Failed() {
 		fmt.Fprintln(out, colour.Good("no rule broken"))
 		return
 	}

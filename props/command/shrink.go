@@ -30,8 +30,9 @@ Examples:
 const pinHelp = `
 Usage: snag pin [flags] FILE
 
-Minimizes a failure as 'snag shrink' does, fills in each want from the reference, and files it as a
-regression. It never overwrites a file, or files the same scenario twice.
+Minimizes a failure as 'snag shrink' does, and files it as a regression. Each want is filled in from
+the reference if a correct target must answer as the reference does. It never overwrites a file,
+or files the same scenario twice.
 FILE may also be the scenario itself, in braces, as failing tests print it. Without -target,
 a scenario that the reference passes is filed without being shrunk.
 
@@ -41,8 +42,8 @@ Examples:
 
 const oneFailure = "one scenario file or fuzz crasher"
 
-// A specimen is a scenario as shrink and pin pass it on.
-type specimen struct {
+// A failureInput is a scenario as shrink and pin pass it on.
+type failureInput struct {
 	scenario.Scenario
 	stem string
 	// minimal says that the scenario is known to fail, and has been shrunk.
@@ -67,15 +68,24 @@ func runShrink(ctx context.Context, streams cli.Streams, args []string) (cli.Sta
 }
 
 // minimize shrinks the operand if it fails. That it passes is an error only on a target that was asked for.
-func (p *playing) minimize(ctx context.Context, streams cli.Streams, operand string) (s specimen, err error) {
+func (p *playing) minimize(ctx context.Context, streams cli.Streams, operand string) (s failureInput, err error) {
 	err = p.withJudge(ctx, streams.Err, func(subject world.Subject, judge *check.Judge) error {
-		if s, err = readSpecimen(ctx, operand, subject, streams); err != nil {
+		if s, err = readFailure(ctx, operand, subject, streams); err != nil {
 			return err
 		}
-		if wrong := check.FirstWrongWant(s.Scenario); wrong != nil {
+		w, err := catalog.World(s.World())
+		if err != nil {
+			return err
+		}
+		wrong := check.FirstWrongWant(w, s.Scenario)
+		if wrong != nil {
 			fmt.Fprintf(streams.Err, "warning: the reference does not meet the want of %s, which is replaced; %s\n", check.Where(*wrong), cli.Printable(wrong.Message))
 		}
-		outcome, err := judge.Examine(check.WithWants(s.Scenario))
+		// The file of a finding already has the wants that a correct target must meet.
+		if s.Breaks == nil || wrong != nil {
+			s.Scenario = check.WithWants(w, s.Scenario)
+		}
+		outcome, err := judge.Examine(s.Scenario)
 		switch {
 		case err != nil || outcome.Skipped != nil:
 			return errors.Join(err, outcome.Skipped)
@@ -94,7 +104,7 @@ func (p *playing) minimize(ctx context.Context, streams cli.Streams, operand str
 		if !finding.Minimal {
 			fmt.Fprintln(streams.Err, "shrinking ran out of time; shrink the result again to go on")
 		}
-		s = specimen{finding.Scenario(), finding.Stem(), true}
+		s = failureInput{finding.Scenario(), finding.Stem(), true}
 		return nil
 	})
 	return s, err
@@ -110,11 +120,12 @@ func runPin(ctx context.Context, streams cli.Streams, args []string) (cli.Status
 	if err != nil {
 		return cli.Trouble, err
 	}
-	var s specimen
+	var s failureInput
 	if *asIs {
-		s, err = readSpecimen(ctx, operand, world.Subject{Target: catalog.Reference()}, streams)
-	} else if s, err = p.minimize(ctx, streams, operand); err == nil {
-		if s.Scenario = check.WithWants(s.Scenario); !s.minimal && *story == "" {
+		s, err = readFailure(ctx, operand, world.Subject{Target: catalog.Reference()}, streams)
+	} else {
+		s, err = p.minimize(ctx, streams, operand)
+		if err == nil && !s.minimal && *story == "" {
 			fmt.Fprintln(streams.Err, "the scenario passes on the reference, so it is not shrunk; give -target to minimize it")
 		}
 	}
@@ -131,7 +142,11 @@ func runPin(ctx context.Context, streams cli.Streams, args []string) (cli.Status
 	if err != nil {
 		return cli.Trouble, err
 	}
-	fmt.Fprintln(streams.Out, map[bool]string{true: "pinned", false: "already pinned as"}[fresh], cli.Printable(path))
+	if fresh {
+		fmt.Fprintln(streams.Out, "pinned", cli.Printable(path))
+	} else {
+		fmt.Fprintln(streams.Out, "already pinned as", cli.Printable(path))
+	}
 	return cli.Clean, nil
 }
 

@@ -61,6 +61,7 @@ func newPlaying(command string) *playing {
 	p.flags.DurationVar(&p.timeout, "timeout", 2*time.Second, "the longest `wait` for one reply from another process")
 	p.flags.Var((*names)(&p.rules.Only), "rules", "apply only these `rules`, besides responds and want")
 	p.flags.Var((*names)(&p.rules.Skip), "skip-rules", "leave out these `rules`")
+	p.flags.Var((*names)(&p.rules.Also), "also-rules", "add these `rules` that are off by default")
 	return p
 }
 
@@ -79,17 +80,19 @@ func (p *playing) with(ctx context.Context, progress io.Writer, use func(world.S
 	case p.classpath != "" && !strings.EqualFold(name, "hadoop"):
 		return errors.New("-classpath means nothing without -target hadoop")
 	}
-	if err := p.rules.Check(); err != nil {
+	if err := p.rules.Check(catalog.Worlds); err != nil {
 		return err
 	}
 	var usages []string
 	for _, kind := range targetKinds {
-		if usages = append(usages, kind.usage); strings.EqualFold(kind.name, name) {
+		usages = append(usages, kind.usage)
+		if strings.EqualFold(kind.name, name) {
 			subject, err := kind.open(ctx, arg, p, progress)
 			if err != nil {
 				return err
 			}
-			if err = use(subject); subject.Close != nil {
+			err = use(subject)
+			if subject.Close != nil {
 				err = errors.Join(err, subject.Close())
 			}
 			return err
@@ -101,7 +104,7 @@ func (p *playing) with(ctx context.Context, progress io.Writer, use func(world.S
 // withJudge is with for a command that plays one scenario at a time.
 func (p *playing) withJudge(ctx context.Context, progress io.Writer, use func(world.Subject, *check.Judge) error) error {
 	return p.with(ctx, progress, func(subject world.Subject) error {
-		judge, err := check.NewJudge(ctx, subject, p.rules)
+		judge, err := check.NewJudge(ctx, catalog.Worlds, subject, p.rules)
 		if err != nil {
 			return err
 		}
@@ -112,7 +115,7 @@ func (p *playing) withJudge(ctx context.Context, progress io.Writer, use func(wo
 // repeat returns the flags that make another command play in the same way.
 func (p *playing) repeat() []string {
 	words := []string{"-target", p.target}
-	for _, name := range []string{"classpath", "timeout", "rules", "skip-rules"} {
+	for _, name := range []string{"classpath", "timeout", "rules", "skip-rules", "also-rules"} {
 		if cli.Given(p.flags, name) {
 			words = append(words, "-"+name, p.flags.Lookup(name).Value.String())
 		}

@@ -20,7 +20,18 @@ type Scenario struct {
 	// Comment is the text at the head of the file, without its # marks.
 	Comment string
 	Setup
-	Steps []Step `json:"steps" snag:"keep"`
+	// Breaks is set in the file of a finding. Targets do not see it.
+	Breaks *Breach `json:"breaks,omitempty"`
+	Steps  []Step  `json:"steps" snag:"keep"`
+}
+
+// A Breach records how a scenario failed when it was pinned, so that a later failure can be compared with it.
+type Breach struct {
+	Rule string `json:"rule"`
+	// Kind is one of the ways in which the rule can be broken.
+	Kind string `json:"kind"`
+	// Also names the other rules that the scenario broke.
+	Also []string `json:"also,omitempty"`
 }
 
 // A Setup is where a scenario starts. Exactly one field is set, and its key names the world.

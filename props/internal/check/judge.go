@@ -1,5 +1,5 @@
-// Package check is the loop: generate, play, judge, shrink, and group what is
-// left by its cause. It knows no world, rule or fault in particular.
+// Package check generates, plays, judges and shrinks scenarios, and groups the failures
+// by cause. It is handed its worlds, and knows no world, rule or fault in particular.
 package check
 
 import (
@@ -13,21 +13,21 @@ import (
 	"github.com/snag/snag/props/internal/gen"
 	"github.com/snag/snag/props/internal/rule"
 	"github.com/snag/snag/props/internal/world"
-	"github.com/snag/snag/props/internal/worlds/catalog"
 	"github.com/snag/snag/props/scenario"
 	"github.com/snag/snag/props/target"
 )
 
 // A Judge plays scenarios on one session of a target and applies the rules. It serves one goroutine.
 type Judge struct {
+	worlds    world.List
 	subject   world.Subject
 	session   target.Session
 	selection Selection
-	courts    map[string]*court
+	checkers  map[string]*worldChecker
 }
 
-// A court is a judge's equipment for one world.
-type court struct {
+// A worldChecker applies the selected rules of one world.
+type worldChecker struct {
 	*world.World
 	bench rule.Bench
 	rules []rule.Rule
@@ -37,10 +37,11 @@ type court struct {
 
 // An Outcome is a judged scenario.
 type Outcome struct {
+	World *world.World
 	// Run is the one that the violations are about. It is usually that of the
 	// scenario given, but may be that of one which a rule derived from it.
 	Run *rule.Run
-	// Violations are ordered by step, then severity: the first is the one to mend first.
+	// Violations are ordered by step, then severity: the first is the one to fix first.
 	Violations []rule.Violation
 	// Skipped is why the target did not play the scenario, or nil.
 	Skipped error
@@ -50,7 +51,7 @@ type Outcome struct {
 func (o Outcome) Failed() bool { return len(o.Violations) > 0 }
 
 // NewJudge opens a session, which lasts until Close or the end of the context.
-func NewJudge(ctx context.Context, subject world.Subject, selection Selection) (*Judge, error) {
+func NewJudge(ctx context.Context, worlds world.List, subject world.Subject, selection Selection) (*Judge, error) {
 	if subject.Open == nil {
 		return nil, errors.New("the target has no Open function")
 	}
@@ -58,22 +59,22 @@ func NewJudge(ctx context.Context, subject world.Subject, selection Selection) (
 	if err != nil {
 		return nil, err
 	}
-	return &Judge{subject, session, selection, map[string]*court{}}, nil
+	return &Judge{worlds, subject, session, selection, map[string]*worldChecker{}}, nil
 }
 
 // Close ends the session.
 func (j *Judge) Close() error { return j.session.Close() }
 
-func (j *Judge) court(s scenario.Scenario) *court {
+func (j *Judge) checker(s scenario.Scenario) *worldChecker {
 	name := s.World()
-	if known := j.courts[name]; known != nil {
+	if known, ok := j.checkers[name]; ok {
 		return known
 	}
-	w, err := catalog.World(name)
+	w, err := j.worlds.Named(name)
 	if err != nil {
-		panic(err) // a scenario that was parsed or generated has a world
+		panic(err) // callers hand over the worlds of their scenarios
 	}
-	c := &court{World: w, rules: j.selection.of(w), bench: rule.Bench{
+	c := &worldChecker{World: w, rules: j.selection.of(w), bench: rule.Bench{
 		Capabilities: j.subject.Capabilities,
 		Session:      j.session,
 		Reference:    w.Reference,
@@ -81,7 +82,7 @@ func (j *Judge) court(s scenario.Scenario) *court {
 		Admits:       func(s scenario.Scenario) error { return w.Suits(j.subject.Capabilities, s) },
 	}}
 	c.turns = turnsOf(c.rules)
-	j.courts[name] = c
+	j.checkers[name] = c
 	return c
 }
 
@@ -103,68 +104,82 @@ func turnsOf(rules []rule.Rule) (turns [][]rule.Rule) {
 
 // Examine applies every rule. An error means that the target is unusable.
 func (j *Judge) Examine(s scenario.Scenario) (Outcome, error) {
-	c := j.court(s)
-	return c.settle(c.try(s, nil, c.rules))
+	c := j.checker(s)
+	outcome, err := c.try(s, c.rules)
+	if err != nil || !outcome.Failed() || outcome.Violations[0].Witness == nil {
+		return outcome, err
+	}
+	// The scenario that the rule derived is reported instead if it breaks a simpler rule.
+	simpler, err := c.try(*outcome.Violations[0].Witness, c.rules)
+	simpler.Violations = slices.DeleteFunc(simpler.Violations, func(v rule.Violation) bool { return v.Witness != nil || v.Rule == wanted })
+	if err == nil && simpler.Failed() {
+		return simpler, nil
+	}
+	return outcome, err
 }
 
 // Screen applies the cheap rules, and the costly ones whose turn it is.
-func (j *Judge) Screen(s scenario.Scenario, turn int) (Outcome, error) { return j.screen(s, nil, turn) }
+func (j *Judge) Screen(s scenario.Scenario, turn int) (Outcome, error) {
+	c := j.checker(s)
+	return c.try(s, c.turns[turn%len(c.turns)])
+}
 
 // screenDrawn is Screen for the case that the draws give.
 func (j *Judge) screenDrawn(w *world.World, draws *gen.Rand, options world.Options, turn int) (Outcome, error) {
 	if w.Rehearse == nil {
 		return j.Screen(w.Generate(draws, options), turn)
 	}
-	s, expected := w.Rehearse(draws, options)
-	return j.screen(s, expected, turn)
+	s, referenceReplies := w.Rehearse(draws, options)
+	c := j.checker(s)
+	run := c.play(s)
+	run.Expect(referenceReplies)
+	return c.judge(run, c.turns[turn%len(c.turns)])
 }
 
-func (j *Judge) screen(s scenario.Scenario, expected []target.Reply, turn int) (Outcome, error) {
-	c := j.court(s)
-	return c.try(s, expected, c.turns[turn%len(c.turns)])
+func (c *worldChecker) applies(name string) bool {
+	return slices.ContainsFunc(c.rules, func(r rule.Rule) bool { return r.Name == name })
 }
 
-// settle follows the first violation to its witness, if a plainer rule condemns that.
-func (c *court) settle(outcome Outcome, err error) (Outcome, error) {
-	if err != nil || !outcome.Failed() || outcome.Violations[0].Witness == nil {
-		return outcome, err
-	}
-	plainer, err := c.try(*outcome.Violations[0].Witness, nil, c.rules)
-	plainer.Violations = slices.DeleteFunc(plainer.Violations, func(v rule.Violation) bool { return v.Witness != nil || v.Rule == wanted })
-	if err == nil && plainer.Failed() {
-		return plainer, nil
-	}
-	return outcome, err
+func (c *worldChecker) try(s scenario.Scenario, rules []rule.Rule) (Outcome, error) {
+	return c.judge(c.play(s), rules)
 }
 
-// try plays and judges a scenario. Expected holds the reference's replies, if they are known.
-func (c *court) try(s scenario.Scenario, expected []target.Reply, rules []rule.Rule) (Outcome, error) {
+// notAdmitted is why a scenario was not sent to a target.
+type notAdmitted struct{ error }
+
+func (notAdmitted) Unwrap() error { return errors.ErrUnsupported }
+
+func (c *worldChecker) play(s scenario.Scenario) *rule.Run {
 	if err := c.bench.Admits(s); err != nil {
-		return Outcome{Skipped: err}, nil //nolint:nilerr // reported as a skip
+		return &rule.Run{Scenario: s, Err: notAdmitted{err}, FailedStep: -1}
 	}
 	run := c.bench.Play(s)
-	if run.Confirm(); errors.Is(run.Err, errors.ErrUnsupported) && run.FailedStep > 0 {
+	run.Confirm()
+	return run
+}
+
+func (c *worldChecker) judge(run *rule.Run, rules []rule.Rule) (Outcome, error) {
+	if errors.Is(run.Err, errors.ErrUnsupported) && run.FailedStep > 0 {
 		// What was answered before the step that the target declined still counts.
-		s.Steps = s.Steps[:run.FailedStep]
-		if answered, err := c.try(s, nil, rules); err != nil || answered.Failed() {
+		answered, err := c.judge(run.AnsweredPart(), rules)
+		if err != nil || answered.Failed() {
 			return answered, err
 		}
 	}
 	if run.Err != nil {
-		return c.stopped(run)
+		return c.judgeUnfinished(run)
 	}
-	if expected != nil {
-		run.Expect(expected)
-	}
-	outcome := Outcome{Run: run}
+	outcome := Outcome{World: c.World, Run: run}
 	for _, r := range rules {
-		if violation := r.Check(run); violation != nil {
+		violation := r.Check(run)
+		if violation != nil {
 			violation.Rule = r.Name
 			outcome.Violations = append(outcome.Violations, *violation)
 		}
 	}
 	if run.Broken != nil {
-		if broken, err := c.stopped(run.Broken); err != nil || broken.Failed() && !outcome.Failed() {
+		broken, err := c.judgeUnfinished(run.Broken)
+		if err != nil || broken.Failed() && !outcome.Failed() {
 			return broken, err
 		}
 	}
@@ -174,18 +189,18 @@ func (c *court) try(s scenario.Scenario, expected []target.Reply, rules []rule.R
 	return outcome, nil
 }
 
-// stopped judges a run that did not reach its end.
-func (c *court) stopped(run *rule.Run) (Outcome, error) {
+// judgeUnfinished judges a run that did not reach its end.
+func (c *worldChecker) judgeUnfinished(run *rule.Run) (Outcome, error) {
 	violation, err := unanswered(run)
 	switch {
 	case errors.Is(err, errors.ErrUnsupported):
-		return Outcome{Skipped: err}, nil
+		return Outcome{World: c.World, Skipped: err}, nil
 	case err != nil:
 		return Outcome{}, err
-	case slices.ContainsFunc(c.rules, func(r rule.Rule) bool { return r.Name == responds }):
-		return Outcome{Run: run, Violations: []rule.Violation{violation}}, nil
+	case c.applies(responds):
+		return Outcome{World: c.World, Run: run, Violations: []rule.Violation{violation}}, nil
 	}
-	return Outcome{Skipped: run.Err}, nil
+	return Outcome{World: c.World, Skipped: run.Err}, nil
 }
 
 // Describe gives a reply in a few words.
@@ -195,7 +210,8 @@ func Describe(reply target.Reply) string {
 		return string(reply.Verdict)
 	}
 	text, _ := json.Marshal(reply)
-	if runes := []rune(string(text)); len(runes) > 300 {
+	runes := []rune(string(text))
+	if len(runes) > 300 {
 		return string(runes[:300]) + "…"
 	}
 	return string(text)

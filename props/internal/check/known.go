@@ -2,69 +2,20 @@ package check
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
+	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/snag/snag/props/internal/rule"
+	"github.com/snag/snag/props/internal/shrink"
 	"github.com/snag/snag/props/scenario"
 )
 
-// A File is a scenario and where it was read.
-type File struct {
-	Path     string
-	Scenario scenario.Scenario
-}
-
-// Find lists the scenario files in and below a directory, in order, passing over hidden ones.
-// A path that is not a directory is listed as it is.
-func Find(path string) (paths []string, err error) {
-	info, err := os.Stat(path)
-	if err != nil || !info.IsDir() {
-		return []string{path}, err
-	}
-	// The separator makes the walk enter a link to a directory.
-	root := path + string(filepath.Separator)
-	err = filepath.WalkDir(root, func(name string, entry fs.DirEntry, err error) error {
-		if err != nil {
-			return err
-		}
-		hidden := name != root && strings.HasPrefix(entry.Name(), ".")
-		switch extension := strings.ToLower(filepath.Ext(name)); {
-		case hidden && entry.IsDir():
-			return filepath.SkipDir
-		case !hidden && !entry.IsDir() && (extension == ".yaml" || extension == ".yml"):
-			paths = append(paths, name)
-		}
-		return nil
-	})
-	return paths, err
-}
-
-// LoadAll reads what Find lists. It returns the good files along with the errors of the others.
-func LoadAll(path string) (files []File, err error) {
-	paths, err := Find(path)
-	if err != nil {
-		return nil, err
-	}
-	for _, path := range paths {
-		s, loadErr := scenario.Load(path)
-		if err = errors.Join(err, loadErr); loadErr == nil {
-			files = append(files, File{path, s})
-		}
-	}
-	return files, err
-}
-
-// Known is how a target fares on findings that were pinned earlier.
+// Known is what a target does with findings that were pinned earlier.
 type Known struct {
 	// Fixed lists the files that now pass.
 	Fixed []string
-	// Changed says which files fail in another way than they were pinned for. They excuse nothing.
+	// Changed says which files fail in another way than they were pinned for. They do not count as known.
 	Changed []string
 	// Each failing file is here as it stands and as it shrinks, with its path in Known.
 	findings []Finding
@@ -82,21 +33,66 @@ func (k Known) FileOf(f Finding) string {
 	return k.findings[at].Known
 }
 
-// Explains returns the known file that has the same cause as a failure, or "".
+// Explains returns the known file that has the same cause as a failure, or "". A rule that the failure
+// breaks and that file does not must have a known cause too.
 func (k Known) Explains(ctx context.Context, judge *Judge, failure Outcome) (string, error) {
 	if len(k.findings) == 0 {
 		return "", nil
 	}
-	for _, known := range k.findings {
-		if Same(known.Run.Scenario, failure.Run.Scenario) {
-			return known.Known, nil
-		}
-	}
 	ctx, cancel := context.WithTimeout(ctx, ShrinkTime)
 	defer cancel()
 	worker := &shrinker{Judge: judge, ctx: ctx}
-	file := k.FileOf(worker.minimize(newFinding(failure)))
+	main := judge.newFinding(failure)
+	var file string
+	at := slices.IndexFunc(k.findings, func(known Finding) bool { return Same(known.Run.Scenario, failure.Run.Scenario) })
+	if at >= 0 {
+		file = k.findings[at].Known
+	} else {
+		file = k.FileOf(worker.minimize(main))
+	}
+	for _, v := range failure.Violations {
+		if file == "" || v.Rule == main.Rule || v.Rule == wanted || k.breaks(file, v.Rule) {
+			continue
+		}
+		// If this only follows from the known bug, the smallest scenario for it still shows that bug.
+		alone := judge.newFinding(Outcome{World: failure.World, Run: failure.Run, Violations: []rule.Violation{v}})
+		if k.FileOf(worker.minimize(worker.reduce(alone, shrink.Space.Minimize))) == "" {
+			file = ""
+		}
+	}
 	return file, worker.err
+}
+
+func (k Known) breaks(file, ruleName string) bool {
+	return slices.ContainsFunc(k.findings, func(f Finding) bool {
+		return f.Known == file && (f.Rule == ruleName || slices.Contains(f.alsoBroken, ruleName))
+	})
+}
+
+// releaseHeadline matches the comment in which the first release recorded what a file breaks.
+var releaseHeadline = regexp.MustCompile(`^Rule ([a-z-]+): ([^(.]*[^ (.])`)
+
+// unexpectedViolation returns how a file fails that it was not pinned for, or nil.
+func unexpectedViolation(file File, outcome Outcome) *rule.Violation {
+	main := &outcome.Violations[outcome.mainViolation()]
+	pinned := file.Scenario.Breaks
+	if pinned == nil {
+		headline := releaseHeadline.FindStringSubmatch(file.Scenario.Comment)
+		if headline == nil {
+			return nil
+		}
+		pinned = &scenario.Breach{Rule: headline[1], Kind: headline[2]}
+	}
+	if main.Rule != wanted && !slices.ContainsFunc(outcome.Violations, func(v rule.Violation) bool { return v.Kind == pinned.Kind }) {
+		return main
+	}
+	for i, v := range outcome.Violations {
+		expected := v.Rule == pinned.Rule || v.Rule == wanted || v.Rule == deterministic || slices.Contains(pinned.Also, v.Rule)
+		if !expected && file.Scenario.Breaks != nil { // the comment did not list the other rules
+			return &outcome.Violations[i]
+		}
+	}
+	return nil
 }
 
 // Recall plays the known files. Each that still fails is known both as it stands and as it shrinks.
@@ -110,13 +106,15 @@ func (p *Pool) Recall(ctx context.Context, files []File) (Known, error) {
 			passed[i] = err == nil && outcome.Skipped == nil
 			return err
 		}
-		worker, f := &shrinker{Judge: judge, ctx: shrinking}, newFinding(outcome)
-		if f.differsFromPinned(files[i]) {
-			changed[i] = fmt.Sprintf("%s now fails with %q, which is not what it was pinned for, so it excuses nothing", files[i].Path, f.Kind)
+		unexpected := unexpectedViolation(files[i], outcome)
+		if unexpected != nil {
+			changed[i] = fmt.Sprintf("%s now fails with %q, which is not what it was pinned for, so it does not count as known", files[i].Path, unexpected.Kind)
 			return nil
 		}
+		worker, f := &shrinker{Judge: judge, ctx: shrinking}, judge.newFinding(outcome)
 		worker.name(&f)
-		if findings[i] = []Finding{f}; !f.hangs() {
+		findings[i] = []Finding{f}
+		if !f.hangs() {
 			findings[i] = append(findings[i], worker.minimize(f))
 		}
 		return worker.err
@@ -135,16 +133,4 @@ func (p *Pool) Recall(ctx context.Context, files []File) (Known, error) {
 		}
 	}
 	return known, err
-}
-
-// Locate says where in a file a violation of this outcome lies, as "path:line: step n".
-func (o Outcome) Locate(file File, v rule.Violation) string {
-	steps := o.Run.Scenario.Steps
-	switch {
-	case len(steps) > 0 && (len(steps) > len(file.Scenario.Steps) || &steps[0] != &file.Scenario.Steps[0]):
-		return fmt.Sprintf("%s: %s of a variation that 'snag shrink' shows", file.Path, Where(v))
-	case v.Step < 0 || v.Step >= len(steps) || steps[v.Step].Line == 0:
-		return fmt.Sprintf("%s: %s", file.Path, Where(v))
-	}
-	return fmt.Sprintf("%s:%d: %s", file.Path, steps[v.Step].Line, Where(v))
 }

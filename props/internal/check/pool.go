@@ -13,14 +13,15 @@ import (
 // A Pool shares work among judges, opening each one's session when it is first needed.
 type Pool struct {
 	life      context.Context
+	worlds    world.List
 	subject   world.Subject
 	selection Selection
 	judges    []*Judge
 }
 
 // NewPool returns a pool of up to size sessions, which last until Close or the end of the context.
-func NewPool(life context.Context, subject world.Subject, selection Selection, size int) *Pool {
-	return &Pool{life, subject, selection, make([]*Judge, max(size, 1))}
+func NewPool(life context.Context, worlds world.List, subject world.Subject, selection Selection, size int) *Pool {
+	return &Pool{life, worlds, subject, selection, make([]*Judge, max(size, 1))}
 }
 
 // Close ends the sessions.
@@ -46,7 +47,7 @@ func (p *Pool) Each(ctx context.Context, n int, job func(judge *Judge, i int) er
 					break
 				}
 				if p.judges[slot] == nil {
-					if p.judges[slot], err = NewJudge(p.life, p.subject, p.selection); err != nil {
+					if p.judges[slot], err = NewJudge(p.life, p.worlds, p.subject, p.selection); err != nil {
 						break
 					}
 				}

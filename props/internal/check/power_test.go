@@ -41,7 +41,7 @@ var fewestSteps = map[string]int{
 }
 
 func judgeOf(t *testing.T, tgt target.Target) *check.Judge {
-	judge, err := check.NewJudge(t.Context(), world.Subject{Target: tgt}, check.Selection{})
+	judge, err := check.NewJudge(t.Context(), catalog.Worlds, world.Subject{Target: tgt}, check.Selection{})
 	require.NoError(t, err)
 	return judge
 }

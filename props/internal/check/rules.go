@@ -10,7 +10,6 @@ import (
 	"github.com/snag/snag/props/internal/rule"
 	"github.com/snag/snag/props/internal/schema"
 	"github.com/snag/snag/props/internal/world"
-	"github.com/snag/snag/props/internal/worlds/catalog"
 	"github.com/snag/snag/props/scenario"
 	"github.com/snag/snag/props/target"
 )
@@ -43,22 +42,24 @@ func Rules(w *world.World) []rule.Rule {
 	})
 }
 
-// A Selection narrows the rules. The zero Selection is all of them.
+// A Selection narrows the rules. The zero Selection is all but the opt-in ones.
 type Selection struct {
 	// Only, if not empty, names the rules to apply besides responds and want.
 	Only []string
 	Skip []string
+	// Also names opt-in rules to apply with the others.
+	Also []string
 }
 
 // Check refuses a name that no world knows.
-func (s Selection) Check() error {
+func (s Selection) Check(worlds world.List) error {
 	var known []string
-	for _, w := range catalog.Worlds {
+	for _, w := range worlds {
 		for _, r := range Rules(w) {
 			known = append(known, r.Name)
 		}
 	}
-	for _, name := range slices.Concat(s.Only, s.Skip) {
+	for _, name := range slices.Concat(s.Only, s.Skip, s.Also) {
 		if !slices.Contains(known, name) {
 			return fmt.Errorf("unknown rule %q; 'snag list rules' names them", name)
 		}
@@ -68,7 +69,8 @@ func (s Selection) Check() error {
 
 func (s Selection) of(w *world.World) []rule.Rule {
 	return slices.DeleteFunc(Rules(w), func(r rule.Rule) bool {
-		chosen := len(s.Only) == 0 || slices.Contains(s.Only, r.Name) || r.Name == responds || r.Name == wanted
+		named := slices.Contains(s.Only, r.Name) || slices.Contains(s.Also, r.Name)
+		chosen := named || len(s.Only) == 0 && !r.OptIn || r.Name == responds || r.Name == wanted
 		return !chosen || slices.Contains(s.Skip, r.Name)
 	})
 }
@@ -108,7 +110,7 @@ func checkWants(w *world.World, run *rule.Run) *rule.Violation {
 			continue
 		}
 		step := run.Scenario.Steps[i]
-		got := w.Want(step, run.Replies[i])
+		got := w.Want(run, i)
 		if meets(got, step.Want) {
 			continue
 		}
@@ -116,7 +118,8 @@ func checkWants(w *world.World, run *rule.Run) *rule.Violation {
 		if reflect.ValueOf(got).IsZero() {
 			answer = "no such answer"
 		}
-		if reason := run.Replies[i].Explain(); reason != "" {
+		reason := run.Replies[i].Explain()
+		if reason != "" {
 			answer += " (" + reason + ")"
 		}
 		return rule.Broken(i, "not what the file wants", "%s: want %s, got %s", step.Kind(), schema.Inline(&step.Want), answer).As(rule.Minor)

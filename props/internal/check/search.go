@@ -21,6 +21,8 @@ const DefaultCases = 10_000
 const (
 	// A search of the default length gives up after this many hangs, each of which costs a timeout.
 	hangLimit = 10
+	// A search in which more cases than this were skipped for each one played shows too little.
+	mostSkippedPerCase = 9
 	// After an interrupt, shrinking gets this long so that the partial report is readable.
 	grace = 2 * time.Second
 )
@@ -57,7 +59,7 @@ type Result struct {
 	WhySkipped error
 	// Situations counts the cases that reached each of the world's situations.
 	Situations map[string]int
-	// Findings are the distinct ones, gravest first.
+	// Findings are the distinct ones, most severe first.
 	Findings []Finding
 	// Fixed lists the known findings that no longer fail.
 	Fixed []string
@@ -87,7 +89,7 @@ func (s Search) Run(ctx context.Context) (result Result, err error) {
 	life, end := context.WithCancel(context.WithoutCancel(ctx))
 	defer end()
 	defer context.AfterFunc(ctx, func() { time.AfterFunc(grace, end) })()
-	pool := NewPool(life, s.Subject, s.Rules, s.Parallel)
+	pool := NewPool(life, world.List{s.World}, s.Subject, s.Rules, s.Parallel)
 	defer func() { err = errors.Join(err, pool.Close()) }()
 
 	s.Known = slices.DeleteFunc(slices.Clone(s.Known), func(file File) bool { return file.Scenario.World() != s.World.Name })
@@ -103,15 +105,15 @@ func (s Search) Run(ctx context.Context) (result Result, err error) {
 	if t.Failed > 0 && s.Say != nil {
 		s.Say(fmt.Sprintf("shrinking: %d of %d cases failed", t.Failed, t.Cases))
 	}
-	t.Findings, err = s.distil(life, pool, t)
+	t.Findings, err = s.minimizeAll(life, pool, t)
 	for i := range t.Findings {
 		t.Findings[i].Known = known.FileOf(t.Findings[i])
 	}
-	slices.SortFunc(t.Findings, graver)
+	slices.SortFunc(t.Findings, bySeverity)
 	if searchErr != nil || err != nil || ctx.Err() != nil {
 		return t.Result, errors.Join(ctx.Err(), firstError(searchErr, err))
 	}
-	return t.Result, t.enough(s)
+	return t.Result, t.checkCoverage(s)
 }
 
 func firstError(a, b error) error {
@@ -128,11 +130,12 @@ type tally struct {
 	failures     sample
 	kinds        []string
 	hangs        int
+	finished     int // cases in which every step was answered
 	firstSkipped int
 }
 
-// enough refuses to call a search clean that played nothing, or was given up.
-func (t *tally) enough(s Search) error {
+// checkCoverage refuses to call a search complete that played next to nothing, or was given up.
+func (t *tally) checkCoverage(s Search) error {
 	switch {
 	case t.Cases == 0 && t.Skipped > 0:
 		return fmt.Errorf("%s played none of the %d cases: %w", s.Subject.Name, t.Skipped, t.WhySkipped)
@@ -142,6 +145,10 @@ func (t *tally) enough(s Search) error {
 		return fmt.Errorf("no step was played: %s takes none that a case of the %s world can start with", s.Subject.Name, s.World.Name)
 	case s.givesUp(t.hangs) && t.New() == 0:
 		return errors.New("the search was given up because of known hangs; give -cases or -budget to go on")
+	case t.Skipped > mostSkippedPerCase*t.Cases:
+		return fmt.Errorf("%s skipped %d of the %d cases, so the search shows too little; one reason: %w", s.Subject.Name, t.Skipped, t.Skipped+t.Cases, t.WhySkipped)
+	case s.World.Vacuous != nil && t.finished > 0:
+		return s.World.Vacuous(s.Subject.Capabilities, t.Situations)
 	}
 	return nil
 }
@@ -174,7 +181,7 @@ func (s Search) explore(ctx context.Context, pool *Pool, t *tally) error {
 		if s.World.Observe != nil && outcome.Run != nil && outcome.Run.Err == nil {
 			s.World.Observe(outcome.Run, draws.Reach)
 		}
-		if s.givesUp(t.record(s, index, outcome, draws.Reached())) {
+		if s.givesUp(t.record(s, judge, index, outcome, draws.Reached())) {
 			stop()
 		}
 		if s.Played != nil {
@@ -189,21 +196,25 @@ func (s Search) explore(ctx context.Context, pool *Pool, t *tally) error {
 }
 
 // record returns the number of hangs so far.
-func (t *tally) record(s Search, index int, outcome Outcome, situations []string) int {
+func (t *tally) record(s Search, judge *Judge, index int, outcome Outcome, situations []string) int {
 	var failure Finding
 	if outcome.Failed() {
-		failure = newFinding(outcome)
+		failure = judge.newFinding(outcome)
 		failure.Case = index
 	}
 	t.Lock()
 	defer t.Unlock()
 	if outcome.Skipped != nil {
-		if t.Skipped++; t.Skipped == 1 || index < t.firstSkipped {
+		t.Skipped++
+		if t.Skipped == 1 || index < t.firstSkipped {
 			t.WhySkipped, t.firstSkipped = outcome.Skipped, index
 		}
 		return t.hangs
 	}
 	t.Cases++
+	if outcome.Run.Err == nil {
+		t.finished++
+	}
 	t.Steps += len(outcome.Run.Replies)
 	for _, name := range situations {
 		t.Situations[name]++
@@ -216,7 +227,8 @@ func (t *tally) record(s Search, index int, outcome Outcome, situations []string
 	if failure.hangs() {
 		t.hangs++
 	}
-	if kind := failure.Rule + ": " + failure.Kind; s.Say != nil && !slices.Contains(t.kinds, kind) {
+	kind := failure.Label()
+	if s.Say != nil && !slices.Contains(t.kinds, kind) {
 		t.kinds = append(t.kinds, kind)
 		s.Say(fmt.Sprintf("case %d breaks %s", index+1, kind))
 	}

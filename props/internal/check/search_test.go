@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -146,6 +147,73 @@ func TestAFailureThatNeverComesBackIsStillAFinding(t *testing.T) {
 	assert.Equal(t, []string{"answers in two ways"}, titles(result))
 }
 
+func TestAFailureThatComesBackOnlySometimesIsShrunkAndKeepsItsRule(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	s := search(func(step scenario.Step, reply target.Reply) (target.Reply, error) {
+		if step.Delete != nil && reply.Verdict == scenario.Invalid && random.IntN(2) == 0 {
+			reply.Verdict = scenario.Rejected
+		}
+		return reply, nil
+	})
+	s.Cases, s.Parallel, s.Rules.Only = 100, 1, []string{"agrees-with-reference"}
+	result, err := s.Run(t.Context())
+	require.NoError(t, err)
+	require.Equal(t, []string{"rejected instead of invalid (on delete)"}, titles(result))
+	assert.Len(t, result.Findings[0].Run.Scenario.Steps, 1)
+	assert.Contains(t, result.Findings[0].Message, "does not fail every time")
+}
+
+func TestAKnownFileThatBreaksAnotherRuleTooIsNotKnown(t *testing.T) {
+	s := search(func(step scenario.Step, reply target.Reply) (target.Reply, error) {
+		if step.Add != nil && reply.Verdict == scenario.Rejected {
+			reply.Verdict = scenario.Accepted
+		}
+		return reply, nil
+	})
+	first, err := s.Run(t.Context())
+	require.NoError(t, err)
+	pinned := first.Findings[0].Scenario()
+	require.NotEmpty(t, pinned.Breaks.Also)
+
+	s.Known = []check.File{{Path: "pinned.yaml", Scenario: pinned}}
+	same, err := s.Run(t.Context())
+	require.NoError(t, err)
+	assert.Empty(t, same.Notes)
+
+	pinned.Breaks.Also = nil
+	more, err := s.Run(t.Context())
+	require.NoError(t, err)
+	assert.Contains(t, strings.Join(more.Notes, "\n"), "not what it was pinned for")
+}
+
+func TestAFileOfTheFirstReleaseIsKnownByItsComment(t *testing.T) {
+	s := search(failingOn("delete", &target.Failure{Kind: target.Errored}))
+	for kind, wantNew := range map[string]int{"error": 0, "crash": 1} {
+		text := "# Rule responds: " + kind + " (on delete).\n{plan: {capacity: {memory: 1, vcores: 1}, policy: no-overcommit}, steps: [{delete: {id: 1}}]}"
+		file, err := scenario.Parse("old", strings.NewReader(text))
+		require.NoError(t, err)
+		s.Known = []check.File{{Path: "old.yaml", Scenario: file}}
+		result, err := s.Run(t.Context())
+		require.NoError(t, err)
+		assert.Equal(t, wantNew, result.New(), "new findings of a target that errs, with a file pinned for %s", kind)
+	}
+}
+
+func TestASearchThatSkippedNearlyEverythingIsAnError(t *testing.T) {
+	s := search(faithful)
+	s.Cases, s.Parallel = 40, 1
+	played := 0
+	s.Played = func() { played++ }
+	s.Subject.Target = target.New(s.Subject.Capabilities, func(setup scenario.Setup) (target.Player, error) {
+		if played >= 2 {
+			return nil, errors.ErrUnsupported
+		}
+		return planworld.World.Reference(setup)
+	})
+	_, err := s.Run(t.Context())
+	assert.ErrorContains(t, err, "skipped 38 of the 40 cases")
+}
+
 func TestAReplyWithoutAVerdictIsMalformed(t *testing.T) {
 	result, err := search(func(scenario.Step, target.Reply) (target.Reply, error) { return target.Reply{}, nil }).Run(t.Context())
 	require.NoError(t, err)
@@ -191,7 +259,7 @@ func TestAnswersBeforeADeclinedStepAreJudged(t *testing.T) {
 		}
 		return target.Reply{Verdict: scenario.Accepted}, nil
 	})
-	judge, err := check.NewJudge(t.Context(), s.Subject, check.Selection{})
+	judge, err := check.NewJudge(t.Context(), catalog.Worlds, s.Subject, check.Selection{})
 	require.NoError(t, err)
 	file, err := scenario.Parse("test", strings.NewReader(`{plan: {capacity: {memory: 1, vcores: 1}, policy: no-overcommit}, steps: [{delete: {id: 1}}, {load: {at: 0}}]}`))
 	require.NoError(t, err)

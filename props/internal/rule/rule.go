@@ -17,9 +17,14 @@ type Rule struct {
 	Costly bool
 	// Batch, if set, names work that costly rules share, so that they take their turn together.
 	Batch string
+	// OptIn marks a rule that is applied only when it is asked for by name.
+	OptIn bool
 	// Check returns the first violation, or nil. It must not change the run.
 	Check func(*Run) *Violation
 }
+
+// AgreesWithReference names the rule, in any world, under which a target must answer exactly as the reference does.
+const AgreesWithReference = "agrees-with-reference"
 
 // A Severity orders findings.
 type Severity int
@@ -49,8 +54,8 @@ type Violation struct {
 	Message string
 	// Spot is what a drawing marks.
 	Spot Spot
-	// Witness is a scenario that the rule derived and that was answered oddly. If a
-	// simpler rule condemns it, it is reported instead, so that one cause is one finding.
+	// Witness is a scenario that the rule derived and that was answered oddly. If it
+	// breaks a simpler rule, that is reported instead, so that one cause is one finding.
 	Witness *scenario.Scenario
 }
 
@@ -59,6 +64,9 @@ type Spot struct {
 	Subject  string
 	From, To int64
 }
+
+// Label is the rule and the kind together.
+func (v Violation) Label() string { return v.Rule + ": " + v.Kind }
 
 // Broken returns a violation of ordinary severity.
 func Broken(step int, kind, format string, args ...any) *Violation {

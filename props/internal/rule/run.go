@@ -23,6 +23,8 @@ type Bench struct {
 	Admits func(scenario.Scenario) error
 	// Answers refuses a reply that does not answer its step, so that rules need not.
 	Answers func(scenario.Step, target.Reply) error
+
+	current *Run // the run whose end the session is at, if any
 }
 
 // A Run is a scenario and what a target answered.
@@ -47,7 +49,7 @@ type Run struct {
 // Play plays a scenario from its start.
 func (b *Bench) Play(s scenario.Scenario) *Run {
 	run := &Run{Scenario: s, Replies: make([]target.Reply, 0, len(s.Steps)), Capabilities: b.Capabilities, FailedStep: -1, bench: b}
-	run.origin = run
+	run.origin, b.current = run, run
 	if remote, ok := b.Session.(interface{ Foresee([]scenario.Step) }); ok {
 		remote.Foresee(s.Steps) // so that it need not wait for each reply before the next request
 	}
@@ -65,6 +67,7 @@ func (b *Bench) Play(s scenario.Scenario) *Run {
 func (r *Run) Confirm() {
 	if remote, ok := r.bench.Session.(interface{ Confirm(scenario.Setup) error }); ok && r.Err == nil {
 		r.Err = remote.Confirm(r.Scenario.Setup)
+		r.bench.current = nil // confirming starts the target afresh
 	}
 }
 
@@ -101,7 +104,7 @@ func Panicked(value any) *target.Failure {
 	_, stack, _ := strings.Cut(string(debug.Stack()), "\npanic(")
 	var frames []string
 	for line := range strings.Lines(stack) {
-		if strings.Contains(line, "/snag/props/internal/rule.") || strings.Contains(line, "/snag/props/target.") {
+		if strings.HasPrefix(line, packageOf[Run]()+".") || strings.HasPrefix(line, packageOf[target.Target]()+".") {
 			break
 		}
 		if place, ok := strings.CutPrefix(line, "\t"); ok && !strings.Contains(place, "/src/runtime/") && len(frames) < 8 {
@@ -111,6 +114,8 @@ func Panicked(value any) *target.Failure {
 	}
 	return &target.Failure{Kind: target.Crash, Detail: fmt.Sprint("panic: ", value, strings.Join(frames, ""))}
 }
+
+func packageOf[T any]() string { return reflect.TypeFor[T]().PkgPath() }
 
 // Replay plays another scenario on the same target. It returns nil if the
 // target does not take it or fails on it, and the rule then returns nil too:
@@ -128,14 +133,34 @@ func (r *Run) Replay(s scenario.Scenario) *Run {
 	return replay
 }
 
-// Extend plays one more step of the run that Replay last returned, for rules
+// Continue returns a copy of the run for Extend. It replays the scenario only if the
+// target has played another since. A nil result means what it does for Replay.
+func (r *Run) Continue() *Run {
+	if r.bench.current != r {
+		return r.Replay(r.Scenario)
+	}
+	continued := &Run{Scenario: r.Scenario, Replies: slices.Clip(r.Replies), Capabilities: r.Capabilities, bench: r.bench, origin: r.origin}
+	continued.Scenario.Steps = slices.Clip(continued.Scenario.Steps)
+	r.bench.current = continued
+	return continued
+}
+
+// AnsweredPart returns a run that stopped early as a finished run of the steps that were answered.
+func (r *Run) AnsweredPart() *Run {
+	part := &Run{Scenario: r.Scenario, Replies: r.Replies, Capabilities: r.Capabilities, FailedStep: -1, bench: r.bench}
+	part.Scenario.Steps, part.origin = part.Scenario.Steps[:len(r.Replies)], part
+	return part
+}
+
+// Extend plays one more step of the run that Replay or Continue last returned, for rules
 // that choose steps by the answers so far. False means what a nil Replay does.
 func (r *Run) Extend(step scenario.Step) (target.Reply, bool) {
 	if r.Err != nil {
 		return target.Reply{}, false
 	}
 	r.Scenario.Steps = append(r.Scenario.Steps, step)
-	if r.guarded(r.playRest); !r.finished() {
+	r.guarded(r.playRest)
+	if !r.finished() {
 		return target.Reply{}, false
 	}
 	return r.Replies[len(r.Replies)-1], true

@@ -1,5 +1,5 @@
-// Package world is the seam between the loop, which generates, plays, judges
-// and shrinks, and the things that it does so for.
+// Package world describes a kind of system to package check: how to generate,
+// play, judge, shrink and draw its scenarios.
 package world
 
 import (
@@ -23,10 +23,11 @@ type World struct {
 	// Our tests fail if one is never reached.
 	Situations []string
 	// Rules are tried in order; of two that break at one step, the more severe
-	// or else the earlier is reported. The loop adds those that all worlds share.
+	// or else the earlier is reported. Package check adds those that all worlds share.
 	Rules []rule.Rule
-	// Want returns the parts of a reply that a file may state. Pinning records them all.
-	Want func(scenario.Step, target.Reply) scenario.Want
+	// Want returns the parts of the reply to a step that a file may state: those that the step's
+	// own want speaks of, or if it has none, those that pinning records.
+	Want func(run *rule.Run, step int) scenario.Want
 	// Answers refuses a reply that lacks what its step asks for, saying what was expected.
 	Answers func(scenario.Step, target.Reply) error
 	// Draw plots a run. The violation may be nil.
@@ -38,6 +39,8 @@ type World struct {
 	Rehearse func(*gen.Rand, Options) (scenario.Scenario, []target.Reply)
 	// Observe reports the situations that only a played scenario shows.
 	Observe func(run *rule.Run, reach func(situation string))
+	// Vacuous says why a search that reached only these situations shows nothing, or returns nil.
+	Vacuous func(c target.Capabilities, reached map[string]int) error
 	// Summary gives a reply in a line, where its JSON would be too long to read.
 	Summary func(scenario.Step, target.Reply) string
 	// Admits refuses a scenario that is outside those capabilities that concern this world alone.
@@ -74,7 +77,7 @@ type Fault struct {
 	Start func(scenario.Setup) (target.Player, error)
 }
 
-// A Subject is a target and what else the loop may know of it. All but Target is optional.
+// A Subject is a target and what else a check may know of it. All but Target is optional.
 type Subject struct {
 	target.Target
 	// Cause names the root cause of a shrunk failure, and may replay variations to tell.

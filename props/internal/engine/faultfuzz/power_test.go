@@ -23,7 +23,7 @@ func FuzzFault(f *testing.F) {
 	subject := world.Subject{Target: fault.Target(planted)}
 	worlds, err := catalog.Supported(subject.Capabilities)
 	require.NoError(f, err)
-	judge, err := check.NewJudge(f.Context(), subject, check.Selection{})
+	judge, err := check.NewJudge(f.Context(), catalog.Worlds, subject, check.Selection{})
 	require.NoError(f, err)
 	for _, data := range engine.Corpus() {
 		f.Add(data)

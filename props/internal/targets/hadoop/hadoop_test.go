@@ -39,7 +39,7 @@ func connectTo(t *testing.T, o Options) world.Subject {
 }
 
 func judgeOf(t *testing.T, subject world.Subject) *check.Judge {
-	judge, err := check.NewJudge(t.Context(), subject, check.Selection{})
+	judge, err := check.NewJudge(t.Context(), catalog.Worlds, subject, check.Selection{})
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, judge.Close()) })
 	return judge

@@ -112,19 +112,8 @@ func readGreeting(line []byte, program string, warnings io.Writer) (target.Capab
 	if err := strict.Decode(&greeting); err != nil {
 		warn(strings.TrimPrefix(err.Error(), "json: "))
 	}
-	for _, list := range []struct {
-		noun         string
-		names, known []string
-	}{
-		{"world", greeting.Supports, worlds},
-		{"step", greeting.Steps, world.Everything("").Steps},
-		{"policy", greeting.Policies, []string{scenario.NoOverCommit, scenario.CapacityOverTime}},
-	} {
-		for _, name := range list.names {
-			if !slices.Contains(list.known, name) {
-				warn(fmt.Sprintf("unknown %s %q; expected %s", list.noun, name, schema.Either(list.known)))
-			}
-		}
+	for _, problem := range catalog.Worlds.UnknownNames(greeting.Capabilities) {
+		warn(problem)
 	}
 	if greeting.Name == "" {
 		greeting.Name = program

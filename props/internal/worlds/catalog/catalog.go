@@ -4,7 +4,6 @@ package catalog
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/snag/snag/props/internal/gen"
 	"github.com/snag/snag/props/internal/schema"
@@ -16,30 +15,17 @@ import (
 )
 
 // Worlds holds every world, the default first.
-var Worlds = []*world.World{
+var Worlds = world.List{
 	planworld.World,
 	schedworld.Capacity,
 	schedworld.Fair,
 }
 
 // Names lists the worlds' names.
-func Names() []string {
-	names := make([]string, len(Worlds))
-	for i, w := range Worlds {
-		names[i] = w.Name
-	}
-	return names
-}
+func Names() []string { return Worlds.Names() }
 
 // World finds a world by name.
-func World(name string) (*world.World, error) {
-	for _, w := range Worlds {
-		if strings.EqualFold(w.Name, name) {
-			return w, nil
-		}
-	}
-	return nil, fmt.Errorf("unknown world %q; expected %s", name, schema.Either(Names()))
-}
+func World(name string) (*world.World, error) { return Worlds.Named(name) }
 
 // Reference returns the reference implementation of every world.
 func Reference() target.Target {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/snag/snag/props/internal/check"
 	"github.com/snag/snag/props/internal/world"
+	"github.com/snag/snag/props/internal/worlds/catalog"
 	"github.com/snag/snag/props/internal/worlds/fault"
 )
 
@@ -29,7 +30,7 @@ func TestScenariosCatchTheFaultsTheyAreNamedAfter(t *testing.T) {
 		}
 		guarded = append(guarded, name)
 		t.Run(f.Name, func(t *testing.T) {
-			judge, err := check.NewJudge(t.Context(), world.Subject{Target: fault.Target(f)}, check.Selection{})
+			judge, err := check.NewJudge(t.Context(), catalog.Worlds, world.Subject{Target: fault.Target(f)}, check.Selection{})
 			require.NoError(t, err)
 			outcome, err := judge.Examine(file.Scenario)
 			require.NoError(t, err)

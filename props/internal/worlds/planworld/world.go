@@ -27,7 +27,7 @@ var World = &world.World{
 		agreesWithReference, withinCapacity, withinQuota,
 		unchangedUpdateAccepted, shiftChangesNothing, scalingChangesNothing,
 	},
-	Want:    want,
+	Want:    func(run *rule.Run, step int) scenario.Want { return want(run.Scenario.Steps[step], run.Replies[step]) },
 	Answers: answers,
 	Draw:    draw,
 	Admits:  admits,

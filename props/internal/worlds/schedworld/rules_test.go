@@ -6,15 +6,17 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
 	"github.com/snag/snag/core/resource"
 	"github.com/snag/snag/props/internal/check"
 	"github.com/snag/snag/props/internal/rule"
 	"github.com/snag/snag/props/internal/world"
+	"github.com/snag/snag/props/internal/worlds/catalog"
 	"github.com/snag/snag/props/internal/worlds/schedworld"
 	"github.com/snag/snag/props/scenario"
 	"github.com/snag/snag/props/target"
-	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 )
 
 // In both worlds, app 1 fills the node and loses half of it to app 2.
@@ -53,7 +55,7 @@ func worldOf(s scenario.Setup) *world.World {
 }
 
 func judgeOf(t *testing.T, tgt target.Target) *check.Judge {
-	judge, err := check.NewJudge(t.Context(), world.Subject{Target: tgt}, check.Selection{})
+	judge, err := check.NewJudge(t.Context(), catalog.Worlds, world.Subject{Target: tgt}, check.Selection{})
 	require.NoError(t, err)
 	return judge
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/snag/snag/props/internal/rule"
 	"github.com/snag/snag/props/internal/shrink"
 	"github.com/snag/snag/props/internal/world"
 	"github.com/snag/snag/props/internal/worlds/schedworld/play"
@@ -47,7 +48,8 @@ func complete(w world.World) *world.World {
 }
 
 // want holds counts alone: which container goes where hangs on ties.
-func want(step scenario.Step, reply target.Reply) scenario.Want {
+func want(run *rule.Run, index int) scenario.Want {
+	step, reply := run.Scenario.Steps[index], run.Replies[index]
 	count := func(n int) *int64 { return new(int64(n)) }
 	switch {
 	case reply.Cluster == nil:

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/snag/snag/props/internal/rule"
 	"github.com/snag/snag/props/internal/schema"
 	"github.com/snag/snag/props/internal/world"
 	"github.com/snag/snag/props/internal/worlds/planworld"
@@ -45,13 +46,8 @@ func TestPlanningFaultsOnHadoopsMinimalInputs(t *testing.T) {
 
 func lastAnswer(t *testing.T, start func(scenario.Setup) (target.Player, error), s scenario.Scenario) string {
 	t.Helper()
-	player, err := start(s.Setup)
-	require.NoError(t, err)
-	var answer scenario.Want
-	for _, step := range s.Steps {
-		reply, err := player.Do(step)
-		require.NoError(t, err)
-		answer = planworld.World.Want(step, reply)
-	}
+	run := rule.PlayLocally(s, start)
+	require.NoError(t, run.Err)
+	answer := planworld.World.Want(run, len(s.Steps)-1)
 	return schema.Inline(&answer)
 }

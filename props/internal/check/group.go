@@ -10,15 +10,15 @@ import (
 )
 
 // Shrinking every failure would take too long when half the cases fail, and
-// shrinking the first would hide rare causes behind common ones. So failures pass
-// through a funnel: they are sorted by kind and traits, some of each sort are
-// pruned and sorted again, and some of each new sort are minimized.
+// shrinking the first would hide rare causes behind common ones. So failures are
+// grouped by kind and traits, some of each group are pruned and grouped again,
+// and some of each new group are minimized.
 const (
 	prunedPerKey    = 12
 	minimizedPerKey = 4
 )
 
-// A sample keeps the earliest failures of each sort.
+// A sample keeps the earliest failures of each group.
 type sample map[string][]Finding
 
 func (s sample) add(f Finding, limit int) {
@@ -36,8 +36,8 @@ func (s sample) add(f Finding, limit int) {
 	}
 }
 
-// queue lists the first failure of every sort, then the second of each, and so
-// on, so that running out of time costs depth and not breadth. It also counts the firsts.
+// queue lists the first failure of every group, then the second of each, and so
+// on, so that every group is reached if time runs out. It also counts the groups.
 func (s sample) queue() (queue []Finding, firsts int) {
 	keys := slices.Sorted(maps.Keys(s))
 	for rank := range prunedPerKey {
@@ -50,8 +50,8 @@ func (s sample) queue() (queue []Finding, firsts int) {
 	return queue, len(keys)
 }
 
-// distil turns the sampled failures into distinct findings.
-func (s Search) distil(life context.Context, pool *Pool, t *tally) ([]Finding, error) {
+// minimizeAll turns the sampled failures into distinct findings.
+func (s Search) minimizeAll(life context.Context, pool *Pool, t *tally) ([]Finding, error) {
 	limit := cmp.Or(s.ShrinkFor, ShrinkTime)
 	ctx, cancel := context.WithTimeout(life, limit)
 	defer cancel()
@@ -100,6 +100,7 @@ func (s Search) distil(life context.Context, pool *Pool, t *tally) ([]Finding, e
 	findings = distinct(findings)
 	findings = distinct(refine(ctx, findings, len(findings), (*shrinker).polish))
 	if ctx.Err() != nil {
+		findings = refine(life, findings, len(findings), (*shrinker).listOtherRules)
 		t.Notes = append(t.Notes, "shrinking ran out of time, so some findings may be larger than they need be, or repeat others")
 	}
 	return findings, err
