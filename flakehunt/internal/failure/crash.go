@@ -9,7 +9,7 @@ import (
 	"github.com/snag/snag/flakehunt/internal/srcfile"
 )
 
-// Crash is the runtime's last words: a message, then goroutines.
+// Crash is what the runtime prints as it ends the process: a message, then goroutines.
 type Crash struct {
 	text, message string
 	goroutines    []stack
@@ -29,7 +29,7 @@ func ParseCrash(text string) Crash {
 // Real reports whether there were goroutines, and not just a line that looked like a panic.
 func (c Crash) Real() bool { return len(c.goroutines) > 0 }
 
-// TimedOut reports the testing package's alarm.
+// TimedOut reports the panic of -test.timeout.
 func (c Crash) TimedOut() bool { return strings.HasPrefix(c.message, "panic: test timed out") }
 
 // Deadlocked reports that the runtime found every goroutine blocked.
@@ -41,20 +41,23 @@ func (c Crash) OnTestGoroutine() bool {
 	return strings.HasPrefix(c.message, "panic: ") && (g.calls("testing.tRunner") || g.calls("testing.fRunner") || g.calls("testing.runExample"))
 }
 
-// Tests lists the names that the crash points to, surest first.
+// Tests lists the names that the crash points to, the most likely first.
 func (c Crash) Tests() []string {
-	if parts := lateCall.FindStringSubmatch(c.message); parts != nil {
+	parts := lateCall.FindStringSubmatch(c.message)
+	if parts != nil {
 		return parts[1:]
 	}
 	return c.goroutines[0].tests()
 }
 
-// InHooks reports a crash of flakehunt's own making.
+// InHooks reports a crash inside the hooks that flakehunt adds to the runtime.
 func (c Crash) InHooks() bool {
 	for _, frame := range c.goroutines[0].frames {
-		if name, inRuntime := strings.CutPrefix(frame.Function, "runtime."); !inRuntime && frame.Function != "panic" || strings.HasPrefix(name, "fhStock") {
+		name, inRuntime := strings.CutPrefix(frame.Function, "runtime.")
+		if !inRuntime && frame.Function != "panic" || strings.HasPrefix(name, "fhStock") {
 			return false
-		} else if strings.HasPrefix(name, "fh") {
+		}
+		if strings.HasPrefix(name, "fh") {
 			return true
 		}
 	}
@@ -68,7 +71,8 @@ func (c Crash) Panic(tree *srcfile.Tree) Failure {
 		f.Symptom, f.Key = report.Exit, "exit"
 	}
 	g := c.goroutines[0]
-	if own := g.own(tree); len(own) > 0 {
+	own := g.own(tree)
+	if len(own) > 0 {
 		f.At = own[0].Line
 		f.Key += " " + own[0].name()
 	}
@@ -87,7 +91,8 @@ func (c Crash) Hang(tree *srcfile.Tree, test string, busy bool) Failure {
 	var stuck stack
 	best := 0
 	for _, g := range c.goroutines {
-		if score := g.stuckness(tree, test, busy); score > best {
+		score := g.hangScore(tree, test, busy)
+		if score > best {
 			stuck, best = g, score
 		}
 	}
@@ -101,7 +106,7 @@ func (c Crash) Hang(tree *srcfile.Tree, test string, busy bool) Failure {
 	case stuck.spinning() && busy:
 		f.Symptom, f.Says = report.Livelock, "never stops running in "+f.Stack[0].name()
 	case stuck.blocked():
-		f.Symptom, f.Says = report.Deadlock, "blocked for good ("+state+") in "+f.Stack[0].name()
+		f.Symptom, f.Says = report.Deadlock, "blocked forever ("+state+") in "+f.Stack[0].name()
 	default:
 		f.Says = "still waiting (" + state + ") in " + f.Stack[0].name()
 	}
@@ -114,8 +119,8 @@ func (s stack) blocked() bool {
 	return slices.ContainsFunc([]string{"chan ", "select", "sync.", "semacquire"}, func(state string) bool { return strings.HasPrefix(s.header, state) })
 }
 
-// stuckness scores how well a goroutine explains the hang; 0 is not at all.
-func (s stack) stuckness(tree *srcfile.Tree, test string, busy bool) int {
+// hangScore scores how well a goroutine explains the hang; 0 is not at all.
+func (s stack) hangScore(tree *srcfile.Tree, test string, busy bool) int {
 	own := s.own(tree)
 	if len(own) == 0 {
 		return 0
@@ -133,7 +138,7 @@ func (s stack) stuckness(tree *srcfile.Tree, test string, busy bool) int {
 		score += 8
 	}
 	if strings.Contains(s.header, "Mutex") {
-		score += 4 // whoever waits for this goroutine is only a witness
+		score += 4 // other blocked goroutines are probably waiting for this one
 	}
 	if s.calls("testing.tRunner") {
 		score += 2

@@ -10,7 +10,7 @@ import (
 	"github.com/snag/snag/flakehunt/internal/srcfile"
 )
 
-// OutsideTests stands in for the test when a process fails before, between or after them.
+// OutsideTests is the name of the test when a process fails before, between or after them.
 const OutsideTests = "TestMain"
 
 // HangKey is the Key of every hang: whether it spins or blocks can differ between samples.
@@ -20,7 +20,7 @@ const HangKey = "hang"
 type Failure struct {
 	Test    string
 	Spec    string // within a Ginkgo suite
-	Guessed bool   // nothing showed that Test, which was running, is to blame
+	Guessed bool   // nothing showed that Test, which was running, caused the failure
 	Symptom report.Symptom
 	// Key is equal for failures of one test that are the same failure. It holds no line number and no values.
 	Key  string
@@ -46,22 +46,13 @@ func Shape(message string) string {
 	return strings.Join(strings.Fields(values.ReplaceAllString(message, " ")), " ")
 }
 
-// oneLine fits a message into a summary.
-func oneLine(text string) string {
-	const most = 240
-	text = strings.Join(strings.Fields(strings.ToValidUTF8(text, "?")), " ")
-	if runes := []rune(text); len(runes) > most {
-		return string(runes[:most]) + "…"
-	}
-	return text
-}
-
 // Exited describes a process that ended with no word from the testing package.
 func Exited(status, output string) Failure {
 	says := status
 	lines := strings.Split(strings.TrimSpace(output), "\n")
 	for i := len(lines) - 1; i >= 0; i-- {
-		if last := strings.TrimSpace(lines[i]); last != "" && last != "PASS" && last != "FAIL" && !strings.HasPrefix(last, "=== ") && !strings.HasPrefix(last, "--- ") {
+		last := strings.TrimSpace(lines[i])
+		if last != "" && last != "PASS" && last != "FAIL" && !strings.HasPrefix(last, "=== ") && !strings.HasPrefix(last, "--- ") {
 			says += ", after: " + timeOfLine.ReplaceAllString(last, "")
 			break
 		}
@@ -71,5 +62,5 @@ func Exited(status, output string) Failure {
 
 var collision = regexp.MustCompile(`(?i)address already in use|only one usage of each socket address|database is locked`)
 
-// SaysCollision reports whether output blames something else for holding a port or a lock.
+// SaysCollision reports whether output says that something else holds a port or a lock.
 func SaysCollision(output string) bool { return collision.MatchString(output) }

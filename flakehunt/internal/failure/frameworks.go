@@ -31,7 +31,8 @@ func ginkgoFailure(tree *srcfile.Tree, output string) (Failure, bool) {
 	if tree.Owns(parts[2]) {
 		f.At = srcfile.Line{File: parts[2], Number: number}
 	}
-	if message := ginkgoMessage.FindStringSubmatch(ginkgoSteps.ReplaceAllString(output, "")); message != nil {
+	message := ginkgoMessage.FindStringSubmatch(ginkgoSteps.ReplaceAllString(output, ""))
+	if message != nil {
 		f.Says = oneLine(message[1])
 	}
 	return f, true
@@ -40,7 +41,8 @@ func ginkgoFailure(tree *srcfile.Tree, output string) (Failure, bool) {
 // Seeds returns the seeds that rapid and Ginkgo printed, or 0.
 func (f Failure) Seeds() (rapid, ginkgo uint64) {
 	find := func(pattern *regexp.Regexp) uint64 {
-		if parts := pattern.FindStringSubmatch(f.Output); parts != nil {
+		parts := pattern.FindStringSubmatch(f.Output)
+		if parts != nil {
 			seed, _ := strconv.ParseUint(parts[1], 10, 64)
 			return seed
 		}

@@ -35,7 +35,8 @@ func messages(output string) []message {
 	var found []message
 	indent := ""
 	for line := range strings.Lines(output) {
-		if at := messageAfterPrint.FindStringSubmatchIndex(line); at != nil {
+		at := messageAfterPrint.FindStringSubmatchIndex(line)
+		if at != nil {
 			line, indent = line[at[2]:], ""
 		}
 		parts := MessageStart.FindStringSubmatch(line)
@@ -53,7 +54,7 @@ func messages(output string) []message {
 	return found
 }
 
-// How surely a message is an error rather than a log line.
+// The ranks of a message, from certainly a log line to certainly an error.
 const (
 	surelyLog = iota
 	unsure
@@ -96,7 +97,10 @@ func Failed(tree *srcfile.Tree, output string) (Failure, Blame) {
 	for _, m := range all {
 		if m.onlyRace() {
 			blame = RaceOnly
-		} else if rank := m.rank(tree); rank > best {
+			continue
+		}
+		rank := m.rank(tree)
+		if rank > best {
 			first, best = m, rank
 		}
 	}
@@ -104,14 +108,15 @@ func Failed(tree *srcfile.Tree, output string) (Failure, Blame) {
 		blame = Asserted
 	}
 	output = strings.ReplaceAll(output, ErrorMark, "")
-	f := Failure{Symptom: report.Failure, Key: "failure", Output: output, Says: oneLine(output)}
+	f := Failure{Symptom: report.Failure, Key: "failure", Output: output, Says: summarize(tree, output)}
 	if spec, ok := ginkgoFailure(tree, output); ok {
 		return spec, Asserted
 	}
 	if best >= 0 {
 		text, _, _ := strings.Cut(rapidHeader.ReplaceAllString(first.text, ""), "To reproduce, specify")
-		f.Says = oneLine(testifyNoise.ReplaceAllString(text, ""))
-		if last := all[len(all)-1]; rapidHeader.MatchString(first.text) && strings.Contains(last.text, f.Says) {
+		f.Says = summarize(tree, text)
+		last := all[len(all)-1]
+		if rapidHeader.MatchString(first.text) && strings.Contains(last.text, oneLine(testifyNoise.ReplaceAllString(text, ""))) {
 			first.at = last.at // rapid ends by running the smallest case again, and that shows the assertion's own line
 		}
 		f.Key += " " + cmp.Or(tree.Identity(first.at), path.Base(first.at.File))

@@ -14,7 +14,8 @@ var racePart = regexp.MustCompile(`^(?i)(?:previous )?((?:atomic )?(?:read|write
 // Race describes one report of the race detector, and lists the names on its stacks that could be tests.
 func Race(tree *srcfile.Tree, text string) (Failure, []string) {
 	stacks := parseStacks(text, func(line string) string {
-		if parts := racePart.FindStringSubmatch(line); parts != nil {
+		parts := racePart.FindStringSubmatch(line)
+		if parts != nil {
 			return strings.ToLower(parts[1] + parts[2])
 		}
 		return ""
@@ -27,7 +28,8 @@ func Race(tree *srcfile.Tree, text string) (Failure, []string) {
 	var tests []string
 	for _, s := range stacks {
 		tests = append(tests, s.tests()...)
-		if own := s.own(tree); s.header != "goroutine" && len(own) > 0 {
+		own := s.own(tree)
+		if s.header != "goroutine" && len(own) > 0 {
 			accesses = append(accesses, access{s.header, own[0]})
 		}
 	}

@@ -36,9 +36,10 @@ func parseStacks(text string, header func(line string) string) []stack {
 	previous := ""
 	for line := range strings.Lines(text) {
 		line = strings.TrimRight(line, "\r\n")
-		if h := header(line); h != "" {
+		h, parts := header(line), frameLine.FindStringSubmatch(line)
+		if h != "" {
 			stacks = append(stacks, stack{header: h})
-		} else if parts := frameLine.FindStringSubmatch(line); parts != nil && len(stacks) > 0 {
+		} else if parts != nil && len(stacks) > 0 {
 			number, _ := strconv.Atoi(parts[2])
 			function, created := strings.CutPrefix(arguments.ReplaceAllString(strings.TrimSpace(previous), ""), "created by ")
 			frame, last := Frame{function, srcfile.Line{File: parts[1], Number: number}}, &stacks[len(stacks)-1]
@@ -56,7 +57,8 @@ func parseStacks(text string, header func(line string) string) []stack {
 // parseGoroutines reads a dump; each header is the goroutine's state.
 func parseGoroutines(dump string) []stack {
 	stacks := parseStacks(dump, func(line string) string {
-		if parts := goroutine.FindStringSubmatch(line); parts != nil {
+		parts := goroutine.FindStringSubmatch(line)
+		if parts != nil {
 			return parts[1]
 		}
 		return ""

@@ -179,7 +179,8 @@ func (s source) mayRestore(test *ast.FuncDecl, helpers map[types.Object]*ast.Fun
 		var later ast.Expr
 		switch n := n.(type) {
 		case *ast.DeferStmt:
-			if later = n.Call.Fun; touches(n) {
+			later = n.Call.Fun
+			if touches(n) {
 				return true
 			}
 		case *ast.CallExpr:

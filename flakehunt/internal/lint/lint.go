@@ -78,7 +78,8 @@ func Run(ctx context.Context, checks []*analysis.Analyzer, buildFlags, patterns 
 // rootCause prefers the go command's word on a missing import to the type checker's.
 func rootCause(p *packages.Package) error {
 	for _, path := range slices.Sorted(maps.Keys(p.Imports)) {
-		if problems := p.Imports[path].Errors; len(problems) > 0 && problems[0].Kind == packages.ListError {
+		problems := p.Imports[path].Errors
+		if len(problems) > 0 && problems[0].Kind == packages.ListError {
 			return problems[0]
 		}
 	}

@@ -21,7 +21,8 @@ func (*inMapOrder) String() string { return "inMapOrder" }
 
 func checkMapOrder(s source) {
 	for f := range s.functions() {
-		if object := s.TypesInfo.Defs[f.Name]; object != nil && s.returnsMapOrder(f) {
+		object := s.TypesInfo.Defs[f.Name]
+		if object != nil && s.returnsMapOrder(f) {
 			s.ExportObjectFact(object, new(inMapOrder))
 		}
 	}

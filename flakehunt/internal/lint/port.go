@@ -26,7 +26,8 @@ func checkPorts(s source) {
 				continue
 			}
 			_, digits, err := net.SplitHostPort(s.text(s.valueOf(f, address)))
-			if number, rangeErr := strconv.ParseUint(digits, 10, 16); err == nil && rangeErr == nil && number != 0 {
+			number, rangeErr := strconv.ParseUint(digits, 10, 16)
+			if err == nil && rangeErr == nil && number != 0 {
 				s.warn(call, "port %d may be taken; listen on port 0 and ask the listener for its address, or use httptest", number)
 			}
 		}

@@ -31,7 +31,8 @@ func checkSleeps(s source) {
 
 // checkSleep looks back from a sleep, as far as a statement that really waits, for work that it was meant to cover.
 func (s source) checkSleep(pause ast.Stmt, before, after []ast.Stmt) {
-	if end := slices.IndexFunc(after, waits); end >= 0 {
+	end := slices.IndexFunc(after, waits)
+	if end >= 0 {
 		after = after[:end]
 	}
 	next := slices.IndexFunc(after, func(statement ast.Stmt) bool { return !isLocking(statement) })
@@ -112,7 +113,8 @@ func (s source) isConcurrent(statement ast.Stmt) bool {
 
 // writtenLater lists the outer variables that the statement's function literals assign or store to.
 func (s source) writtenLater(statement ast.Stmt) (written []*types.Var) {
-	if _, deferred := statement.(*ast.DeferStmt); deferred || !s.isConcurrent(statement) {
+	_, deferred := statement.(*ast.DeferStmt)
+	if deferred || !s.isConcurrent(statement) {
 		return nil
 	}
 	for body := range all[*ast.FuncLit](statement) {
@@ -134,7 +136,8 @@ func (s source) writtenLater(statement ast.Stmt) (written []*types.Var) {
 			}
 		}
 		for _, target := range targets {
-			if v := s.variable(target); v != nil && !contains(statement, v.Pos()) {
+			v := s.variable(target)
+			if v != nil && !contains(statement, v.Pos()) {
 				written = append(written, v)
 			}
 		}

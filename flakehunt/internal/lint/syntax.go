@@ -193,7 +193,8 @@ func (s source) valueOf(f *ast.FuncDecl, e ast.Expr) ast.Expr {
 
 // text is the value of a constant string, or "".
 func (s source) text(e ast.Expr) string {
-	if value := s.TypesInfo.Types[e].Value; value != nil && value.Kind() == constant.String {
+	value := s.TypesInfo.Types[e].Value
+	if value != nil && value.Kind() == constant.String {
 		return constant.StringVal(value)
 	}
 	return ""
@@ -201,7 +202,8 @@ func (s source) text(e ast.Expr) string {
 
 // function is the declared function or method that call calls, or nil.
 func (s source) function(call *ast.CallExpr) *types.Func {
-	if f := typeutil.StaticCallee(s.TypesInfo, call); f != nil {
+	f := typeutil.StaticCallee(s.TypesInfo, call)
+	if f != nil {
 		return f.Origin()
 	}
 	return nil

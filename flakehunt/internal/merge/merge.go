@@ -50,7 +50,7 @@ func join[T any, K comparable](shards []Shard, items func(Shard) []T, key func(T
 	index := map[K]int{}
 	for _, s := range shards {
 		for _, item := range items(s) {
-			if i, seen := index[key(item)]; seen {
+			if i, ok := index[key(item)]; ok {
 				joined[i] = add(joined[i], item)
 			} else {
 				index[key(item)] = len(joined)
@@ -62,8 +62,8 @@ func join[T any, K comparable](shards []Shard, items func(Shard) []T, key func(T
 }
 
 func addPackage(a, b report.Package) report.Package {
-	rising := []report.PackageStatus{report.NotRun, report.NoTests, report.OK, report.HasFindings, report.BuildFailed}
-	if slices.Index(rising, b.Status) > slices.Index(rising, a.Status) {
+	byPrecedence := []report.PackageStatus{report.NotRun, report.NoTests, report.OK, report.HasFindings, report.BuildFailed}
+	if slices.Index(byPrecedence, b.Status) > slices.Index(byPrecedence, a.Status) {
 		a.Status = b.Status
 	}
 	a.Runs += b.Runs
@@ -86,7 +86,7 @@ func addTest(a, b report.Test) report.Test {
 
 // addFinding keeps the better diagnosis whole, since its parts come from one experiment.
 func addFinding(a, b report.Finding) report.Finding {
-	if slices.Compare(merit(b), merit(a)) > 0 {
+	if slices.Compare(diagnosisRank(b), diagnosisRank(a)) > 0 {
 		a, b = b, a
 	}
 	a.Failed += b.Failed
@@ -96,7 +96,8 @@ func addFinding(a, b report.Finding) report.Finding {
 	a.FailedRuns = slices.Sorted(slices.Values(slices.Concat(a.FailedRuns, b.FailedRuns)))
 	a.Outputs = slices.Clone(a.Outputs)
 	for _, output := range b.Outputs {
-		if i := slices.IndexFunc(a.Outputs, func(o report.Output) bool { return o.Text == output.Text }); i >= 0 {
+		i := slices.IndexFunc(a.Outputs, func(o report.Output) bool { return o.Text == output.Text })
+		if i >= 0 {
 			a.Outputs[i].Count += output.Count
 		} else {
 			a.Outputs = append(a.Outputs, output)
@@ -106,7 +107,7 @@ func addFinding(a, b report.Finding) report.Finding {
 	return a
 }
 
-func merit(f report.Finding) []int {
+func diagnosisRank(f report.Finding) []int {
 	explained := 0
 	if f.Cause != report.UnknownCause {
 		explained = 1
@@ -114,11 +115,11 @@ func merit(f report.Finding) []int {
 	return []int{explained, min(len(f.At), 1), 1000 * f.Replay.Reproduced / max(f.Replay.Tried, 1)}
 }
 
-// countCleanRuns adds a shard's runs to the findings that it never saw.
+// countCleanRuns adds a shard's runs to the findings that it does not have.
 func countCleanRuns(findings []report.Finding, shard *report.Report) {
-	seen := map[string]bool{}
+	found := map[string]bool{}
 	for _, f := range shard.Findings {
-		seen[f.ID] = true
+		found[f.ID] = true
 	}
 	plain := map[string]int{}
 	for _, p := range shard.Packages {
@@ -130,7 +131,8 @@ func countCleanRuns(findings []report.Finding, shard *report.Report) {
 	}
 	runs := judgedRuns(shard)
 	for i := range findings {
-		if f := &findings[i]; !seen[f.ID] {
+		f := &findings[i]
+		if !found[f.ID] {
 			n := runs[testKey{f.Package, f.Test}]
 			f.Runs += n
 			f.PlainRuns += min(n, plain[f.Package])

@@ -19,7 +19,8 @@ func validate(shards []Shard) error {
 	var problems []error
 	files := map[int]string{}
 	for _, s := range shards {
-		switch index := s.Shard.Index; {
+		index := s.Shard.Index
+		switch {
 		case s.Shard.Of == 0 && len(shards) > 1:
 			problems = append(problems, fmt.Errorf("%s is a whole hunt, not a shard: it was made without -shard", s.File))
 		case index < 0 || index >= max(s.Shard.Of, 1):
@@ -66,7 +67,8 @@ func mismatch(a, b Shard) error {
 		for _, p := range pair[1].Packages {
 			hunted[p.Package] = true
 		}
-		if i := slices.IndexFunc(pair[0].Packages, func(p report.Package) bool { return !hunted[p.Package] }); i >= 0 {
+		i := slices.IndexFunc(pair[0].Packages, func(p report.Package) bool { return !hunted[p.Package] })
+		if i >= 0 {
 			return fmt.Errorf("%s has the package %s, but %s does not", pair[0].File, pair[0].Packages[i].Package, pair[1].File)
 		}
 	}

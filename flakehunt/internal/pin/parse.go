@@ -56,7 +56,8 @@ func onlyMapping(text []byte) ([]*yaml.Node, error) {
 		case err != nil:
 			return nil, fmt.Errorf("not valid YAML: %w", err)
 		}
-		switch root := document.Content[0]; {
+		root := document.Content[0]
+		switch {
 		case root.ShortTag() == "!!null": // a --- with nothing after it
 		case mapping != nil:
 			return nil, fmt.Errorf("line %d: a second pin starts here; put each in a file of its own", root.Line)

@@ -23,7 +23,8 @@ func Annotations(w io.Writer, r *report.Report, dir string) {
 		if f.Known {
 			level = "warning"
 		}
-		if file, line := f.place(); line > 0 && !filepath.IsAbs(file) {
+		file, line := f.place()
+		if line > 0 && !filepath.IsAbs(file) {
 			where = fmt.Sprintf("file=%s,line=%d,", escapeProperty.Replace(cli.Printable(filepath.ToSlash(filepath.Join(dir, f.Module, file)))), line)
 		}
 		title := cli.Printable(fmt.Sprintf("%s is %s (%s)", f.Name(), f.Label, f.Package))

@@ -49,7 +49,8 @@ func JUnit(w io.Writer, r *report.Report) error {
 		}
 	}
 	// A report without errors reads as a pass, and Jenkins refuses one without cases.
-	if status, _ := r.Status(); status > cli.Findings {
+	status, _ := r.Status()
+	if status > cli.Findings {
 		suites = append(suites, junit.Suite{Name: "flakehunt", Cases: []junit.Case{errorCase("flakehunt", "(hunt)", headline(r), "")}})
 	} else if len(suites) == 0 {
 		suites = append(suites, junit.Suite{Name: "flakehunt", Cases: []junit.Case{{Class: "flakehunt", Name: "(hunt)"}}})

@@ -114,7 +114,8 @@ func headline(r *report.Report) string {
 	}
 	var parts []string
 	status, trouble := r.Status()
-	switch fresh := len(r.Findings) - known; {
+	fresh := len(r.Findings) - known
+	switch {
 	case known > 0:
 		parts = append(parts, fmt.Sprintf("%s, %d known", report.Plural(fresh, "new finding"), known))
 	case fresh > 0:

@@ -33,7 +33,8 @@ type Tree struct {
 // Path is where a file is on disk. A bare name, as t.Log prints, is in the package's
 // directory, and with -trimpath a file's path starts with its module's.
 func (t *Tree) Path(file string) string {
-	if rest, trimmed := strings.CutPrefix(file, t.ModulePath+"/"); trimmed && t.ModulePath != "" {
+	rest, trimmed := strings.CutPrefix(file, t.ModulePath+"/")
+	if trimmed && t.ModulePath != "" {
 		return filepath.Join(t.Module, rest)
 	}
 	if !strings.ContainsAny(file, `/\`) {
@@ -54,7 +55,8 @@ func (t *Tree) At(line Line) string {
 		return ""
 	}
 	name := line.File
-	if _, inCache, cached := strings.Cut(name, "/pkg/mod/"); cached && !t.Owns(name) {
+	_, inCache, cached := strings.Cut(name, "/pkg/mod/")
+	if cached && !t.Owns(name) {
 		name = inCache
 	} else if relative, err := filepath.Rel(t.Module, t.Path(name)); err == nil && t.lines(name) != nil {
 		name = filepath.ToSlash(relative)
@@ -110,7 +112,8 @@ func (t *Tree) subject(line Line) string {
 	text := t.Text(line)
 	if passesOnError.MatchString(text) {
 		for earlier := range t.above(line) {
-			if setter := t.Text(earlier); setsError.MatchString(setter) && !strings.HasPrefix(setter, "//") {
+			setter := t.Text(earlier)
+			if setsError.MatchString(setter) && !strings.HasPrefix(setter, "//") {
 				return setter + " " + text
 			}
 		}
@@ -152,7 +155,8 @@ func (t *Tree) OpenLoop(line Line) (loop Line, found bool) {
 		if !isFor || statement.Post != nil && statement.Cond != nil {
 			continue
 		}
-		if first := files.Position(node.Pos()).Line; first <= line.Number && line.Number <= files.Position(node.End()).Line {
+		first := files.Position(node.Pos()).Line
+		if first <= line.Number && line.Number <= files.Position(node.End()).Line {
 			loop, found = Line{File: line.File, Number: first}, true
 		}
 	}
