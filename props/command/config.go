@@ -12,27 +12,31 @@ import (
 
 // loadConfig reads the file of -config, whose setup a search holds fixed.
 func loadConfig(path string, warn func(warning string)) (scenario.Setup, error) {
-	setup, err := readConfig(path, warn)
-	if err != nil || setup.Fair == nil {
-		return setup, err
+	read, err := readConfig(path, xmlconf.Options{})
+	for _, warning := range read.Warnings {
+		warn(warning)
 	}
-	config := setup.Fair.Config()
+	if err != nil || read.Fair == nil {
+		return read.Setup, err
+	}
+	config := read.Fair.Config()
 	for _, q := range config.Queues {
 		if q.Max != nil && workload.ToFill(*q.Max, config.MaxAllocation) > workload.MostToFill {
 			warn(fmt.Sprintf("%s: no case takes %s to its maximum, which holds %d or more of the largest containers", path, q.Name, workload.MostToFill))
 		}
 	}
-	return setup, nil
+	return read.Setup, nil
 }
 
-func readConfig(path string, warn func(warning string)) (scenario.Setup, error) {
+// readConfig takes a scheduler's XML or a scenario file.
+func readConfig(path string, options xmlconf.Options) (xmlconf.Config, error) {
 	text, err := textfile.Read(path)
 	if err != nil {
-		return scenario.Setup{}, err
+		return xmlconf.Config{}, err
 	}
 	if xmlconf.IsXML(text) {
-		return xmlconf.Read(path, text, warn)
+		return xmlconf.Read(path, text, options)
 	}
 	s, err := scenario.Parse(path, bytes.NewReader(text))
-	return s.Setup, err
+	return xmlconf.Config{Setup: s.Setup}, err
 }

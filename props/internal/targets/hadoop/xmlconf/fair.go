@@ -2,270 +2,214 @@ package xmlconf
 
 import (
 	"maps"
-	"math"
-	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/snag/snag/core/cluster"
+	"github.com/snag/snag/core/resource"
 	"github.com/snag/snag/props/scenario"
 )
 
+// A fairReader reads fair-scheduler.xml.
+type fairReader struct {
+	*reader
+	largest resource.Vector
+	// defaults apply to every queue that lacks the setting. Those of preemption are inherited from root instead.
+	defaults scenario.FairQueue
+	queues   map[string]*fairQueue
+}
+
 func (r *reader) fair(allocations *element) *scenario.Fair {
 	get := func(key string) *value { return r.get(fairPrefix + key) }
-	f := &scenario.Fair{
-		Allocation: r.allocation(0), AssignMultiple: r.boolean(get("assignmultiple"), false),
+	smallest, largest := r.containerSizes()
+	r.checkOlderSizeKeys(0)
+	setup := &scenario.Fair{
+		Allocation: allocation(smallest, largest), AssignMultiple: r.boolean(get("assignmultiple"), false),
 		DynamicAssign:   r.boolean(get("dynamic.max.assign"), true),
-		MaxAssign:       r.integer(get("max.assign"), -1, math.MaxInt32, -1),
+		MaxAssign:       max(-1, r.integer(get("max.assign"), javaInt, -1)),
 		ReservableNodes: r.fraction(get("reservable-nodes"), 0.05),
 	}
-	usual := scenario.Resource{Memory: 1024, Vcores: 1}
-	if step := r.amount("increment", "yarn.scheduler.increment-allocation", 1, usual); step != usual {
-		f.Increment = &step
+	if step := r.increment(); step != defaultSmallest {
+		setup.Increment = &step
 	}
-	if p := (scenario.FairPreemption{
-		Enabled:     r.boolean(get("preemption"), false),
-		Utilization: r.fraction(get("preemption.cluster-utilization-threshold"), 0.8),
-		Wait:        r.integer(get("waitTimeBeforeKill"), 0, year, 15000),
-		Recheck:     r.integer(get("waitTimeBeforeNextStarvationCheck"), 0, year, 10000),
-	}); p.Enabled {
-		f.Preemption = &p
-	}
-
-	top := r.settingsOf(allocations)
-	defaults := scenario.NewFairQueue("root")
-	defaults.Policy = r.policy(top.get("defaultQueueSchedulingPolicy", "defaultQueueSchedulingMode"), "fair", false)
-	defaults.Max = r.resources(top.get("queueMaxResourcesDefault"), cluster.MaxAmount)
-	defaults.MaxApps = r.maxApps(top.get("queueMaxAppsDefault"), -1)
-	defaults.AMShare = r.amShare(top.get("queueMaxAMShareDefault"), defaults.AMShare)
-	inherited := defaults
-	inherited.MinTimeout = r.timeout(top.get("defaultMinSharePreemptionTimeout"), -1)
-	inherited.FairTimeout = r.timeout(top.get("defaultFairSharePreemptionTimeout", "fairSharePreemptionTimeout"), -1)
-	inherited.Threshold = r.fraction(top.get("defaultFairSharePreemptionThreshold"), 0.5)
-	top.get("queuePlacementPolicy") // generated apps name their leaf
-	r.noteLeftOver(top)
-
-	root := &element{place: allocations.place, children: top.queues}
-	if i := slices.IndexFunc(top.queues, func(e *element) bool { return strings.EqualFold(e.attributes["name"], "root") }); i >= 0 {
-		if root = top.queues[i]; len(top.queues) > 1 {
-			r.fail(root.place, "root is declared, so every other queue must be inside it")
+	if r.boolean(get("preemption"), false) {
+		setup.Preemption = &scenario.FairPreemption{
+			Enabled:     true,
+			Utilization: r.fraction(get("preemption.cluster-utilization-threshold"), 0.8),
+			Wait:        r.milliseconds(get("waitTimeBeforeKill"), javaInt, 15000),
+			Recheck:     r.milliseconds(get("waitTimeBeforeNextStarvationCheck"), javaLong, 10000),
 		}
 	}
-	if !slices.ContainsFunc(root.children, isQueue) {
-		root.children = append(root.children, &element{place: place{root.file, root.line, "queue"}, attributes: map[string]string{"name": "default"}})
+	if allocations.doctypeLine > 0 {
+		r.fail(place{allocations.file, allocations.doctypeLine, "DOCTYPE"}, "Hadoop allows none in this file")
 	}
-	f.Queues = r.fairQueue("root", root, defaults, inherited)
-	r.noteUnread("", capacityPrefix)
-	return f
+	f := &fairReader{reader: r, largest: resource.Vector(largest), defaults: scenario.NewFairQueue("root"), queues: map[string]*fairQueue{}}
+	setup.Queues = f.readAllocations(allocations)
+	return setup
 }
 
 func isQueue(e *element) bool { return e.name == "queue" || e.name == "pool" }
 
-// settings are an element's children, to be taken by name.
-type settings struct {
-	queues, rest []*element
+// topElements are the settings that <allocations> may hold.
+var topElements = map[string]func(*fairReader, *element){
+	"queueMaxResourcesDefault":            func(f *fairReader, e *element) { f.defaults.Max = f.maxResources(f.content(e)) },
+	"queueMaxAppsDefault":                 func(f *fairReader, e *element) { f.defaults.MaxApps = f.maxApps(f.content(e)) },
+	"queueMaxAMShareDefault":              func(f *fairReader, e *element) { f.defaults.AMShare = f.amShare(f.content(e)) },
+	"defaultMinSharePreemptionTimeout":    func(f *fairReader, e *element) { f.defaults.MinTimeout = f.timeout(f.content(e)) },
+	"defaultFairSharePreemptionTimeout":   func(f *fairReader, e *element) { f.defaults.FairTimeout = f.timeout(f.content(e)) },
+	"fairSharePreemptionTimeout":          func(f *fairReader, e *element) { f.defaults.FairTimeout = f.timeout(f.content(e)) },
+	"defaultFairSharePreemptionThreshold": func(f *fairReader, e *element) { f.defaults.Threshold = f.fraction(f.content(e), 0) },
+	"defaultQueueSchedulingPolicy":        (*fairReader).readDefaultPolicy,
+	"defaultQueueSchedulingMode":          (*fairReader).readDefaultPolicy,
+	"queuePlacementPolicy":                func(f *fairReader, e *element) { f.checkPlacementPolicy(e) },
+	"user":                                (*fairReader).readUser,
+	"userMaxAppsDefault":                  (*fairReader).readUserLimit,
+	"reservation-planner":                 (*fairReader).requireContent,
+	"reservation-agent":                   (*fairReader).requireContent,
+	"reservation-policy":                  (*fairReader).requireContent,
 }
 
-func (r *reader) settingsOf(parent *element) *settings {
-	s, lines := &settings{}, map[string]int{}
-	if parent.text != "" {
-		r.note(parent.place, "the text %.40q stands outside any setting, and is ignored", parent.text)
+func (f *fairReader) readAllocations(allocations *element) []scenario.FairQueue {
+	var queues []*element
+	hasNewerTimeout := slices.ContainsFunc(allocations.children, func(e *element) bool { return e.name == "defaultFairSharePreemptionTimeout" })
+	f.warnOfOddities(allocations)
+	for _, e := range allocations.children {
+		read, isKnown := topElements[e.name]
+		switch {
+		case isQueue(e):
+			queues = append(queues, e)
+		case e.name == "fairSharePreemptionTimeout" && hasNewerTimeout:
+			f.warn(e.place, "ignored, since defaultFairSharePreemptionTimeout is set")
+		case isKnown:
+			read(f, e)
+		default:
+			f.warnOfUnknownElement(e, slices.Sorted(maps.Keys(topElements)))
+		}
 	}
-	for _, e := range parent.children {
-		if isQueue(e) {
-			s.queues = append(s.queues, e)
+	root := f.queue("root", allocations.place)
+	for _, e := range queues {
+		if !strings.EqualFold(e.attributes["name"], "root") {
+			f.readChild(root, e)
 			continue
 		}
-		if line := lines[e.name]; line > 0 && e.name != "user" {
-			r.note(e.place, "also set on line %d; this later value wins", line)
+		if len(queues) > 1 {
+			f.fail(e.place, "root is declared, so every other queue must be inside it")
 		}
-		s.rest, lines[e.name] = append(s.rest, e), e.line
-	}
-	return s
-}
-
-// get takes out the elements with any of these names, and returns the last.
-func (s *settings) get(names ...string) (last *value) {
-	s.rest = slices.DeleteFunc(s.rest, func(e *element) bool {
-		if !slices.Contains(names, e.name) {
-			return false
-		}
-		last = &value{e.place, e.text}
-		return true
-	})
-	return last
-}
-
-func (r *reader) noteLeftOver(s *settings) {
-	for _, e := range s.rest {
-		r.note(e.place, "not modelled, or not an element that Hadoop reads here (letter case counts); the check runs as if it were not set")
-	}
-}
-
-// fairQueue reads a queue and those below it. Preemption's settings come from the parent, and the rest from the defaults.
-func (r *reader) fairQueue(name string, e *element, defaults, parent scenario.FairQueue) []scenario.FairQueue {
-	r.declare(name, e.place)
-	s, q := r.settingsOf(e), defaults
-	leaf := len(s.queues) == 0
-	q.Name, q.Policy = name, r.policy(s.get("schedulingPolicy", "schedulingMode"), defaults.Policy, leaf)
-	q.Weight = r.weight(s.get("weight"))
-	q.MaxApps = r.maxApps(s.get("maxRunningApps"), defaults.MaxApps)
-	q.AMShare = r.amShare(s.get("maxAMShare"), defaults.AMShare)
-	q.MinTimeout = r.timeout(s.get("minSharePreemptionTimeout"), parent.MinTimeout)
-	q.FairTimeout = r.timeout(s.get("fairSharePreemptionTimeout"), parent.FairTimeout)
-	q.Threshold = r.fraction(s.get("fairSharePreemptionThreshold"), float64(parent.Threshold)/float64(decimal(100)))
-	q.Protected = !r.boolean(s.get("allowPreemptionFrom"), true)
-	r.bounds(&q, s)
-	s.get("aclSubmitApps", "aclAdministerApps", "aclAdministerReservations", "aclListReservations", "aclSubmitReservations")
-	r.noteLeftOver(s)
-	for _, attribute := range slices.Sorted(maps.Keys(e.attributes)) {
-		if attribute != "name" && attribute != "type" {
-			r.note(e.place, "the attribute %s is not read; a setting is an element inside its queue", attribute)
+		if e.attributes["name"] == "root" {
+			f.readQueue(root, e)
+		} else {
+			f.readChild(root, e)
 		}
 	}
-	if leaf && strings.EqualFold(e.attributes["type"], "parent") {
-		r.note(e.place, "queues created at run time are not modelled; %s is checked as a leaf", name)
-	}
-
-	queues := []scenario.FairQueue{q}
-	if !leaf {
-		own, plain := &queues[0], scenario.NewFairQueue(name)
-		own.AMShare, own.MinTimeout, own.FairTimeout, own.Threshold = plain.AMShare, plain.MinTimeout, plain.FairTimeout, plain.Threshold
-	}
-	for _, child := range s.queues {
-		switch own := child.attributes["name"]; {
-		case own == "" || strings.Contains(own, "."):
-			r.fail(child.place, `expected a name with no dots, as in <queue name="etl">`)
-		case r.queueAt[name+"."+own] != nil:
-			r.fail(child.place, "%s.%s is also declared on line %d", name, own, r.queueAt[name+"."+own].line)
-		default:
-			queues = append(queues, r.fairQueue(name+"."+own, child, defaults, q)...)
-		}
-	}
-	return queues
+	return f.modelQueues(root, f.defaults)
 }
 
-func (r *reader) bounds(q *scenario.FairQueue, s *settings) {
-	if least := r.resources(s.get("minResources"), 0); least != nil {
-		q.Min = *least
+// warnOfOddities points out stray text, and settings that are given twice.
+func (f *fairReader) warnOfOddities(parent *element) {
+	if text := javaTrim(parent.text); text != "" {
+		f.warn(parent.place, "the text %.40q stands outside any setting, and is ignored", text)
 	}
-	v := s.get("maxResources")
-	if v != nil {
-		q.Max = r.resources(v, cluster.MaxAmount)
+	lines := map[string]int{}
+	for _, e := range parent.children {
+		if line := lines[e.name]; line > 0 && e.name != "user" && !isQueue(e) {
+			f.warn(e.place, "also set on line %d; this later value wins", line)
+		}
+		lines[e.name] = e.line
 	}
-	if q.Max == nil {
+}
+
+func (f *fairReader) warnOfUnknownElement(e *element, known []string) {
+	if e.name == "include" {
+		f.warn(e.place, "ignored: Hadoop follows no xi:include in this file")
 		return
 	}
-	at := *r.queueAt[q.Name]
-	if v != nil {
-		at = v.place
-	}
-	switch {
-	case q.Max.Memory < q.Min.Memory:
-		r.fail(at, "queue %s has a maximum below its minResources in memory: %d < %d MB", q.Name, q.Max.Memory, q.Min.Memory)
-	case q.Max.Vcores < q.Min.Vcores:
-		r.fail(at, "queue %s has a maximum below its minResources in vcores: %d < %d", q.Name, q.Max.Vcores, q.Min.Vcores)
-	case min(q.Max.Memory, q.Max.Vcores) == 0:
-		r.note(at, "queue %s has a maximum of %d MB and %d vcores, so no container can run there", q.Name, q.Max.Memory, q.Max.Vcores)
+	f.warnOfUnknown(e.place, "element here", nearest(e.name, append(known, "queue")))
+}
+
+// content returns a setting's text. Hadoop fails on an element that has none.
+func (f *fairReader) content(e *element) *value {
+	f.requireContent(e)
+	return e.value()
+}
+
+func (f *fairReader) requireContent(e *element) {
+	if e.text == "" {
+		f.fail(e.place, "Hadoop cannot read an empty element; give it a value (for an ACL, one space means nobody) or remove it")
 	}
 }
 
-func (r *reader) policy(v *value, fallback string, leaf bool) string {
-	if v == nil {
-		return fallback
+func (f *fairReader) readDefaultPolicy(e *element) {
+	f.defaults.Policy = f.policy(f.content(e), f.defaults.Policy)
+	if f.defaults.Policy == "fifo" {
+		f.fail(e.place, "fifo is only for leaves, so it cannot be the default")
 	}
-	classes := map[string]string{"fairsharepolicy": "fair", "dominantresourcefairnesspolicy": "drf", "fifopolicy": "fifo"}
-	policy := strings.ToLower(v.text)
-	if short, ok := classes[policy[strings.LastIndex(policy, ".")+1:]]; ok {
-		policy = short
+}
+
+func (f *fairReader) readUser(user *element) {
+	for _, e := range user.children {
+		if e.name == "maxRunningApps" {
+			f.maxApps(f.content(e))
+			f.skipSetting("a user's maxRunningApps")
+		}
 	}
+}
+
+func (f *fairReader) readUserLimit(e *element) {
+	f.maxApps(f.content(e))
+	f.skipSetting(e.name)
+}
+
+const fairPolicyPackage = "org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.policies."
+
+func (f *fairReader) policy(v *value, fallback string) string {
+	name := strings.ToLower(v.text)
 	switch {
-	case policy == "fair" || policy == "drf" || policy == "fifo" && leaf:
-		return policy
-	case policy == "fifo":
-		r.fail(v.place, "fifo is only for leaves")
-	case strings.Contains(policy, "."):
-		r.note(v.place, "%.100q is not modelled; the check runs with %s", v.text, fallback)
+	case name == "fair" || v.text == fairPolicyPackage+"FairSharePolicy":
+		return "fair"
+	case name == "drf" || v.text == fairPolicyPackage+"DominantResourceFairnessPolicy":
+		return "drf"
+	case name == "fifo" || v.text == fairPolicyPackage+"FifoPolicy":
+		return "fifo"
+	case isClassName(v.text, fairPolicyPackage):
+		f.skipSetting("schedulingPolicy " + v.text)
 	default:
-		r.fail(v.place, "got %.40q; expected fair, drf or fifo", v.text)
+		f.refuse(v, "fair, drf or fifo")
 	}
 	return fallback
 }
 
-func (r *reader) weight(v *value) scenario.Decimal {
-	x := r.number(v, 0, 1e9, 1)
+func (f *fairReader) weight(v *value) scenario.Decimal {
+	x := f.floatWithin(v, 0, 1e9, 1)
 	if x > 0 && decimal(x) == 0 {
-		r.note(v.place, "weights have four decimals; the check runs with 0.0001")
+		f.warn(v.place, "the model's weights have four decimals, so this is read as 0.0001")
 		return 1
 	}
 	return decimal(x)
 }
 
-func (r *reader) maxApps(v *value, fallback int64) int64 {
-	return r.integer(v, 0, math.MaxInt32, fallback)
+func (f *fairReader) maxApps(v *value) int64 {
+	n := f.decimalInteger(v, javaInt, 0)
+	if n < 0 {
+		f.warn(v.place, "a negative number does not lift the limit: Hadoop then runs no app")
+	}
+	return max(n, 0)
 }
 
-func (r *reader) amShare(v *value, fallback scenario.Decimal) scenario.Decimal {
-	if v == nil {
-		return fallback
+func (f *fairReader) amShare(v *value) scenario.Decimal {
+	if f.float(v, 0) == -1 {
+		return -scenario.One
 	}
-	if x := r.numberOrNone(v, 1, 0); x >= 0 {
-		return decimal(100 * x)
-	}
-	return -scenario.One
+	return f.fraction(v, 0)
 }
 
-// timeout reads seconds as ms. More than a year is how operators write never.
-func (r *reader) timeout(v *value, fallback int64) int64 {
-	switch seconds := r.integer(v, -1, math.MaxInt64, -1); {
-	case seconds < 0:
-		return fallback
-	case seconds > year/1000:
+// timeout reads seconds as ms, and returns -1 for never. More than a year is how operators write that.
+func (f *fairReader) timeout(v *value) int64 {
+	ms := 1000 * f.decimalInteger(v, javaLong, 0) // it wraps, as in Java
+	switch {
+	case ms < 0:
+		f.warn(v.place, "Hadoop reads this as %d ms, so it preempts at once; for no preemption, leave the element out", ms)
+		return 0
+	case ms > year:
 		return -1
-	default:
-		return 1000 * seconds
 	}
-}
-
-var (
-	olderAmount = regexp.MustCompile(`^[\s,]*(\d+)(?:\.\d*)?\s*(mb|vcores)\b[\s,]*`)
-	newerAmount = regexp.MustCompile(`^[\s,]*([\w./-]+)\s*=\s*(\d+)\s*(?:,|$)\s*`)
-)
-
-// resources reads "4096 mb, 4 vcores" or "memory-mb=4096, vcores=4". What the second form leaves out is missing.
-func (r *reader) resources(v *value, missing int64) *scenario.Resource {
-	if v == nil {
-		return nil
-	}
-	text := strings.Join(strings.Fields(strings.ToLower(v.text)), " ")
-	if strings.Contains(text, "%") {
-		r.note(v.place, "percentages of the cluster are not modelled; the check runs as if it were not set")
-		return nil
-	}
-	amount, newer, seen := scenario.Resource{Memory: missing, Vcores: missing}, strings.Contains(text, "="), map[string]bool{}
-	for text != "" {
-		var kind, digits string
-		if match := newerAmount.FindStringSubmatch(text); newer && match != nil {
-			kind, digits, text = match[1], match[2], text[len(match[0]):]
-		} else if match := olderAmount.FindStringSubmatch(text); !newer && match != nil {
-			kind, digits, text = match[2], match[1], text[len(match[0]):]
-		}
-		if kind == "" || seen[kind] {
-			seen = nil
-			break
-		}
-		seen[kind] = true
-		switch n := min(cluster.MaxAmount, r.integer(&value{v.place, digits}, 0, math.MaxInt64, 0)); kind {
-		case "mb", "memory-mb":
-			amount.Memory = n
-		case "vcores":
-			amount.Vcores = n
-		default:
-			r.note(v.place, "only memory-mb and vcores are modelled; the check runs without %s", kind)
-		}
-	}
-	if len(seen) == 0 || !newer && len(seen) < 2 {
-		r.fail(v.place, `got %.60q; expected the likes of "4096 mb, 4 vcores" or "memory-mb=4096, vcores=4", the only units that Hadoop reads`, v.text)
-	}
-	return &amount
+	return ms / 1000 * 1000
 }

@@ -1,80 +1,179 @@
 package xmlconf
 
 import (
+	"errors"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 )
 
-// A property is one of a Hadoop configuration file.
+// A property is one key of a Hadoop configuration file, with its value as written.
 type property struct {
-	value
-	final, read bool
+	place
+	text string
+	// inOwnFile says that it comes from the scheduler's file, or from one that this includes.
+	inOwnFile bool
+	read      bool
 }
 
-// load adds a file's properties. As in Hadoop, the last of one name wins unless an earlier one is final.
-func (r *reader) load(configuration *element) {
-	for _, e := range configuration.children {
-		switch e.name {
-		case "property":
-			r.loadProperty(e)
-		case "configuration":
-			r.load(e)
-		case "include":
-			r.note(e.place, "included files are not read; paste the properties of %q here", e.attributes["href"])
-		default:
-			r.fail(e.place, "expected <property>")
+// A draft is a <property> that is being read.
+type draft struct {
+	property
+	final   bool
+	unknown *element // the first child that Hadoop skips
+}
+
+// load adds a file's properties. Like Hadoop, it passes through elements that it does not know.
+func (r *reader) load(root *element) { r.loadElement(root, nil, []string{filepath.Clean(root.file)}) }
+
+// loadElement reads into the open property, if any. The chain lists the files that led to this one.
+func (r *reader) loadElement(e *element, open *draft, chain []string) {
+	switch {
+	case e.name == "include":
+		r.include(e, chain)
+		return
+	case e.name == "property" && open != nil:
+		r.warn(e.place, "it is inside another <property>, so Hadoop loses the outer one, on line %d", open.line)
+		fallthrough
+	case e.name == "property":
+		r.loadProperty(e, open, chain)
+		return
+	case open != nil:
+		r.loadField(e, open)
+	case e.name == "name":
+		r.warn(e.place, "%.100q is not inside a <property> (letter case counts), so Hadoop ignores it", javaTrim(e.text))
+	}
+	for _, child := range e.children {
+		r.loadElement(child, open, chain)
+	}
+}
+
+func (r *reader) loadField(e *element, p *draft) {
+	switch e.name {
+	case "name":
+		if p.name != "" && e.text != "" {
+			r.warn(p.place, "Hadoop ignores it, since its <property> has a second <name>; each setting needs a <property> of its own")
+		}
+		if e.text != "" {
+			p.name = javaTrim(e.text)
+		}
+	case "value":
+		if e.text != "" {
+			p.text, p.line = e.text, e.line
+		}
+	case "final":
+		p.final = e.text == "true"
+	case "description", "source", "tag":
+	default:
+		if p.unknown == nil {
+			p.unknown = e
 		}
 	}
 }
 
-func (r *reader) loadProperty(e *element) {
-	p := &property{value: value{place{e.file, e.line, e.attributes["name"]}, e.attributes["value"]}, final: e.attributes["final"] == "true"}
-	seen := map[string]bool{}
+// loadProperty keeps the last value of a name, unless an earlier one is final.
+func (r *reader) loadProperty(e *element, outer *draft, chain []string) {
+	p := &draft{final: e.attributes["final"] == "true"}
+	p.property = property{place: place{e.file, e.line, e.attributes["name"]}, text: e.attributes["value"], inOwnFile: chain[0] == filepath.Clean(r.path)}
 	for _, field := range e.children {
-		switch field.name {
-		case "name":
-			p.name = field.text
-		case "value":
-			p.text, p.line = field.text, field.line
-		case "final":
-			p.final = strings.EqualFold(field.text, "true")
-		case "description", "source", "tag":
-			continue
-		default:
-			r.fail(field.place, "expected <name>, <value>, <final> or <description>")
-		}
-		if seen[field.name] {
-			r.fail(field.place, "this property already has one; each setting needs a <property> of its own")
-		}
-		seen[field.name] = true
+		r.loadElement(field, p, chain)
+	}
+	if outer != nil {
+		*outer = *p
+		outer.unknown = nil
 	}
 	earlier := r.properties[p.name]
+	finalAt, isFinal := r.final[p.name]
+	matters := p.inOwnFile || isSchedulerKey(p.name)
 	switch {
-	case p.name == "":
-		r.fail(e.place, "it has no <name>")
-	case p.text == "": // Hadoop takes an empty value as none
-	case earlier != nil && earlier.final:
-		r.note(p.place, "ignored, since line %d of %s is final", earlier.line, earlier.file)
-	default:
-		if earlier != nil && earlier.file == p.file && earlier.text != p.text {
-			r.note(p.place, "also set on line %d; this later value wins", earlier.line)
+	case p.name == "" || p.text == "":
+		if p.unknown != nil && matters {
+			r.warn(p.unknown.place, "expected <name> and <value>; without both, Hadoop ignores this property")
 		}
-		r.properties[p.name], r.ordered = p, append(r.ordered, p)
+	case isFinal:
+		if matters {
+			r.warn(p.place, "ignored, since line %d of %s is final", finalAt.line, finalAt.file)
+		}
+	default:
+		if earlier != nil && matters && earlier.file == p.file && javaTrim(earlier.text) != javaTrim(p.text) {
+			r.warn(p.place, "also set on line %d; this later value wins", earlier.line)
+		}
+		r.properties[p.name], r.loaded = &p.property, append(r.loaded, &p.property)
+	}
+	if p.final && !isFinal {
+		r.final[p.name] = p.place
 	}
 }
 
-// get returns the first of the keys that is set, and marks them all as understood.
-func (r *reader) get(keys ...string) (found *value) {
+// maxIncludes bounds the work on files that include each other many times over.
+const maxIncludes = 1000
+
+// include loads the file that an xi:include names, or else its xi:fallback.
+func (r *reader) include(e *element, chain []string) {
+	href, hasHref := e.attributes["href"]
+	if e.namespace == "xi" {
+		r.fail(e.place, `not well-formed XML: the prefix xi is not declared; add xmlns:xi="http://www.w3.org/2001/XInclude" to <configuration>`)
+	}
+	if !hasHref || r.err != nil {
+		return
+	}
+	path := r.findIncluded(e, href)
+	r.includes++
+	switch {
+	case slices.Contains(chain, path):
+		r.fail(e.place, "%s includes itself", path)
+	case r.includes > maxIncludes:
+		r.fail(e.place, "past the limit of %d included files", maxIncludes)
+	}
+	if r.err != nil {
+		return
+	}
+	root, err := parseFile(path)
+	fallback := slices.IndexFunc(e.children, func(child *element) bool { return child.name == "fallback" })
+	switch {
+	case err == nil:
+		r.loadElement(root, nil, append(slices.Clip(chain), path))
+	case errors.Is(err, fs.ErrNotExist) && fallback >= 0:
+		r.loadElement(e.children[fallback], nil, chain)
+	default:
+		r.fail(e.place, "%v", err)
+	}
+}
+
+// findIncluded looks in the configuration directory, which is on Hadoop's class path, and then beside the including file.
+func (r *reader) findIncluded(e *element, href string) string {
+	if address, err := url.Parse(href); err == nil && len(address.Scheme) > 1 {
+		if address.Scheme != "file" || address.Host != "" && address.Host != "localhost" {
+			r.fail(e.place, "%.200q is not a local file, and Snag fetches nothing; save it beside this file and include that", href)
+		}
+		href = address.Path + address.Opaque
+	}
+	if filepath.IsAbs(href) {
+		return filepath.Clean(href)
+	}
+	onClassPath := filepath.Join(filepath.Dir(r.path), href)
+	if _, err := os.Stat(onClassPath); err == nil {
+		return onClassPath
+	}
+	return filepath.Join(filepath.Dir(e.file), href)
+}
+
+// get returns the first of the keys that is set, or nil, and marks them all as read.
+func (r *reader) get(keys ...string) *value {
+	var found *property
 	for _, key := range slices.Backward(keys) {
 		if p := r.properties[key]; p != nil {
-			p.read, found = true, &p.value
+			p.read, found = true, p
 		}
 	}
 	if found == nil {
 		return nil
 	}
-	return &value{found.place, r.expand(found)}
+	return newValue(found.place, r.expand(found))
 }
 
 var variable = regexp.MustCompile(`\$\{([^}$ ]+)\}`)
@@ -85,80 +184,50 @@ const (
 	maxValueLength   = 1 << 20
 )
 
-// expand replaces each ${key} with that property's value.
-func (r *reader) expand(v *value) string {
-	text := v.text
+// expand replaces each ${name} with its value. One that has none stays as it is.
+func (r *reader) expand(p *property) string {
+	text := p.text
 	for range maxSubstitutions {
 		at := variable.FindStringSubmatchIndex(text)
 		if at == nil {
 			return text
 		}
-		p := r.properties[text[at[2]:at[3]]]
-		if p == nil {
-			r.fail(v.place, "%s names no property in these files; write the value itself", text[at[0]:at[1]])
+		replacement, ok := r.lookUp(text[at[2]:at[3]])
+		if !ok {
 			return text
 		}
-		if p.read, text = true, text[:at[0]]+p.text+text[at[1]:]; len(text) > maxValueLength {
+		if strings.Contains(replacement, text[at[0]:at[1]]) {
+			return p.text
+		}
+		text = text[:at[0]] + replacement + text[at[1]:]
+		if len(text) > maxValueLength {
 			break
 		}
 	}
-	r.fail(v.place, "its variables nest more than %d deep or grow past 1 MiB", maxSubstitutions)
-	return v.text
+	r.fail(p.place, "it takes %d or more substitutions of variables, or they grow past 1 MiB", maxSubstitutions)
+	return p.text
 }
 
-// harmless maps the last part of a key to the values at which it changes nothing
-// that the model has. No values means any.
-var harmless = map[string][]string{
-	// Who may do what, and where apps land: generated apps name their leaf.
-	"acl_submit_applications": nil, "acl_administer_queue": nil, "acl_application_max_priority": nil,
-	"acl_administer_reservations": nil, "acl_list_reservations": nil, "acl_submit_reservations": nil,
-	"queue-mappings": nil, "queue-mappings-override.enable": nil, "workflow-priority-mappings": nil,
-	"workflow-priority-mappings-override.enable": nil, "mapping-rule-format": nil, "mapping-rule-json": nil, "mapping-rule-json-file": nil,
-	"allocation.file": nil, "user-as-default-queue": nil, "allow-undeclared-pools": nil, "application.fail-fast": nil,
-	// How often: scenarios say when a monitor step happens.
-	"monitoring_interval": nil, "update-interval-ms": nil,
-
-	"state": {"running"}, "maximum-application-lifetime": {"-1", "0"}, "default-application-lifetime": {"-1", "0"},
-	"node-locality-delay": {"-1", "0"}, "rack-locality-additional-delay": {"-1"}, "locality.threshold.node": {"-1", "-1.0"},
-	"locality.threshold.rack": {"-1", "-1.0"}, "accessible-node-labels": {"*"}, "priority": {"0"}, "default-application-priority": {"0"},
-	"schedule-asynchronously.enable": {"false"}, "continuous-scheduling-enabled": {"false"}, "sizebasedweight": {"false"},
-	"enable-size-based-weight": {"false"}, "reservable": {"false"}, "auto-create-child-queue.enabled": {"false"},
-	"auto-queue-creation-v2.enabled": {"false"}, "intra-queue-preemption.enabled": {"false"}, "lazy-preemption-enabled": {"false"},
-	"select_based_on_reserved_containers": {"false"}, "multi-node-placement-enabled": {"false"}, "legacy-queue-mode.enabled": {"true"},
-}
-
-func isHarmless(p *property) bool {
-	for rest, more := p.name, true; more; _, rest, more = strings.Cut(rest, ".") {
-		if values, ok := harmless[rest]; ok && (values == nil || slices.Contains(values, strings.ToLower(p.text))) {
-			return true
+// lookUp knows env.NAME, env.NAME-default (if unset), env.NAME:-default (if unset or empty) and properties.
+func (r *reader) lookUp(name string) (string, bool) {
+	if reference, ok := strings.CutPrefix(name, "env."); ok {
+		envName, fallback, hasFallback := strings.Cut(reference, "-")
+		replacesEmpty := hasFallback && strings.HasSuffix(envName, ":")
+		if replacesEmpty {
+			envName = strings.TrimSuffix(envName, ":")
+		}
+		text, isSet := os.LookupEnv(envName)
+		if isSet && (text != "" || !replacesEmpty) {
+			return text, true
+		}
+		if hasFallback {
+			return fallback, true
 		}
 	}
-	// No generated workload comes near a limit on apps of four digits.
-	return strings.HasSuffix(p.name, ".maximum-applications") && len(p.text) >= 4 && strings.Trim(p.text, "0123456789") == ""
-}
-
-// noteUnread warns of every key that was not understood and concerns this scheduler, not the other.
-func (r *reader) noteUnread(ownFile, otherPrefix string) {
-	for _, p := range r.ordered {
-		name := strings.ToLower(p.name)
-		concerns := p.file == ownFile || slices.ContainsFunc([]string{"yarn.scheduler.", preemptionPrefix, "yarn.resource-types", "yarn.node-labels.enabled"},
-			func(prefix string) bool { return strings.HasPrefix(name, prefix) })
-		switch {
-		case p.read || r.properties[p.name] != p || !concerns || isHarmless(p):
-		case p.file != ownFile && (strings.HasPrefix(name, otherPrefix) || otherPrefix == capacityPrefix && strings.HasPrefix(name, preemptionPrefix)):
-		case strings.HasPrefix(p.name, capacityPrefix+"root.") && r.unknownQueue(p.name) != "":
-			r.note(p.place, "ignored: its parent's queues do not list %s", r.unknownQueue(p.name))
-		default:
-			r.note(p.place, "not modelled, or not a key of Hadoop's; the check runs as if it were not set")
-		}
+	p := r.properties[name]
+	if p == nil {
+		return "", false
 	}
-}
-
-// unknownQueue returns the queue that a key would set a capacity for, if there is no such queue.
-func (r *reader) unknownQueue(key string) string {
-	queue, ok := strings.CutSuffix(strings.TrimPrefix(key, capacityPrefix), ".capacity")
-	if !ok || r.queueAt[queue] != nil || strings.Contains(queue, ".accessible-node-labels.") || strings.HasSuffix(queue, "-template") {
-		return ""
-	}
-	return queue
+	p.read = true
+	return p.text, true
 }

@@ -1,12 +1,12 @@
 package xmlconf
 
 import (
+	"fmt"
 	"math"
 	"regexp"
 	"strconv"
 	"strings"
 
-	"github.com/snag/snag/core/cluster"
 	"github.com/snag/snag/props/scenario"
 )
 
@@ -14,101 +14,124 @@ import (
 type value struct {
 	place
 	text string
+	// untrimmed is for the settings that Hadoop reads with the white space around them.
+	untrimmed string
+}
+
+func newValue(at place, text string) *value { return &value{at, javaTrim(text), text} }
+
+// javaTrim removes what Java's String.trim does, which leaves out no-break spaces.
+func javaTrim(text string) string {
+	return strings.TrimFunc(text, func(r rune) bool { return r <= ' ' })
 }
 
 const year = 365 * 24 * 60 * 60 * 1000 // the longest wait that a scenario holds, in ms
 
-var plainNumber = regexp.MustCompile(`^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$`)
+// refuse reports a value that Hadoop cannot read.
+func (r *reader) refuse(v *value, expected string) {
+	if unset := variable.FindString(v.text); unset != "" {
+		r.fail(v.place, "%.100s has no value in these files or in the environment; expected %s", unset, expected)
+		return
+	}
+	r.fail(v.place, "got %.60q; expected %s", v.untrimmed, expected)
+}
 
-// number reads what Java's parseFloat does, short of NaN and hexadecimal.
-func (r *reader) number(v *value, least, most, fallback float64) float64 {
+var decimalNumber = regexp.MustCompile(`^([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)[fFdD]?$`)
+
+// parseFloat reads what Java's parseFloat does, except for NaN, infinities and hexadecimal.
+func parseFloat(text string) (x float64, ok bool) {
+	match := decimalNumber.FindStringSubmatch(javaTrim(text))
+	if match == nil {
+		return 0, false
+	}
+	x, err := strconv.ParseFloat(match[1], 64)
+	return x, err == nil
+}
+
+func (r *reader) float(v *value, fallback float64) float64 {
 	if v == nil {
 		return fallback
 	}
-	text := v.text
-	if n := len(text); n > 1 && strings.ContainsAny(text[n-1:], "fFdD") {
-		text = text[:n-1]
-	}
-	x, err := strconv.ParseFloat(text, 64)
-	if err != nil || !plainNumber.MatchString(text) || x < least || x > most {
-		r.fail(v.place, "got %.40q; expected a number from %s to %s", v.text, plain(least), plain(most))
+	x, ok := parseFloat(v.text)
+	if !ok {
+		r.refuse(v, "a number such as 0.5 or 60, with no unit or percent sign")
 		return fallback
 	}
 	return x
+}
+
+// floatWithin is float for a setting that Hadoop takes at any size, and the model only within bounds.
+func (r *reader) floatWithin(v *value, least, most, fallback float64) float64 {
+	x := r.float(v, fallback)
+	bounded := min(max(x, least), most)
+	if v != nil && bounded != x {
+		r.warn(v.place, "%s is outside the range from %s to %s, and is read as %s", v.text, plain(least), plain(most), plain(bounded))
+	}
+	return bounded
 }
 
 func plain(x float64) string { return strconv.FormatFloat(x, 'f', -1, 64) }
 
-// numberOrNone also takes −1, which lifts a limit.
-func (r *reader) numberOrNone(v *value, most, fallback float64) float64 {
-	x := r.number(v, -1, most, fallback)
-	if x < 0 && x != -1 {
-		r.fail(v.place, "got %.40q; expected -1, or a number from 0 to %s", v.text, plain(most))
-	}
-	return x
-}
-
-func (r *reader) integer(v *value, least, most, fallback int64) int64 {
-	if v == nil {
-		return fallback
-	}
-	n, err := strconv.ParseInt(v.text, 10, 64)
-	if err != nil || n < least || n > most {
-		r.fail(v.place, "got %.40q; expected a whole number from %d to %d, with no unit", v.text, least, most)
-		return fallback
-	}
-	return n
-}
-
-func (r *reader) boolean(v *value, fallback bool) bool {
-	switch {
-	case v == nil:
-		return fallback
-	case strings.EqualFold(v.text, "true"):
-		return true
-	case !strings.EqualFold(v.text, "false"):
-		r.fail(v.place, "got %.40q; expected true or false", v.text)
-	}
-	return false
-}
-
 // fraction reads a number from 0 to 1 as a percentage.
 func (r *reader) fraction(v *value, fallback float64) scenario.Decimal {
-	return decimal(100 * r.number(v, 0, 1, fallback))
+	return decimal(100 * r.floatWithin(v, 0, 1, fallback))
 }
 
 func decimal(x float64) scenario.Decimal {
 	return scenario.Decimal(math.Round(x * float64(scenario.One)))
 }
 
-// allocation reads the limits on a container's size.
-func (r *reader) allocation(least int64) scenario.Allocation {
-	var amounts [2]scenario.Resource
-	for i, bound := range []string{"minimum", "maximum"} {
-		amounts[i] = r.amount(bound, "yarn.scheduler."+bound+"-allocation", least, [2]scenario.Resource{{Memory: 1024, Vcores: 1}, {Memory: 8192, Vcores: 4}}[i])
+// The widths of Java's whole numbers.
+const (
+	javaInt  = 32
+	javaLong = 64
+)
+
+var hexadecimal = regexp.MustCompile(`^(-?)0[xX]([0-9a-fA-F]+)$`)
+
+// integer reads a property's whole number, which may be hexadecimal.
+func (r *reader) integer(v *value, bits int, fallback int64) int64 {
+	if v == nil {
+		return fallback
 	}
-	if amounts[0].Memory > amounts[1].Memory || amounts[0].Vcores > amounts[1].Vcores {
-		unit := map[bool]string{true: "-mb", false: "-vcores"}[amounts[0].Memory > amounts[1].Memory]
-		if v := r.get("yarn.scheduler.minimum-allocation"+unit, "yarn.scheduler.maximum-allocation"+unit); v != nil {
-			r.fail(v.place, "the minimum allocation (%d MB, %d vcores) is above the maximum (%d MB, %d vcores)",
-				amounts[0].Memory, amounts[0].Vcores, amounts[1].Memory, amounts[1].Vcores)
+	if match := hexadecimal.FindStringSubmatch(v.text); match != nil {
+		if n, err := strconv.ParseInt(match[1]+match[2], 16, bits); err == nil {
+			return n
 		}
 	}
-	var a scenario.Allocation
-	if amounts[0] != (scenario.Resource{Memory: 1024, Vcores: 1}) {
-		a.MinAllocation = &amounts[0]
-	}
-	if amounts[1] != (scenario.Resource{Memory: 8192, Vcores: 4}) {
-		a.MaxAllocation = &amounts[1]
-	}
-	return a
+	return r.decimalInteger(v, bits, fallback)
 }
 
-// amount reads a pair of keys, of which those of resource types outrank the older ones.
-// No request is below 1, so 0 means the same as 1.
-func (r *reader) amount(bound, older string, least int64, fallback scenario.Resource) scenario.Resource {
-	read := func(kind, suffix string, fallback int64) int64 {
-		return max(1, r.integer(r.get("yarn.resource-types."+kind+"."+bound+"-allocation", older+suffix), least, cluster.MaxAmount>>10, fallback))
+func (r *reader) decimalInteger(v *value, bits int, fallback int64) int64 {
+	n, err := strconv.ParseInt(v.text, 10, bits)
+	if err != nil {
+		r.refuse(v, fmt.Sprintf("a whole number up to %d, with no unit", int64(math.MaxInt64)>>(javaLong-bits)))
+		return fallback
 	}
-	return scenario.Resource{Memory: read("memory-mb", "-mb", fallback.Memory), Vcores: read("vcores", "-vcores", fallback.Vcores)}
+	return n
+}
+
+// milliseconds reads a wait. A negative one is over at once.
+func (r *reader) milliseconds(v *value, bits int, fallback int64) int64 {
+	return min(max(r.integer(v, bits, fallback), 0), year)
+}
+
+func (r *reader) boolean(v *value, fallback bool) bool {
+	switch {
+	case v == nil || v.text == "":
+		return fallback
+	case strings.EqualFold(v.text, "true"):
+		return true
+	case strings.EqualFold(v.text, "false"):
+		return false
+	}
+	r.warn(v.place, "%.40q is neither true nor false, so Hadoop uses %t", v.text, fallback)
+	return fallback
+}
+
+// mebibytesIn holds the units of Hadoop's resources. They are case-sensitive: m is a thousandth of a byte.
+var mebibytesIn = map[string]float64{
+	"": 1, "p": 1e-12 / (1 << 20), "n": 1e-9 / (1 << 20), "u": 1e-6 / (1 << 20), "m": 1e-3 / (1 << 20),
+	"k": 1e3 / (1 << 20), "M": 1e6 / (1 << 20), "G": 1e9 / (1 << 20), "T": 1e12 / (1 << 20), "P": 1e15 / (1 << 20),
+	"Ki": 1.0 / (1 << 10), "Mi": 1, "Gi": 1 << 10, "Ti": 1 << 20, "Pi": 1 << 30,
 }

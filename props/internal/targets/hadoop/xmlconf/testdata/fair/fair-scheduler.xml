@@ -23,5 +23,6 @@
   </queue>
   <queuePlacementPolicy>
     <rule name="specified"/>
+    <rule name="default"/>
   </queuePlacementPolicy>
 </allocations>
