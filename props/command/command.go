@@ -23,6 +23,7 @@ var commands = []struct {
 	{"shrink", "minimize a scenario or a Go fuzz crasher", runShrink},
 	{"pin", "minimize one and file it as a regression", runPin},
 	{"show", "draw a scenario, in the terminal or as a page", runShow},
+	{"explain", "say what each queue of your scheduler configuration gets", runExplain},
 	{"list", "list rules, faults or targets", runList},
 	{"power", "measure how fast each engine finds each fault", runPower},
 	{"serve", "answer the protocol on standard input and output", runServe},

@@ -144,6 +144,9 @@ func (m *fileMaker) capacityChildren(parent, style string, gigabytes int) {
 			maxima = "100|-1|80|50"
 		}
 		m.maybe(capacityFile, key+"maximum-capacity", maxima, "0|150|80%|2w|10|[memory=4096,vcores=1]|[memory=50%,vcores=50%]|[memory=1w,vcores=1w]")
+		if m.oneIn(5 * m.oddOneIn) {
+			m.set(capacityFile, key+"accessible-node-labels.gpu.capacity", m.pick("100|100|40|0|-1"))
+		}
 		m.maybe(capacityFile, key+"disable_preemption", "true|false", "1")
 		m.maybe(capacityFile, key+"state", "RUNNING|running", "STOPPED|DRAINING|on")
 		m.maybe(capacityFile, key+"maximum-allocation-mb", "4096", "999999")
@@ -176,6 +179,7 @@ const (
 func (m *fileMaker) fairScheduler() {
 	m.maybe(siteFile, "yarn.scheduler.increment-allocation-mb", "512", "0|1g")
 	m.maybe(siteFile, "yarn.resource-types.memory-mb.increment-allocation", "256|512Mi|1 Gi|1G", "1GB|512m|-1")
+	m.maybe(siteFile, "yarn.resourcemanager.scheduler.monitor.enable", "false", "true")
 	text := m.element("defaultQueueSchedulingPolicy", "drf|DRF|fair", "fifo|best") +
 		m.element("queueMaxResourcesDefault", usualResources, oddResources) +
 		m.element("queueMaxAppsDefault", "50", "-1|0x10") +

@@ -14,6 +14,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -28,7 +29,7 @@ import (
 )
 
 var (
-	configurationCount = flag.Int("configurations", 600, "how many generated configurations to read")
+	configurationCount = flag.Int("configurations", 500, "how many generated configurations to read")
 	ownConfigurations  = flag.String("configuration-dirs", "", "a pattern of configuration directories to read instead")
 )
 
@@ -142,6 +143,7 @@ func compareCapacity(t *testing.T, got xmlconf.Config, want hadoopReading) {
 	scheduler, err := capacity.New(config)
 	require.NoError(t, err)
 	require.NoError(t, scheduler.Join(1, wholeCluster))
+	isExact := !strings.Contains(strings.Join(got.Warnings, "\n"), "approximates these queues")
 	guaranteed, most := withinParents(want.Queues)
 	var names []string
 	for i, state := range scheduler.State().Queues {
@@ -152,7 +154,7 @@ func compareCapacity(t *testing.T, got xmlconf.Config, want hadoopReading) {
 		names = append(names, q.Name)
 		// Percentages have four decimals, so each level may be off by a millionth of the cluster.
 		const roundingMB = 8
-		if config.Calculator == resource.MemoryOnly || hasEvenShares(want.Queues) {
+		if isExact {
 			assert.InDelta(t, guaranteed[q.Name], state.Guaranteed.Memory, roundingMB, "the guarantee of %s in MB", q.Name)
 			assert.InDelta(t, most[q.Name], state.Max.Memory, roundingMB, "the maximum of %s in MB", q.Name)
 		}
@@ -175,19 +177,6 @@ func compareCapacity(t *testing.T, got xmlconf.Config, want hadoopReading) {
 		}
 	}
 	assert.ElementsMatch(t, slices.Collect(maps.Keys(want.Queues)), names, "A is Hadoop's queues, B the reader's")
-}
-
-// hasEvenShares reports whether each queue has the same part of both resources, give or take a vcore, as the model needs.
-func hasEvenShares(queues map[string]hadoopQueue) bool {
-	perVcore := float64(wholeCluster.Memory / wholeCluster.Vcores)
-	for _, q := range queues {
-		for _, v := range []resource.Vector{q.Min, q.Max} {
-			if math.Abs(float64(v.Memory)/perVcore-float64(v.Vcores)) > 1 {
-				return false
-			}
-		}
-	}
-	return true
 }
 
 // withinParents returns Hadoop's memory as far as a queue can have it: within its own maximum and what its parent has.

@@ -14,6 +14,7 @@ type capacityReader struct {
 	// legacyMode is Hadoop's default, in which siblings cannot mix percentages, weights and amounts.
 	legacyMode        bool
 	smallest, largest resource.Vector
+	labels            map[string][]string // by queue
 }
 
 func (r *reader) capacity(file *element) *scenario.Capacity {
@@ -45,6 +46,7 @@ func (r *reader) capacity(file *element) *scenario.Capacity {
 	if get("root.queues") == nil && !c.createsChildren("root") {
 		r.fail(file.place, "%sroot.queues is not set; expected capacity-scheduler.xml or fair-scheduler.xml", capacityPrefix)
 	}
+	c.labels = c.readLabels()
 	root := c.readQueue("root", file.place, nil)
 	if r.err != nil {
 		return setup

@@ -18,6 +18,7 @@ type capacityQueue struct {
 	// configuredMax is the absolute maximum, its own or an inherited one, or zero.
 	configuredMax amounts
 	stopped       bool
+	labelled      bool
 	preemptionOff bool
 	// parallelApps is the lowest max-parallel-apps here and above.
 	parallelApps int64
@@ -64,6 +65,7 @@ func (c *capacityReader) readQueue(name string, at place, parent *capacityQueue)
 	q.preemptionOff = c.boolean(c.setting(name, "disable_preemption"), q.preemptionOff)
 	q.parallelApps = min(q.parallelApps, max(0, c.maxParallelApps(name)))
 	c.readState(q)
+	c.readLabelCapacities(q)
 	c.checkLargestContainer(name)
 	c.checkMaximumAmounts(q, parent)
 
@@ -209,12 +211,12 @@ func isClassName(text, wrongPackage string) bool {
 const manyApps = 1000
 
 // describeLeaf records whether a leaf takes apps, and how many. The share is its guarantee as a fraction of the cluster.
-func (c *capacityReader) describeLeaf(q *capacityQueue, share float64, labelled bool) {
-	leaf := Leaf{Stopped: q.stopped, Labelled: labelled}
+func (c *capacityReader) describeLeaf(q *capacityQueue, share float64) {
+	leaf := Leaf{Stopped: q.stopped, Labelled: q.labelled}
 	limit := AppLimit{q.parallelApps, "max-parallel-apps"}
 	total, isDerived := c.maxApplications(q, share)
 	// Labelled nodes and children made at run time add to a derived limit.
-	if total.Apps < limit.Apps && (!isDerived || !labelled && !q.dynamic) {
+	if total.Apps < limit.Apps && (!isDerived || !leaf.Labelled && !q.dynamic) {
 		limit = total
 	}
 	if limit.Apps < manyApps {
@@ -248,16 +250,4 @@ func (c *capacityReader) maxApplications(q *capacityQueue, share float64) (limit
 		limit = AppLimit{0, "maximum-applications times minimum-user-limit-percent times user-limit-factor"}
 	}
 	return limit, isDerived
-}
-
-// labelledQueues returns the queues that have a capacity on labelled nodes.
-func (c *capacityReader) labelledQueues() map[string]bool {
-	queues := map[string]bool{}
-	for key, p := range c.properties {
-		queue, rest, ok := strings.Cut(strings.TrimPrefix(key, capacityPrefix), ".accessible-node-labels.")
-		if ok && strings.HasSuffix(rest, ".capacity") && strings.Trim(javaTrim(p.text), "0.") != "" {
-			queues[queue] = true
-		}
-	}
-	return queues
 }

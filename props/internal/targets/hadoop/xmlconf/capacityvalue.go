@@ -47,12 +47,16 @@ func (s capacitySetting) isAbsolute() bool {
 	return s.parts[0].form == absolute && s.parts[1].form == absolute
 }
 
-// amounts is zero unless the setting is absolute and has some memory, as in Hadoop.
+// amounts is zero unless the setting has an amount of memory and no percentage, as in Hadoop.
 func (s capacitySetting) amounts() amounts {
-	if !s.isAbsolute() || s.number() == 0 {
+	vcores := s.parts[resource.Vcores]
+	switch {
+	case s.form() != absolute || s.number() == 0 || vcores.form == percentage:
 		return amounts{}
+	case vcores.form == weight:
+		return amounts{s.number(), 0}
 	}
-	return amounts{s.parts[0].x, s.parts[1].x}
+	return amounts{s.number(), vcores.x}
 }
 
 var (
@@ -169,7 +173,7 @@ func (c *capacityReader) readListed(v *value, text string) capacityPart {
 		c.refuse(v, "a number for each resource, as in [memory=10Gi,vcores=4]")
 	case unit == "%":
 		return capacityPart{percentage, x}
-	case unit == "w" && c.legacyMode && strings.HasSuffix(v.name, ".capacity"):
+	case unit == "w" && c.legacyMode && strings.HasSuffix(v.name, ".capacity") && strings.Count(v.text, "w") > 1:
 		c.fail(v.place, "weights in brackets need %slegacy-queue-mode.enabled set to false", capacityPrefix)
 	case unit == "w" && !c.legacyMode:
 		return capacityPart{weight, x}
@@ -222,22 +226,27 @@ func (c *capacityReader) checkSiblings(parent *capacityQueue, list *value) {
 		}
 	}
 	allowsZero := c.boolean(c.setting(parent.Name, "allow-zero-capacity-sum"), false)
-	if children != percentage {
-		return
+	if children == percentage {
+		strict := own == percentage && !allowsZero
+		c.checkSum(parent, list, "capacity", strict)
+		c.checkLabelSums(parent, list, strict)
 	}
+}
+
+// checkSum requires the children's percentages to total 100 or 0. If it is strict, they total 0 just when the parent has 0.
+func (c *capacityReader) checkSum(parent *capacityQueue, list *value, key string, strict bool) {
 	sum := 0.0
 	for _, child := range parent.children {
 		sum += child.capacity.number()
 	}
-	strict := own == percentage && !allowsZero
 	switch {
 	case math.Abs(sum-100) <= sumTolerance:
 		if strict && parent.capacity.number() == 0 {
-			c.fail(list.place, "%s has a capacity of 0, so its children's must be 0 too, unless its allow-zero-capacity-sum is true: %s",
-				parent.Name, listCapacities(append([]*capacityQueue{parent}, parent.children...)))
+			c.fail(list.place, "the %s of %s is 0, so its children's must be 0 too, unless its allow-zero-capacity-sum is true: %s",
+				key, parent.Name, listCapacities(append([]*capacityQueue{parent}, parent.children...), key))
 		}
 	case sum > sumTolerance || strict && parent.capacity.number() > sumTolerance:
-		c.fail(list.place, "the capacity keys of these queues total %.6g, not 100: %s", sum, listCapacities(parent.children))
+		c.fail(list.place, "the %s keys of these queues total %.6g, not 100: %s", key, sum, listCapacities(parent.children, key))
 	}
 }
 
@@ -276,14 +285,14 @@ func sumOfAmounts(queues []*capacityQueue) (sum amounts) {
 	return sum
 }
 
-func listCapacities(queues []*capacityQueue) string {
+func listCapacities(queues []*capacityQueue, key string) string {
 	const mostListed = 10
 	var listed []string
 	for _, q := range queues[:min(len(queues), mostListed)] {
 		v := q.capacity.value
 		switch {
 		case v == nil:
-			listed = append(listed, fmt.Sprintf("%s 0 (%s%[1]s.capacity is not set)", q.Name, capacityPrefix))
+			listed = append(listed, fmt.Sprintf("%s 0 (%[1]s.%s is not set)", q.Name, key))
 		case isList(v):
 			listed = append(listed, fmt.Sprintf("%s 0 (line %d: %s needs legacy-queue-mode.enabled set to false)", q.Name, v.line, v.text))
 		default:

@@ -39,12 +39,22 @@ func (r *reader) fair(allocations *element) *scenario.Fair {
 			Recheck:     r.milliseconds(get("waitTimeBeforeNextStarvationCheck"), javaLong, 10000),
 		}
 	}
+	r.checkMonitorIsOff()
 	if allocations.doctypeLine > 0 {
 		r.fail(place{allocations.file, allocations.doctypeLine, "DOCTYPE"}, "Hadoop allows none in this file")
 	}
 	f := &fairReader{reader: r, largest: resource.Vector(largest), defaults: scenario.NewFairQueue("root"), queues: map[string]*fairQueue{}}
 	setup.Queues = f.readAllocations(allocations)
 	return setup
+}
+
+// checkMonitorIsOff refuses the capacity scheduler's preemption, unless the site is set up for that scheduler anyway.
+func (r *reader) checkMonitorIsOff() {
+	enable := r.get(monitorPrefix + "enable")
+	usesFair := strings.HasSuffix(textOr(r.get(schedulerClassKey), "FairScheduler"), "FairScheduler")
+	if usesFair && r.boolean(enable, false) && strings.Contains(textOr(r.get(monitorPrefix+"policies"), proportionalPolicy), proportionalPolicy) {
+		r.fail(enable.place, "this starts the capacity scheduler's preemption, which fails with the fair scheduler; set %spreemption instead", fairPrefix)
+	}
 }
 
 func isQueue(e *element) bool { return e.name == "queue" || e.name == "pool" }
@@ -82,7 +92,7 @@ func (f *fairReader) readAllocations(allocations *element) []scenario.FairQueue 
 		case isKnown:
 			read(f, e)
 		default:
-			f.warnOfUnknownElement(e, slices.Sorted(maps.Keys(topElements)))
+			f.warnOfUnknownElement(e, topElementNames, queueElementNames, "inside a <queue>")
 		}
 	}
 	root := f.queue("root", allocations.place)
@@ -117,12 +127,20 @@ func (f *fairReader) warnOfOddities(parent *element) {
 	}
 }
 
-func (f *fairReader) warnOfUnknownElement(e *element, known []string) {
-	if e.name == "include" {
+var (
+	topElementNames   = append(slices.Sorted(maps.Keys(topElements)), "queue")
+	queueElementNames = append(slices.Sorted(maps.Keys(queueElements)), "queue")
+)
+
+func (f *fairReader) warnOfUnknownElement(e *element, knownHere, knownElsewhere []string, elsewhere string) {
+	switch {
+	case e.name == "include":
 		f.warn(e.place, "ignored: Hadoop follows no xi:include in this file")
-		return
+	case slices.Contains(knownElsewhere, e.name):
+		f.warn(e.place, "ignored: Hadoop reads this only %s", elsewhere)
+	default:
+		f.warnOfUnknown(e.place, "element", nearest(e.name, knownHere))
 	}
-	f.warnOfUnknown(e.place, "element here", nearest(e.name, append(known, "queue")))
 }
 
 // content returns a setting's text. Hadoop fails on an element that has none.

@@ -98,7 +98,7 @@ func (f *fairReader) readQueue(q *fairQueue, queue *element) {
 			read(f, q, f.content(e))
 			q.given[e.name] = e
 		default:
-			f.warnOfUnknownElement(e, slices.Sorted(maps.Keys(queueElements)))
+			f.warnOfUnknownElement(e, queueElementNames, topElementNames, "directly inside <allocations>")
 		}
 	}
 	for _, attribute := range slices.Sorted(maps.Keys(queue.attributes)) {

@@ -10,10 +10,11 @@ import (
 )
 
 const (
-	capacityPrefix   = "yarn.scheduler.capacity."
-	preemptionPrefix = "yarn.resourcemanager.monitor.capacity.preemption."
-	fairPrefix       = "yarn.scheduler.fair."
-	monitorPrefix    = "yarn.resourcemanager.scheduler.monitor."
+	capacityPrefix    = "yarn.scheduler.capacity."
+	preemptionPrefix  = "yarn.resourcemanager.monitor.capacity.preemption."
+	schedulerClassKey = "yarn.resourcemanager.scheduler.class"
+	fairPrefix        = "yarn.scheduler.fair."
+	monitorPrefix     = "yarn.resourcemanager.scheduler.monitor."
 )
 
 func isSchedulerKey(name string) bool {

@@ -16,9 +16,8 @@ const hundred = 100 * scenario.One
 type converter struct {
 	*capacityReader
 	// scarce is the resource that containers use up first. The percentages are those of this one.
-	scarce   resource.Kind
-	labelled map[string]bool
-	queues   []scenario.CapacityQueue
+	scarce resource.Kind
+	queues []scenario.CapacityQueue
 	// uneven lists the queues whose share of the other resource is different.
 	uneven []string
 }
@@ -32,7 +31,7 @@ func (c *capacityReader) modelQueues(root *capacityQueue) []scenario.CapacityQue
 		only.Name, only.capacity = "root.default", uniform(nil, percentage, 100)
 		root.children = []*capacityQueue{&only}
 	}
-	v := converter{capacityReader: c, labelled: c.labelledQueues()}
+	v := converter{capacityReader: c}
 	if c.Container.IsZero() {
 		c.Container = c.smallest
 	}
@@ -95,7 +94,7 @@ func (v *converter) addChildren(parent *capacityQueue, exact, rounded share) {
 		if len(q.children) > 0 {
 			v.addChildren(q, shares[i], own)
 		} else {
-			v.describeLeaf(q, max(shares[i].guaranteed, v.fractionOf(q.guaranteed, resource.Memory)), v.labelled[q.Name])
+			v.describeLeaf(q, max(shares[i].guaranteed, v.fractionOf(q.guaranteed, resource.Memory)))
 		}
 	}
 	if unassigned > 0 && (rounded.guaranteed > 0 || parent.Capacity > 0 || unassigned < hundred) {

@@ -159,7 +159,7 @@ func parseFile(path string) (*element, error) {
 }
 
 func (r *reader) checkSchedulerClass() {
-	class, world := r.get("yarn.resourcemanager.scheduler.class"), r.config.World()
+	class, world := r.get(schedulerClassKey), r.config.World()
 	if class != nil && !strings.HasSuffix(strings.ToLower(class.text), world+"scheduler") {
 		r.warn(class.place, "this scheduler may not read %s; Snag runs the %s scheduler", filepath.Base(r.path), world)
 	}
