@@ -2,6 +2,7 @@ package command
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"os"
@@ -23,6 +24,7 @@ Reads tests, without running them, for code that tends to flake. The comment
 
 Examples:
   flakehunt lint ./...
+  flakehunt lint -fix ./...
   flakehunt lint -global=false -tags integration ./...
   go vet -vettool="$(command -v flakehunt)" ./...
 `
@@ -30,6 +32,7 @@ Examples:
 func runLint(ctx context.Context, streams cli.Streams, args []string) (cli.Status, error) {
 	flags := flag.NewFlagSet("flakehunt lint", flag.ContinueOnError)
 	tags := flags.String("tags", "", "build `TAGS`, as for go test")
+	fix := flags.Bool("fix", false, "change the tests, where a warning has a fix")
 	on := map[*analysis.Analyzer]*bool{}
 	for _, check := range lint.Checks() {
 		finds, _, _ := strings.Cut(check.Doc, "\n")
@@ -52,17 +55,34 @@ func runLint(ctx context.Context, streams cli.Streams, args []string) (cli.Statu
 		buildFlags = []string{"-tags=" + *tags}
 	}
 	warnings, err := lint.Run(ctx, checks, buildFlags, patterns)
+	if *fix {
+		err = errors.Join(err, lint.Fix(warnings))
+	}
+	return printWarnings(streams, warnings), err
+}
+
+// printWarnings returns Findings if any warning is not fixed.
+func printWarnings(streams cli.Streams, warnings []lint.Warning) cli.Status {
 	here, _ := os.Getwd() // without it, paths stay absolute
+	status, fixable := cli.Clean, 0
 	for _, w := range warnings {
+		if w.Fixed {
+			w.Message = "fixed: " + w.Message
+		} else {
+			status = cli.Findings
+		}
+		if w.Fixable() && !w.Fixed {
+			fixable++
+		}
 		if short, err := filepath.Rel(here, w.Filename); err == nil {
 			w.Filename = short
 		}
 		fmt.Fprintln(streams.Out, cli.Printable(fmt.Sprintf("%s: %s (%s)", w.Position, w.Message, w.Check)))
 	}
-	if len(warnings) > 0 {
-		return cli.Findings, err
+	if fixable > 0 {
+		fmt.Fprintf(streams.Err, "flakehunt lint -fix can fix %d of these\n", fixable)
 	}
-	return cli.Clean, err
+	return status
 }
 
 // vetTool answers `go vet -vettool`, if that is the caller.

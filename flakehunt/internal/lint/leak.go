@@ -6,6 +6,8 @@ import (
 	"go/types"
 	"regexp"
 	"slices"
+
+	"golang.org/x/tools/go/analysis"
 )
 
 var environment = newCheck("env", `a test changes the environment or working directory and does not restore it
@@ -21,11 +23,11 @@ test files are left alone: those are mostly meant to be shared.`, checkGlobals)
 type leak struct {
 	at         ast.Node
 	what, then string // the state, and the rest of the message
+	fix        analysis.SuggestedFix
 }
 
-// habit is the number of tests that, by all leaving one thing changed, show that
-// their package's way is to set it before each use.
-const habit = 3
+// If this many tests leave one thing changed, their package probably sets it before each use.
+const conventionFrom = 3
 
 func (s source) warnOfLeaks(leaks []leak) {
 	tests := map[string]int{}
@@ -33,8 +35,8 @@ func (s source) warnOfLeaks(leaks []leak) {
 		tests[l.what]++
 	}
 	for _, l := range leaks {
-		if tests[l.what] < habit {
-			s.warn(l.at, "%s stays %s", l.what, l.then)
+		if tests[l.what] < conventionFrom {
+			s.report(l.at, l.fix, "%s stays %s", l.what, l.then)
 		}
 	}
 }
@@ -43,7 +45,7 @@ func checkEnvironment(s source) {
 	var leaks []leak
 	helpers := s.declarations()
 	for _, test := range s.tests() {
-		if s.endsProcess(test) || s.calls(test, "os.Clearenv") { // the second is the same habit
+		if s.endsProcess(test) || s.calls(test, "os.Clearenv") { // such tests set up their whole environment
 			continue
 		}
 		changes := map[string][]*ast.CallExpr{} // by variable; "" is the directory
@@ -60,13 +62,14 @@ func checkEnvironment(s source) {
 			return s.calls(n, "os.Setenv", "os.Unsetenv", "os.Clearenv", "os.Chdir")
 		})
 		for call := range all[*ast.CallExpr](test) {
-			switch name := s.callee(call); {
+			name := s.callee(call)
+			switch {
 			case mayRestore:
-			case name == "os.Chdir" && len(changes[""]) == 1:
-				leaks = append(leaks, leak{call, "the working directory", "changed after this test; use t.Chdir"})
+			case name == "os.Chdir" && len(changes[""]) == 1 && s.text(call.Args[0]) != ".":
+				leaks = append(leaks, leak{call, "the working directory", "changed after this test; use t.Chdir", s.useMethodOfT(test, helpers, call)})
 			case name == "os.Setenv" && s.text(call.Args[0]) != "" && !s.isEmpty(call.Args[1]) &&
-				len(changes[s.format(call.Args[0])]) == 1 && !s.clearsAfter(test, call):
-				leaks = append(leaks, leak{call, s.text(call.Args[0]), "set after this test; use t.Setenv"})
+				len(changes[s.format(call.Args[0])]) == 1 && !s.clearsAfter(test, call) && s.format(call.Args[1]) != "os.Getenv("+s.format(call.Args[0])+")":
+				leaks = append(leaks, leak{call, s.text(call.Args[0]), "set after this test; use t.Setenv", s.useMethodOfT(test, helpers, call)})
 			}
 		}
 	}
@@ -90,12 +93,12 @@ func checkGlobals(s source) {
 		}
 		for target, value := range assigned(test) {
 			v := s.variable(target)
-			if v == nil || v.Pkg() == nil || v.Parent() != v.Pkg().Scope() || s.inTestFile(v.Pos()) || s.isInitial(v, value) {
+			if !isPackageLevel(v) || s.inTestFile(v.Pos()) || s.isInitial(v, value) {
 				continue
 			}
 			if !s.usedElsewhere(test, v, target) &&
 				!s.mayRestore(test, helpers, func(n ast.Node) bool { return s.assigns(n, v) }) {
-				leaks = append(leaks, leak{target, types.ExprString(target), "changed after this test; save it first and restore it with t.Cleanup"})
+				leaks = append(leaks, leak{target, types.ExprString(target), "changed after this test; save it first and restore it with t.Cleanup", s.restoreInCleanup(test, target, v)})
 			}
 		}
 	}
@@ -163,19 +166,7 @@ func (s source) declarations() map[types.Object]*ast.FuncDecl {
 // mayRestore reports whether the test defers something that might undo a change, or uses
 // a function of its package that touches the same state, directly or through others.
 func (s source) mayRestore(test *ast.FuncDecl, helpers map[types.Object]*ast.FuncDecl, touches func(ast.Node) bool) bool {
-	seen := map[*ast.FuncDecl]bool{test: true}
-	var viaHelper func(ast.Node) bool
-	viaHelper = func(root ast.Node) bool {
-		return has(root, func(name *ast.Ident) bool {
-			helper := helpers[s.TypesInfo.Uses[name]]
-			if helper == nil || seen[helper] {
-				return false
-			}
-			seen[helper] = true
-			return touches(helper) || viaHelper(helper)
-		})
-	}
-	return viaHelper(test) || has(test, func(n ast.Node) bool {
+	return s.inHelpers(test, helpers, touches) || has(test, func(n ast.Node) bool {
 		var later ast.Expr
 		switch n := n.(type) {
 		case *ast.DeferStmt:
@@ -187,10 +178,22 @@ func (s source) mayRestore(test *ast.FuncDecl, helpers map[types.Object]*ast.Fun
 			if lastName(n) == "Cleanup" && len(n.Args) == 1 {
 				later = n.Args[0]
 			}
+			if s.mayRegisterCleanup(n) {
+				return true
+			}
 		}
 		return later != nil && (touches(later) || s.isOpaque(later))
 	})
 }
+
+// mayRegisterCleanup reports a call that gives t to another package's function, named as those are that save state.
+func (s source) mayRegisterCleanup(call *ast.CallExpr) bool {
+	callee := s.function(call)
+	return callee != nil && callee.Pkg() != s.Pkg && (saving.MatchString(callee.Name()) || undoing.MatchString(callee.Name())) &&
+		slices.ContainsFunc(call.Args, func(e ast.Expr) bool { return types.TypeString(s.TypesInfo.TypeOf(e), nil) == "*testing.T" })
+}
+
+var saving = regexp.MustCompile(`(?i)save|keep|preserve|isolate|snapshot|sandbox|setup`)
 
 var undoing = regexp.MustCompile(`(?i)reset|restore|revert|unset|clean|clear|teardown`)
 
@@ -201,4 +204,21 @@ func (s source) isOpaque(function ast.Expr) bool {
 	v := s.variable(function)
 	return isResult || v != nil && v.Type().String() != "context.CancelFunc" ||
 		has(function, func(name *ast.Ident) bool { return undoing.MatchString(name.Name) })
+}
+
+// inHelpers reports whether matches holds for a function of the package that the test uses, directly or through others.
+func (s source) inHelpers(test *ast.FuncDecl, helpers map[types.Object]*ast.FuncDecl, matches func(ast.Node) bool) bool {
+	seen := map[*ast.FuncDecl]bool{test: true}
+	var viaHelper func(ast.Node) bool
+	viaHelper = func(root ast.Node) bool {
+		return has(root, func(name *ast.Ident) bool {
+			helper := helpers[s.TypesInfo.Uses[name]]
+			if helper == nil || seen[helper] {
+				return false
+			}
+			seen[helper] = true
+			return matches(helper) || viaHelper(helper)
+		})
+	}
+	return viaHelper(test)
 }

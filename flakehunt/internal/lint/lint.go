@@ -20,7 +20,7 @@ import (
 
 // Checks returns every check. The first line of each one's Doc says what it finds.
 func Checks() []*analysis.Analyzer {
-	return []*analysis.Analyzer{environment, global, mapOrder, port, sleep}
+	return []*analysis.Analyzer{earlyDefer, dirOrder, environment, freePort, global, lateLog, mapOrder, parallel, pipe, port, sleep}
 }
 
 // CalledByVet reports whether args are those that `go vet -vettool` passes.
@@ -32,10 +32,16 @@ func CalledByVet(args []string) bool {
 // ServeVet answers `go vet` and exits.
 func ServeVet() { unitchecker.Main(Checks()...) }
 
-// A Warning is one place that a check objects to.
+// A Warning is one place that a check warns of.
 type Warning struct {
 	token.Position
 	Check, Message string
+	Fixed          bool
+
+	edits []edit
+	// file is the one that was parsed, which differs from Filename after cgo or a //line comment.
+	file     string
+	fileSize int
 }
 
 // Run applies checks to the packages that patterns match, and their tests.
@@ -49,16 +55,19 @@ func Run(ctx context.Context, checks []*analysis.Analyzer, buildFlags, patterns 
 	if len(loaded) == 0 {
 		return nil, fmt.Errorf("no packages match %s", strings.Join(patterns, " "))
 	}
-	var sound []*packages.Package
+	var compiled []*packages.Package
 	var broken []error
 	for _, p := range loaded {
 		if len(p.Errors) == 0 {
-			sound = append(sound, p)
-		} else if first := rootCause(p); !slices.Contains(broken, first) {
+			compiled = append(compiled, p)
+			continue
+		}
+		first := rootCause(p)
+		if !slices.Contains(broken, first) {
 			broken = append(broken, first)
 		}
 	}
-	graph, err := checker.Analyze(checks, sound, nil)
+	graph, err := checker.Analyze(checks, compiled, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -66,16 +75,20 @@ func Run(ctx context.Context, checks []*analysis.Analyzer, buildFlags, patterns 
 	for _, action := range graph.Roots {
 		broken = append(broken, action.Err)
 		for _, d := range action.Diagnostics {
-			warnings = append(warnings, Warning{action.Package.Fset.Position(d.Pos), action.Analyzer.Name, d.Message})
+			files := action.Package.Fset
+			warnings = append(warnings, Warning{
+				Position: files.Position(d.Pos), Check: action.Analyzer.Name, Message: d.Message,
+				edits: editsOf(files, d), file: files.File(d.Pos).Name(), fileSize: files.File(d.Pos).Size(),
+			})
 		}
 	}
 	slices.SortFunc(warnings, func(a, b Warning) int {
 		return cmp.Or(cmp.Compare(a.Filename, b.Filename), cmp.Compare(a.Offset, b.Offset), cmp.Compare(a.Check, b.Check))
 	})
-	return slices.Compact(warnings), errors.Join(broken...)
+	return slices.CompactFunc(warnings, func(a, b Warning) bool { return a.Position == b.Position && a.Message == b.Message }), errors.Join(broken...)
 }
 
-// rootCause prefers the go command's word on a missing import to the type checker's.
+// rootCause prefers the go command's error for a missing import to the type checker's.
 func rootCause(p *packages.Package) error {
 	for _, path := range slices.Sorted(maps.Keys(p.Imports)) {
 		problems := p.Imports[path].Errors

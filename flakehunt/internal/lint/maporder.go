@@ -28,11 +28,11 @@ func checkMapOrder(s source) {
 	}
 	for _, f := range s.testCode() {
 		for call := range all[*ast.CallExpr](f) {
-			if !s.comparesInOrder(call) {
+			if !s.requiresOrder(f, call) {
 				continue
 			}
 			unordered := slices.IndexFunc(call.Args, func(e ast.Expr) bool { return s.isInMapOrder(f, e) })
-			if unordered >= 0 && slices.ContainsFunc(call.Args, func(e ast.Expr) bool { return s.orderMatters(s.valueOf(f, e)) }) {
+			if unordered >= 0 {
 				s.warn(call, "%s is in the order of a range over a map, which varies; sort it first, or compare without order",
 					types.ExprString(call.Args[unordered]))
 			}
@@ -45,7 +45,25 @@ func (s source) returnsMapOrder(f *ast.FuncDecl) bool {
 		return false
 	}
 	last, ok := f.Body.List[len(f.Body.List)-1].(*ast.ReturnStmt)
-	return ok && len(last.Results) > 0 && s.isInMapOrder(f, last.Results[0])
+	sortsLater := has(f, func(deferred *ast.DeferStmt) bool {
+		return has(deferred, func(call *ast.CallExpr) bool { return strings.Contains(strings.ToLower(s.callee(call)), "sort") })
+	})
+	return ok && len(last.Results) > 0 && !sortsLater && s.isInMapOrder(f, last.Results[0])
+}
+
+// requiresOrder reports a comparison with a literal that accepts one order only.
+func (s source) requiresOrder(f *ast.FuncDecl, call *ast.CallExpr) bool {
+	if !s.comparesInOrder(call) || !slices.ContainsFunc(call.Args, func(e ast.Expr) bool { return s.orderMatters(s.valueOf(f, e)) }) {
+		return false
+	}
+	// A condition that compares one variable twice accepts either of two orders.
+	return !has(f, func(condition *ast.BinaryExpr) bool {
+		return contains(condition, call.Pos()) && has(condition, func(other *ast.CallExpr) bool {
+			return other != call && s.comparesInOrder(other) && slices.ContainsFunc(other.Args, func(e ast.Expr) bool {
+				return s.variable(e) != nil && s.mentions(call, s.variable(e))
+			})
+		})
+	})
 }
 
 func (s source) comparesInOrder(call *ast.CallExpr) bool {
@@ -130,7 +148,16 @@ func (s source) appendsEveryTime(loop *ast.RangeStmt, v *types.Var) bool {
 		if !ok || s.variable(assign.Lhs[0]) != v || !s.isCall(assign.Rhs[0], "append") {
 			return false
 		}
-		return !assign.Rhs[0].(*ast.CallExpr).Ellipsis.IsValid()
+		appended := assign.Rhs[0].(*ast.CallExpr)
+		return !appended.Ellipsis.IsValid() && s.usesEntry(loop, appended)
+	})
+}
+
+// usesEntry reports whether e uses a variable of the loop or its body. If not, every order appends the same.
+func (s source) usesEntry(loop *ast.RangeStmt, e ast.Expr) bool {
+	return has(e, func(name *ast.Ident) bool {
+		used := s.TypesInfo.Uses[name]
+		return used != nil && contains(loop, used.Pos())
 	})
 }
 

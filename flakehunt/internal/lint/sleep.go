@@ -16,7 +16,7 @@ its work to be done or its server to be up. On a busy machine it is late.`, chec
 
 func checkSleeps(s source) {
 	for _, f := range s.testCode() {
-		if s.calls(f, "testing/synctest.Test") { // there, a sleep does wait for the others
+		if !s.calls(f, "time.Sleep") || s.mayRunInBubble(f) {
 			continue
 		}
 		for block := range all[*ast.BlockStmt](f) {
@@ -27,6 +27,24 @@ func checkSleeps(s source) {
 			}
 		}
 	}
+}
+
+// mayRunInBubble reports code for testing/synctest, where a sleep does wait for the other goroutines.
+func (s source) mayRunInBubble(f *ast.FuncDecl) bool {
+	const bubble = "testing/synctest.Test"
+	helpers := s.declarations()
+	startsBubble := func(call *ast.CallExpr) bool {
+		helper := helpers[s.function(call)]
+		return s.callee(call) == bubble || helper != nil && s.calls(helper, bubble)
+	}
+	if has(f, startsBubble) {
+		return true
+	}
+	return slices.ContainsFunc(s.Files, func(file *ast.File) bool {
+		return s.inTestFile(file.Pos()) && has(file, func(call *ast.CallExpr) bool {
+			return startsBubble(call) && has(call, func(name *ast.Ident) bool { return s.TypesInfo.Uses[name] == s.TypesInfo.Defs[f.Name] })
+		})
+	})
 }
 
 // checkSleep looks back from a sleep, as far as a statement that really waits, for work that it was meant to cover.
@@ -43,6 +61,9 @@ func (s source) checkSleep(pause ast.Stmt, before, after []ast.Stmt) {
 		_, isGo := start.(*ast.GoStmt)
 		if isGo && has(start, isServerCall) && slices.ContainsFunc(after, func(statement ast.Stmt) bool { return has(statement, isClientCall) }) {
 			s.warn(pause, "sleeping does not ensure that the server is listening; call net.Listen before the go statement, or use httptest")
+			return
+		}
+		if handsOverLock(start) {
 			return
 		}
 		for _, v := range s.writtenLater(start) {
@@ -78,6 +99,18 @@ func isLocking(statement ast.Stmt) bool {
 	})
 }
 
+// handsOverLock reports a goroutine that releases a lock which it did not take, so that taking it waits for the goroutine.
+func handsOverLock(statement ast.Stmt) bool {
+	calls := func(name string) bool {
+		return has(statement, func(call *ast.CallExpr) bool { return lastName(call) == name })
+	}
+	return calls("Unlock") && !calls("Lock")
+}
+
+var failing = regexp.MustCompile(`^(Error|Fatal|Fail|panic)`)
+
+func failsTest(call *ast.CallExpr) bool { return failing.MatchString(lastName(call)) }
+
 var waiting = regexp.MustCompile(`(?i)wait|eventually|retry|poll|until|^(stop|close|shutdown|flush)`)
 
 // waits reports a statement that may block on another goroutine, or poll for it.
@@ -88,8 +121,10 @@ func waits(statement ast.Stmt) (found bool) {
 			return false
 		case *ast.SelectStmt:
 			found = true
-		case *ast.ForStmt, *ast.RangeStmt:
-			found = found || has(n, func(call *ast.CallExpr) bool { return lastName(call) == "Sleep" })
+		case *ast.ForStmt:
+			found = found || n.Post == nil || has(n, isPause)
+		case *ast.RangeStmt:
+			found = found || len(n.Body.List) == 0 || has(n, isPause) // an empty one drains a channel
 		case *ast.UnaryExpr:
 			found = found || n.Op == token.ARROW
 		case *ast.CallExpr:
@@ -98,6 +133,10 @@ func waits(statement ast.Stmt) (found bool) {
 		return !found
 	})
 	return found
+}
+
+func isPause(call *ast.CallExpr) bool {
+	return lastName(call) == "Sleep" || lastName(call) == "Gosched"
 }
 
 var atomicWrite = regexp.MustCompile(`^(Add|Store|Inc)(Int32|Int64|Uint32|Uint64)?$`)
@@ -146,7 +185,7 @@ func (s source) writtenLater(statement ast.Stmt) (written []*types.Var) {
 }
 
 // expectsChange reports an assertion that v has left its zero value. A check that
-// nothing has happened yet is the one fair use of a sleep: lateness cannot fail it.
+// nothing has happened yet is a correct use of a sleep: a late goroutine cannot fail it.
 func (s source) expectsChange(statement ast.Stmt, v *types.Var) bool {
 	againstSomething := func(operands ...ast.Expr) bool {
 		return slices.ContainsFunc(operands, func(e ast.Expr) bool { return s.mentions(e, v) }) &&
@@ -154,6 +193,9 @@ func (s source) expectsChange(statement ast.Stmt, v *types.Var) bool {
 	}
 	switch statement := statement.(type) {
 	case *ast.IfStmt:
+		if !has(statement.Body, failsTest) || slices.ContainsFunc(statement.Body.List, waits) {
+			return false
+		}
 		switch failsIf := ast.Unparen(statement.Cond).(type) {
 		case *ast.UnaryExpr:
 			return failsIf.Op == token.NOT && againstSomething(failsIf.X)

@@ -1,6 +1,8 @@
 package lint
 
 import (
+	"bytes"
+	"fmt"
 	"go/ast"
 	"go/constant"
 	"go/printer"
@@ -33,6 +35,11 @@ func newCheck(name, doc string, run func(source), facts ...analysis.Fact) *analy
 }
 
 func (s source) warn(at ast.Node, format string, args ...any) {
+	s.report(at, analysis.SuggestedFix{}, format, args...)
+}
+
+// report is warn with a fix, which may be empty.
+func (s source) report(at ast.Node, fix analysis.SuggestedFix, format string, args ...any) {
 	line := s.Fset.Position(at.Pos()).Line
 	for _, file := range s.Files {
 		if !contains(file, at.Pos()) {
@@ -48,7 +55,30 @@ func (s source) warn(at ast.Node, format string, args ...any) {
 			}
 		}
 	}
-	s.ReportRangef(at, format, args...)
+	d := analysis.Diagnostic{Pos: at.Pos(), End: at.End(), Message: fmt.Sprintf(format, args...)}
+	if len(fix.TextEdits) > 0 {
+		d.SuggestedFixes = []analysis.SuggestedFix{fix}
+	}
+	s.Report(d)
+}
+
+// deleteStatement removes the statement's whole line if nothing else is on it.
+func (s source) deleteStatement(statement ast.Stmt) analysis.TextEdit {
+	file := s.Fset.File(statement.Pos())
+	line := file.PositionFor(statement.Pos(), false).Line
+	text, err := s.ReadFile(file.Name())
+	if err != nil || len(text) != file.Size() || line == file.LineCount() {
+		return replace(statement.Pos(), statement.End(), "")
+	}
+	from, to := file.LineStart(line), file.LineStart(line+1)
+	if len(bytes.TrimSpace(text[file.Offset(from):file.Offset(to)])) != int(statement.End()-statement.Pos()) {
+		return replace(statement.Pos(), statement.End(), "")
+	}
+	return replace(from, to, "")
+}
+
+func isPackageLevel(v *types.Var) bool {
+	return v != nil && v.Pkg() != nil && v.Parent() == v.Pkg().Scope()
 }
 
 func contains(n ast.Node, pos token.Pos) bool { return n.Pos() <= pos && pos < n.End() }
@@ -91,11 +121,22 @@ func (s source) functions() iter.Seq[*ast.FuncDecl] {
 	}
 }
 
-// testCode lists the functions of test files, except examples and benchmarks, which a hunt may never run.
+// testCode lists the functions of test files, except examples, benchmarks and tests that always skip.
 func (s source) testCode() []*ast.FuncDecl {
 	return slices.DeleteFunc(slices.Collect(s.functions()), func(f *ast.FuncDecl) bool {
-		return !s.inTestFile(f.Pos()) || strings.HasPrefix(f.Name.Name, "Example") ||
+		return !s.inTestFile(f.Pos()) || strings.HasPrefix(f.Name.Name, "Example") || s.alwaysSkips(f) ||
 			slices.ContainsFunc(f.Type.Params.List, func(p *ast.Field) bool { return types.ExprString(p.Type) == "*testing.B" })
+	})
+}
+
+func (s source) alwaysSkips(f *ast.FuncDecl) bool {
+	return slices.ContainsFunc(f.Body.List, func(statement ast.Stmt) bool {
+		expression, ok := statement.(*ast.ExprStmt)
+		if !ok {
+			return false
+		}
+		call, ok := expression.X.(*ast.CallExpr)
+		return ok && strings.HasPrefix(s.callee(call), "(*testing.common).Skip")
 	})
 }
 

@@ -49,3 +49,19 @@ func TestMain(m *testing.M) {
 	os.Setenv("MODE", "fast")
 	m.Run()
 }
+
+func TestChangesNothing(t *testing.T) {
+	os.Setenv("PATH", os.Getenv("PATH"))
+	os.Chdir(".")
+}
+
+func TestChecksTheError(t *testing.T) {
+	if err := os.Setenv("LEVEL", "2"); err != nil { // want "LEVEL stays set"
+		t.Fatal(err)
+	}
+}
+
+func TestHasNoFixWithParallelSubtests(t *testing.T) {
+	os.Setenv("COLOUR", "red") // want "COLOUR stays set"
+	t.Run("", func(t *testing.T) { t.Parallel() })
+}

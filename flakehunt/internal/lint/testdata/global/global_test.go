@@ -40,6 +40,6 @@ func TestShadows(t *testing.T) {
 	limit = limit + 1
 }
 
-func TestHabit1(t *testing.T) { os.Stdin = os.Stderr }
-func TestHabit2(t *testing.T) { os.Stdin = os.Stderr }
-func TestHabit3(t *testing.T) { os.Stdin = os.Stderr }
+func TestConvention1(t *testing.T) { os.Stdin = os.Stderr }
+func TestConvention2(t *testing.T) { os.Stdin = os.Stderr }
+func TestConvention3(t *testing.T) { os.Stdin = os.Stderr }

@@ -28,3 +28,16 @@ func TestOrderCannotMatter(t *testing.T) {
 	_ = slices.Equal(Keys(ages), []string{"ann"})
 	_ = slices.Equal(slices.Collect(maps.Values(ages)), []int{1, 1})
 }
+
+func TestAcceptsEitherOrder(t *testing.T) {
+	names := Keys(ages)
+	_ = slices.Equal(names, []string{"ann", "bob"}) || slices.Equal(names, []string{"bob", "ann"})
+}
+
+func TestOnlyCounts(t *testing.T) {
+	var counts []int
+	for range ages {
+		counts = append(counts, len(counts))
+	}
+	_ = slices.Equal(counts, []int{0, 1})
+}

@@ -33,3 +33,24 @@ func TestIgnored(t *testing.T) {
 func serve(b *testing.B) { net.Listen("tcp", address) }
 
 func Example() { net.Listen("tcp", address) }
+
+func TestMayFail(t *testing.T) {
+	if _, err := net.Listen("tcp", "192.0.2.1:80"); err == nil {
+		t.Fatal("listened on an address that is not ours")
+	}
+	_, err := net.Listen("tcp", ":5353")
+	if err != nil {
+		t.Skip("the port is taken")
+	}
+	if _, err := net.Listen("tcp", ":8080"); err != nil {
+		net.Listen("tcp", ":0")
+	}
+	if _, err := net.Listen("tcp", ":8081"); err != nil { // want "port 8081"
+		t.Fatal(err)
+	}
+}
+
+func TestNeverRuns(t *testing.T) {
+	t.Skip("by hand only")
+	net.Listen("tcp", address)
+}

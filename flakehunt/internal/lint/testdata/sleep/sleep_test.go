@@ -2,6 +2,7 @@ package sleep
 
 import (
 	"net"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
@@ -77,6 +78,38 @@ func TestCallbackMayBeSynchronous(t *testing.T) {
 	throttle(func() { calls++ })()
 	time.Sleep(time.Millisecond)
 	if calls != 1 {
+		t.Fail()
+	}
+}
+
+func TestBodyInABubble(t *testing.T) { synctest.Test(t, bubbleBody) }
+
+func bubbleBody(t *testing.T) {
+	done := false
+	go func() { done = true }()
+	time.Sleep(time.Millisecond)
+	if !done {
+		t.Fail()
+	}
+}
+
+func TestLatenessIsNoFailure(t *testing.T) {
+	var done atomic.Bool
+	go func() { done.Store(true) }()
+	time.Sleep(time.Millisecond)
+	if !done.Load() {
+		t.Skip("too slow today")
+	}
+}
+
+func TestLockWaits(t *testing.T) {
+	var mu sync.Mutex
+	done := false
+	mu.Lock()
+	go func() { done = true; mu.Unlock() }()
+	time.Sleep(time.Millisecond)
+	mu.Lock()
+	if !done {
 		t.Fail()
 	}
 }
