@@ -14,7 +14,7 @@ var (
 )
 
 func fhWall() int64 {
-	sec, nsec, _ := time_now()
+	sec, nsec, _ := fhTimeNow()
 	return sec*1e9 + int64(nsec)
 }
 
@@ -58,7 +58,7 @@ func fhCurrentClock() *fhClock {
 }
 
 func fhNow() (sec int64, nsec int32, mono int64) {
-	sec, nsec, mono = time_now()
+	sec, nsec, mono = fhTimeNow()
 	if fh.clock == 0 && !fh.trace {
 		return sec, nsec, mono
 	}

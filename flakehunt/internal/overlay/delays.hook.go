@@ -58,7 +58,7 @@ func fhLateness(kind int, at *fhPlace, onMutex bool) (late int64) {
 		}
 	}
 	for late > 0 && kind != fhTimer {
-		latest, wake := fhLatestWake.Load(), nanotime()+late
+		latest, wake := fhLatestWake.Load(), fhNanotime()+late
 		if wake <= latest || fhLatestWake.CompareAndSwap(latest, wake) {
 			break
 		}
@@ -76,7 +76,7 @@ func fhWaitForDelayed() {
 	const timeToAct = 2e6
 	wake := fhLatestWake.Load()
 	if wake != 0 {
-		fhStockSleep(wake + timeToAct - nanotime())
+		fhStockSleep(wake + timeToAct - fhNanotime())
 	}
 }
 
@@ -94,10 +94,20 @@ func fhPause(kind int, onMutex bool) {
 }
 
 //go:linkname fhPauseBefore
-func fhPauseBefore(onMutex bool) { fhPause(fhBefore, onMutex) }
+func fhPauseBefore(onMutex bool) {
+	fhPause(fhBefore, onMutex)
+	if fhInterleaving {
+		fhYieldAtSite(fhBeforeSync)
+	}
+}
 
 //go:linkname fhPauseAfter
-func fhPauseAfter(onMutex bool) { fhPause(fhAfter, onMutex) }
+func fhPauseAfter(onMutex bool) {
+	fhPause(fhAfter, onMutex)
+	if fhInterleaving {
+		fhYieldAtSite(fhAfterSync)
+	}
+}
 
 //go:linkname fhTimerLateness
 func fhTimerLateness() int64 {
@@ -122,7 +132,7 @@ func fhSpawn(fn *funcval, pc uintptr) {
 	if fhMayDelay() {
 		childLate, parentLate = fhLateness(fhGo, &at, false), fhLateness(fhAfter, &at, false)
 	}
-	gp.fh.childID = fhChildID(&at)
+	gp.fh.childID, gp.fh.childPC = fhChildID(&at), at.pc
 	if childLate == 0 {
 		fhStockSpawn(fn, pc)
 	} else {
@@ -130,7 +140,10 @@ func fhSpawn(fn *funcval, pc uintptr) {
 		systemstack(func() { child = newproc1(fn, gp, pc, true, waitReasonSleep) })
 		wake := new(timer)
 		wake.init(goroutineReady, child)
-		wake.reset(nanotime()+childLate, 0)
+		wake.reset(fhNanotime()+childLate, 0)
 	}
 	fhStockSleep(parentLate)
+	if fhInterleaving {
+		fhYieldAtSite(fhAfterSync)
+	}
 }

@@ -14,6 +14,11 @@ type fhGoroutine struct {
 	childID  uint64  // for the go statement under way
 	children uint64
 	streams  fhStreams
+
+	// Under the interleave source.
+	childPC uintptr // the site of the go statement under way
+	timers  uint64  // set in a synctest bubble
+	turns   fhTurns
 }
 
 // fhTest is one run of a test or subtest.
@@ -25,6 +30,10 @@ type fhTest struct {
 	pending atomic.Int32 // delays still to come
 	// A test that counts allocations gets no delays, since a delay allocates a timer.
 	countsAllocations atomic.Bool
+
+	// Under the interleave source.
+	madeLate       int64
+	describedSteps int
 
 	mu      mutex
 	streams fhStreams // for draws shared by its goroutines
@@ -55,7 +64,11 @@ func fhOnGoroutineStart(child, parent *g) {
 		p.children++
 		c.id = fhMix(p.id, p.children) | 1
 	}
-	p.childID = 0
+	if fhInterleaving {
+		c.childPC, c.timers = 0, 0
+		fhStartTurns(child, p.childPC)
+	}
+	p.childID, p.childPC = 0, 0
 }
 
 // fhChildID is the id of the goroutine that the caller is about to start.
@@ -64,25 +77,28 @@ func fhChildID(at *fhPlace) uint64 {
 	return fhMix(state.id, state.streams.next(fhGo, at)) | 1
 }
 
-// fhTimerParent returns the test and id for the function of a time.AfterFunc. The id is 0 if the caller belongs to no test.
+// fhTimerParent returns the test, id and site for the function of a time.AfterFunc. The id is 0 if the caller belongs to no test.
 //
 //go:linkname fhTimerParent
-func fhTimerParent() (test unsafe.Pointer, id uint64) {
+func fhTimerParent() (test unsafe.Pointer, id uint64, site uintptr) {
 	state := &getg().fh
 	if !fhActive() || state.test == nil || state.test.countsAllocations.Load() {
-		return nil, 0
+		return nil, 0, 0
 	}
 	var at fhPlace
 	fhLocate(&at)
-	return unsafe.Pointer(state.test), fhChildID(&at)
+	return unsafe.Pointer(state.test), fhChildID(&at), at.pc
 }
 
 // fhOnTimerFuncStart gives each firing of a timer an id of its own, or they would all draw the same numbers.
 //
 //go:linkname fhOnTimerFuncStart
-func fhOnTimerFuncStart(test unsafe.Pointer, id uint64, firings *uint32) {
+func fhOnTimerFuncStart(test unsafe.Pointer, id uint64, site uintptr, firings *uint32) {
 	state := &getg().fh
 	state.test, state.id = (*fhTest)(test), fhMix(id, uint64(atomic.Xadd(firings, 1)))|1
+	if fhInterleaving {
+		fhRestartTurns(site)
+	}
 }
 
 // fhBeginTest derives the goroutine's id from its test's name, so that a seed means the same alone as among others.
@@ -111,6 +127,9 @@ func fhBeginTest(name string, level int) {
 	fhAssignDelays(test, fhHash(name))
 	state.streams.reset()
 	state.id, state.test, state.children = test.id, test, 0
+	if fhInterleaving {
+		fhRestartTurns(0)
+	}
 }
 
 // fhStableNameHash hashes a name as far as its first long number. That may be the time

@@ -5,20 +5,20 @@ package time
 import "unsafe"
 
 //go:linkname fhTimerParent runtime.fhTimerParent
-func fhTimerParent() (test unsafe.Pointer, id uint64)
+func fhTimerParent() (test unsafe.Pointer, id uint64, site uintptr)
 
 //go:linkname fhOnTimerFuncStart runtime.fhOnTimerFuncStart
-func fhOnTimerFuncStart(test unsafe.Pointer, id uint64, firings *uint32)
+func fhOnTimerFuncStart(test unsafe.Pointer, id uint64, site uintptr, firings *uint32)
 
 // fhWrapAfterFunc makes f's goroutine a descendant of the caller, as a go statement would.
 func fhWrapAfterFunc(f func()) func() {
-	test, id := fhTimerParent()
+	test, id, site := fhTimerParent()
 	if id == 0 || f == nil {
 		return f
 	}
 	firings := new(uint32)
 	return func() {
-		fhOnTimerFuncStart(test, id, firings)
+		fhOnTimerFuncStart(test, id, site, firings)
 		f()
 	}
 }

@@ -27,6 +27,10 @@ func in(file, anchor, replacement string) patch {
 	return patch{file: file, anchor: anchor, replacement: replacement, last: math.MaxInt}
 }
 
+func atEach(file string, pattern *regexp.Regexp, replacement string) patch {
+	return patch{file: file, pattern: pattern, replacement: replacement, last: math.MaxInt}
+}
+
 func (p patch) since(minor int) patch { p.first = minor; return p }
 func (p patch) until(minor int) patch { p.last = minor; return p }
 
@@ -52,6 +56,18 @@ type imports map[string][]string
 type patchSet struct {
 	patches []patch
 	imports imports
+}
+
+// join makes one set of several.
+func join(sets ...patchSet) patchSet {
+	joined := patchSet{imports: imports{}}
+	for _, set := range sets {
+		joined.patches = append(joined.patches, set.patches...)
+		for pkg, declarations := range set.imports {
+			joined.imports[pkg] = append(joined.imports[pkg], declarations...)
+		}
+	}
+	return joined
 }
 
 // library is a standard library with the patches applied so far.

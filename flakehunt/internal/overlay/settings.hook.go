@@ -91,6 +91,10 @@ func fhInit() {
 	_, file, _, _ := Caller(0)
 	fh.goroot = file[:len(file)-len("runtime/flakehunt_settings.go")]
 	fhFrames, fhWords = fhNew[[1 << 16]fhFrame](), fhNew[[1 << 18]fhWord]()
+	if fhInterleaving {
+		fhSeedOtherDraws()
+		fhStartVirtualTime()
+	}
 	fhStartClock()
 	fh.on = true
 }
@@ -117,5 +121,28 @@ func fhSet(key string, n [4]uint64) {
 		fh.split, fh.other = int(n[0]), n[1]
 	case "site":
 		fh.chosen = append(fh.chosen, uint32(n[0]))
+	case "interleave":
+		fhInterleaving, fhOrder.seed = true, n[0]
+	case "forced":
+		fhOrder.forced = n[0] != 0
+	case "switch":
+		fhOrder.switches = append(fhOrder.switches, fhSwitch{goroutine: uint32(n[0]), turn: uint32(n[1]), to: uint32(n[2]), late: int64(n[3])})
+	case "late":
+		fhOrder.mostLate = int64(n[0])
+	case "realtime":
+		fhTime.real = n[0] != 0
+	case "leaks":
+		fhDrain.wanted = n[0] != 0
+	case "steps":
+		fhSteps.limit = int(n[0])
+	}
+}
+
+// fhSeedOtherDraws gives the interleaving's seed to the draws that have none, or a run could not be repeated.
+func fhSeedOtherDraws() {
+	for kind, seed := range fh.seeds {
+		if seed == 0 {
+			fh.seeds[kind] = fhOrder.seed
+		}
 	}
 }

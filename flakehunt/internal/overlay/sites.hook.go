@@ -9,13 +9,14 @@ import (
 
 // What a return address passes through, innermost inlined call first.
 const (
-	fhKnown      = 1 << iota
-	fhOwnCode    // the user's own code
-	fhDependency // a dependency
-	fhStop       // the testing package or the collector, before either of those
-	fhViaSync    // sync, context or io, before either of those
-	fhViaOther   // another standard package than those, time and runtime, before either of those
-	fhFlags      = 1<<iota - 1
+	fhKnown        = 1 << iota
+	fhOwnCode      // the user's own code
+	fhDependency   // a dependency
+	fhStop         // the testing package or the collector, before either of those
+	fhViaSync      // sync, context or io, before either of those
+	fhViaOther     // another standard package than those, time and runtime, before either of those
+	fhViaCollector // the collector or a stop of the world, before either of those
+	fhFlags        = 1<<iota - 1
 )
 
 // fhFrame caches what one return address means.
@@ -72,12 +73,15 @@ func fhStandardFlags(function string) uint64 {
 	case "runtime":
 		// The collector starts on the user's goroutine and receives on a channel while it holds its semaphores.
 		if fhHasPrefix(name, "gc") || fhHasPrefix(name, "GC") || fhHasPrefix(name, "mallocgc") {
-			return fhStop
+			return fhStop | fhViaCollector
+		}
+		if name == "semacquire" || fhHasPrefix(name, "stopTheWorld") {
+			return fhViaCollector
 		}
 		return 0
 	case "time":
 		return 0
-	case "sync", "context", "io":
+	case "sync", "sync/atomic", "context", "io":
 		return fhViaSync
 	}
 	return fhViaOther

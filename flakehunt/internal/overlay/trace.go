@@ -23,6 +23,8 @@ type Trace struct {
 	Reads []vary.Visit
 	// Crashed is the test that a panicking or exiting goroutine descended from, traced or not.
 	Crashed string
+	// Interleaving is what the scheduler reported, under the interleave source.
+	Interleaving Interleaving
 
 	index                   map[visitKey]int
 	bound, listened, dialed []string
@@ -49,6 +51,8 @@ func (t *Trace) Add(record string) {
 		t.listened = remember(t.listened, port(fields[2]))
 	case tag == "dial" && len(fields) == 3 && !slices.Contains(t.listened, port(fields[2])) && len(t.listened) < maxAddresses:
 		t.dialed = remember(t.dialed, fields[2])
+	default:
+		t.Interleaving.add(fields)
 	}
 }
 

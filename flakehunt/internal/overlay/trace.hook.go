@@ -11,10 +11,13 @@ type fhRecord struct {
 	n     int
 }
 
-func (r *fhRecord) begin(tag string) {
+var fhRecordDescriptor int32 = 2
+
+func (r *fhRecord) begin(tag string) { r.beginIn(tag, getg().fh.test) }
+
+func (r *fhRecord) beginIn(tag string, test *fhTest) {
 	r.n = copy(r.bytes[:], "\x16~")
 	r.n += copy(r.bytes[r.n:], tag)
-	test := getg().fh.test
 	if test != nil {
 		r.text(test.name)
 	} else {
@@ -30,8 +33,8 @@ func (r *fhRecord) text(s string) {
 
 func (r *fhRecord) number(n int) {
 	var digits [20]byte
-	written := itoa(digits[:], uint64(n))
-	r.text(unsafe.String(&written[0], len(written)))
+	r.text("")
+	r.n += copy(r.bytes[r.n:len(r.bytes)-1], itoa(digits[:], uint64(n)))
 }
 
 func (r *fhRecord) line(pc uintptr) {
@@ -45,7 +48,7 @@ func (r *fhRecord) line(pc uintptr) {
 
 func (r *fhRecord) end() {
 	r.bytes[r.n] = '\n'
-	write(2, noescape(unsafe.Pointer(&r.bytes)), int32(r.n+1))
+	write(uintptr(fhRecordDescriptor), noescape(unsafe.Pointer(&r.bytes)), int32(r.n+1))
 }
 
 // fhTraceVisit reports a test's first pass through a site. Where the count matters it

@@ -1,0 +1,5 @@
+//go:build ignore && !race
+
+package runtime
+
+func fhRaceErrors() int { return 0 }
