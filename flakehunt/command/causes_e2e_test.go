@@ -17,6 +17,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/snag/snag/flakehunt/internal/report"
+	"github.com/snag/snag/flakehunt/internal/vary"
 	"github.com/snag/snag/internal/cli"
 )
 
@@ -24,7 +25,7 @@ const causesModule = "../testdata/causes"
 
 // planted is what a fixture's blame comments say about one test.
 type planted struct {
-	cause    report.Cause
+	cause    vary.Cause
 	partners []string
 	lines    []string
 }
@@ -41,7 +42,7 @@ func plantedIn(t *testing.T, module string, packages ...string) map[string]*plan
 		require.NoError(t, err)
 		for i, line := range strings.Split(string(text), "\n") {
 			if parts := blameComment.FindStringSubmatch(line); parts != nil && slices.Contains(packages, "./"+path.Dir(file)) {
-				flakes[parts[1]] = cmp.Or(flakes[parts[1]], &planted{cause: report.Cause(parts[2]), partners: strings.Fields(parts[3])})
+				flakes[parts[1]] = cmp.Or(flakes[parts[1]], &planted{cause: vary.Cause(parts[2]), partners: strings.Fields(parts[3])})
 				flakes[parts[1]].lines = append(flakes[parts[1]].lines, fmt.Sprintf("%s:%d", file, i+1))
 			}
 		}

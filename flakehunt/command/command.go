@@ -4,6 +4,7 @@ package command
 import (
 	"context"
 	"flag"
+	"fmt"
 	"os"
 	"path/filepath"
 
@@ -33,7 +34,11 @@ func dispatch(ctx context.Context, streams cli.Streams, args []string) (cli.Stat
 // parseGoTest reads a command line that may hold any of `go test`'s flags, and returns its operands.
 func parseGoTest(flags *flag.FlagSet, goFlags *goflags.Flags, args []string, help string, streams cli.Streams) ([]string, error) {
 	goFlags.Register(flags)
-	return cli.Parse(flags, goFlags.CutArgs(args), help, streams.Out)
+	operands, err := cli.Parse(flags, goFlags.CutArgs(args), help, streams.Out)
+	for _, ignored := range goFlags.Ignored {
+		fmt.Fprintf(streams.Err, "warning: %s is ignored: flakehunt writes no profiles\n", ignored)
+	}
+	return operands, err
 }
 
 // openToolchain finds the go command's settings, and completes the flags from them.

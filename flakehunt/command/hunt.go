@@ -2,21 +2,18 @@ package command
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"flag"
 	"fmt"
-	"os"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/snag/snag/flakehunt/internal/build"
-	"github.com/snag/snag/flakehunt/internal/changed"
-	"github.com/snag/snag/flakehunt/internal/cilog"
 	"github.com/snag/snag/flakehunt/internal/goflags"
 	"github.com/snag/snag/flakehunt/internal/hunt"
-	"github.com/snag/snag/flakehunt/internal/merge"
+	"github.com/snag/snag/flakehunt/internal/report"
+	"github.com/snag/snag/flakehunt/internal/runner"
+	"github.com/snag/snag/flakehunt/internal/runner/gotest"
 	"github.com/snag/snag/flakehunt/internal/vary"
 	"github.com/snag/snag/internal/cli"
 )
@@ -30,88 +27,102 @@ names the cause and the line, and gives a command that brings the failure back.
 go test's build and test flags (-run, -skip, -tags, -short, -timeout, ...) keep
 their meaning. Packages default to ./...
 
-Exit status: 0 nothing found, 1 findings, 2 could not hunt, 130 interrupted.
+Exit status: 0 nothing found, 1 findings, 2 something was not tested, 130 interrupted.
 
 Examples:
   flakehunt -count=100
   flakehunt -run TestQuota -vary clock,tz ./plan
-  flakehunt -count=1000 -budget 5m -changed origin/main -html flakes.html
+  flakehunt -budget 5m -changed origin/main -html flakes.html
   flakehunt -from last-night.log
 `
 
-// huntFlags are a hunt's command line.
+// huntFlags are a Go hunt's command line.
 type huntFlags struct {
-	hunt.Options
-	outputs
+	sharedFlags
+	goFlags   goflags.Flags
+	processes int
+	hang      time.Duration
+
 	from, changed string
 	version       bool
 }
 
 func (h *huntFlags) register(flags *flag.FlagSet) {
-	h.outputs.register(flags)
-	flags.IntVar(&h.Count, "count", 100, "run each package `N` times")
-	flags.DurationVar(&h.Budget, "budget", 0, "stop after this `TIME` in all, a third of it kept for diagnosis when needed")
-	flags.BoolVar(&h.FailFast, "failfast", false, "diagnose the first failure at once, then stop")
-	flags.DurationVar(&h.Hang, "hang", 0, "a test running for this `TIME` is hung (default: judged from its other runs)")
-	flags.DurationVar(&h.Delay, "delay", vary.DefaultDelay, "the most `TIME` that schedule adds to one test")
-	flags.Var(&h.Memory, "memory", "cap some runs' memory at `SIZE`, such as 512MB")
-	flags.IntVar(&h.Processes, "p", 0, "run `N` processes at once (default: enough to keep the cores busy)")
-	flags.Var(&h.Shard, "shard", "do only share `I/N` of the runs, I from 0; needs -seed")
-	flags.StringVar(&h.Seed, "seed", "", "any `TEXT`; it decides every run's conditions (default: random)")
+	h.sharedFlags.register(flags, vary.Default())
+	plan := &h.options.Plan
+	flags.Var(&sourcesFlag{options: &h.options}, "vary", "the `SOURCES` to vary, all or none (default: all)")
+	flags.DurationVar(&h.hang, "hang", 0, "a test running for this `TIME` is hung (default: judged from its other runs)")
+	flags.DurationVar(&plan.Delay, "delay", vary.DefaultDelay, "the most `TIME` that schedule adds to one test")
+	flags.Var(&plan.Memory, "memory", "cap some runs' memory at `SIZE`, such as 512MB")
+	flags.IntVar(&h.processes, "p", 0, "run `N` processes at once (default: enough to keep the cores busy)")
 	flags.StringVar(&h.from, "from", "", "hunt what failed in this CI `LOG`")
 	flags.StringVar(&h.changed, "changed", "", "hunt only packages affected by the change since this git `REF`")
 	flags.BoolVar(&h.version, "version", false, "print what was built")
-	flags.Func("vary", "the `SOURCES` to vary, or none (default: all of "+vary.All().String()+")", func(text string) (err error) {
-		h.Vary, err = vary.ParseSources(text)
-		h.VaryGiven = true
-		return err
-	})
-	flags.Func("date", "the `DAY` near which clock instants lie, as 2026-03-01 (default: today)", func(text string) (err error) {
-		if h.Date, err = time.Parse(time.DateOnly, text); err != nil || h.Date.Year() < 1973 || h.Date.Year() > 2190 {
-			return errors.New("want a day from 1973 to 2190, such as 2026-03-01")
-		}
-		return nil
-	})
 }
 
-// settle checks the flags against each other, and fills in the defaults that depend on others.
-func (h *huntFlags) settle(flags *flag.FlagSet) error {
+func sourcesHelp() string {
+	help := "\nSources:\n"
+	for _, source := range vary.All() {
+		help += fmt.Sprintf("  %-10s %s\n", source, source.Doc)
+	}
+	return help
+}
+
+func (h *huntFlags) complete(flags *flag.FlagSet) error {
+	plan, named, json := &h.options.Plan, h.options.Named, h.outputs.json
 	switch {
-	case h.Count < 1 || cli.Given(flags, "p") && h.Processes < 1:
-		return errors.New("-count and -p must be at least 1")
-	case h.Processes > 4096:
+	case cli.Given(flags, "p") && h.processes < 1:
+		return errors.New("-p must be at least 1")
+	case h.processes > 4096:
 		return errors.New("-p is limited to 4096")
-	case h.Budget < 0 || h.Hang < 0 || h.Delay < 0:
-		return errors.New("-budget, -hang and -delay must not be negative")
-	case h.Shard.Of > 0 && h.Seed == "":
-		return errors.New("-shard needs -seed, the same on every machine")
-	case h.Shard.Of > h.Count:
-		return fmt.Errorf("%d shards cannot share %d runs: raise -count", h.Shard.Of, h.Count)
-	case h.Vary.Has(vary.Memory) && h.Memory == 0:
+	case h.hang < 0 || plan.Delay < 0:
+		return errors.New("-hang and -delay must not be negative")
+	case named.Has(vary.Memory) && plan.Memory == 0:
 		return errors.New("-vary memory needs -memory, the cap")
-	case strings.HasSuffix(h.json, "...") || strings.HasPrefix(h.json, "-") && h.json != "-":
-		return fmt.Errorf("-json takes a file here, unlike go test's, and %s does not look like one; use -json - for stdout", h.json)
+	case named.Has(vary.Schedule) && plan.Delay == 0:
+		return errors.New("-vary schedule needs a -delay above 0")
+	case strings.HasSuffix(json, "...") || strings.HasPrefix(json, "-") && json != "-":
+		return fmt.Errorf("-json takes a file here, unlike go test's, and %s does not look like one; use -json - for stdout", json)
 	}
-	if !h.VaryGiven {
-		h.Vary = vary.All()
+	if plan.Memory == 0 {
+		plan.Vary = plan.Vary.Without(vary.Memory)
 	}
-	if h.Memory == 0 {
-		h.Vary = h.Vary.Without(vary.Memory)
+	if plan.Delay == 0 {
+		plan.Vary = plan.Vary.Without(vary.Schedule)
 	}
-	if h.Delay == 0 {
-		h.Vary = h.Vary.Without(vary.Schedule)
+	h.repeatFlags(flags, "vary", "delay", "memory", "p")
+	return h.sharedFlags.complete(flags, h.from)
+}
+
+// takeGoFlags gives the hunt what it must know of go test's flags, once GOFLAGS has been read.
+func (h *huntFlags) takeGoFlags(flags *flag.FlagSet) {
+	o := &h.options
+	o.Shuffle, o.Narrowed = h.goFlags.Shuffle, h.goFlags.Run+h.goFlags.Skip != ""
+	o.InEveryRun = o.Plan.Vary.Where(func(source *vary.Source) bool { return setsSource(flags, source) })
+}
+
+// setsSource reports whether a flag of go test sets the source for every run.
+func setsSource(flags *flag.FlagSet, source *vary.Source) bool {
+	f := flags.Lookup(source.GoTestFlag)
+	return f != nil && f.Value.String() != f.DefValue
+}
+
+// recordedFlags are those that shards of one hunt must share, besides the ones that a report has fields for.
+func (h *huntFlags) recordedFlags() []string {
+	words := append(h.goFlags.Words(), "-delay="+h.options.Plan.Delay.String())
+	for _, flag := range [][2]string{{"-run=", h.goFlags.Run}, {"-memory=", h.options.Plan.Memory.String()}} {
+		if flag[1] != "" {
+			words = append(words, flag[0]+flag[1])
+		}
 	}
-	if h.Seed == "" {
-		h.Seed = strings.ToLower(rand.Text()[:8])
-	}
-	return h.check(h.from)
+	return words
 }
 
 func runHunt(ctx context.Context, streams cli.Streams, args []string) (cli.Status, error) {
-	h := huntFlags{Options: hunt.Options{Flags: &goflags.Flags{}, Began: time.Now(), Date: time.Now().UTC()}}
+	var h huntFlags
 	flags := flag.NewFlagSet("flakehunt", flag.ContinueOnError)
 	h.register(flags)
-	patterns, err := parseGoTest(flags, h.Flags, args, huntHelp, streams)
+	patterns, err := parseGoTest(flags, &h.goFlags, args, huntHelp+sourcesHelp(), streams)
 	if err != nil {
 		return cli.Trouble, err
 	}
@@ -122,67 +133,51 @@ func runHunt(ctx context.Context, streams cli.Streams, args []string) (cli.Statu
 	if len(patterns) == 0 {
 		patterns = []string{"./..."}
 	}
-	if err := h.settle(flags); err != nil {
+	if err := h.complete(flags); err != nil {
 		return cli.Trouble, err
 	}
-	if h.Toolchain, err = openToolchain(ctx, flags, h.Flags); err != nil {
-		return cli.Trouble, err
-	}
-	if err := h.choosePackages(ctx, patterns, streams); err != nil {
-		return cli.Trouble, err
-	}
-	for _, ignored := range h.Flags.Ignored {
-		fmt.Fprintf(streams.Err, "warning: %s is ignored: a hunt writes no profiles\n", ignored)
-	}
-	h.Known = merge.IDs(h.baseline)
-	progress := cli.NewProgress(streams.Err, "runs", 0)
-	r, err := hunt.Run(ctx, h.Options, progress)
-	progress.Close()
+	toolchain, err := openToolchain(ctx, flags, &h.goFlags)
 	if err != nil {
 		return cli.Trouble, err
 	}
-	r.Unaffected = h.changed != "" && len(h.Packages) == 0
-	return h.deliver(r, streams)
+	h.takeGoFlags(flags)
+	packages, err := h.choosePackages(ctx, toolchain, patterns, streams)
+	if err != nil {
+		return cli.Trouble, err
+	}
+	r, err := h.huntPackages(ctx, toolchain, packages, streams)
+	if err != nil {
+		return cli.Trouble, err
+	}
+	r.Go, r.Flags, r.Unaffected = toolchain.GOVERSION, h.recordedFlags(), h.changed != "" && len(packages) == 0
+	return h.outputs.deliver(r, streams)
 }
 
-func (h *huntFlags) choosePackages(ctx context.Context, patterns []string, streams cli.Streams) (err error) {
-	if h.Packages, err = h.Toolchain.List(ctx, h.Flags.List(), patterns); err != nil {
-		return err
+func (h *huntFlags) huntPackages(ctx context.Context, toolchain build.Toolchain, packages []build.Package, streams cli.Streams) (*report.Report, error) {
+	progress := cli.NewProgress(streams.Err, "runs", 0)
+	var notes []report.Note
+	workspace, err := gotest.NewWorkspace(gotest.Options{
+		Toolchain: toolchain, Flags: &h.goFlags, Processes: h.processes, Overlay: len(h.options.Plan.Vary) > 0,
+		Hang: h.hang, FirstHangLimit: hunt.FirstHangLimit(h.options.Budget, gotest.DefaultFirstHangLimit), Say: progress.Say,
+		Warn: func(text string) {
+			notes = append(notes, report.Note{Text: text})
+			progress.Say("warning: " + cli.Printable(text))
+		},
+	})
+	if err != nil {
+		progress.Close()
+		return nil, err
 	}
-	if h.from != "" {
-		if h.Logged, err = readLog(h.from, h.Date, streams); err != nil {
-			return fmt.Errorf("-from %s: %w", h.from, err)
-		}
-		h.Packages = slices.DeleteFunc(h.Packages, func(p build.Package) bool {
-			return !slices.ContainsFunc(h.Logged, func(f cilog.Failure) bool { return f.In(p.ModulePath, p.ImportPath) })
-		})
-		if len(h.Packages) == 0 {
-			return fmt.Errorf("-from %s: its failures are in %s, which is not among %s", h.from, h.Logged[0].Package, strings.Join(patterns, " "))
-		}
-		for _, f := range h.Logged {
-			if !slices.ContainsFunc(h.Packages, func(p build.Package) bool { return f.In(p.ModulePath, p.ImportPath) }) {
-				fmt.Fprintln(streams.Err, cli.Printable(fmt.Sprintf("warning: %s %s failed in the log too, but is not among %s", f.Package, f.Test, strings.Join(patterns, " "))))
-			}
-		}
+	defer workspace.Close()
+	h.options.Cores, h.options.Plan.Zones = workspace.Cores(), vary.ZonesIn(toolchain.GOROOT)
+	suites := make([]runner.Suite, len(packages))
+	for i, pkg := range packages {
+		suites[i] = workspace.Suite(pkg)
 	}
-	if h.changed != "" {
-		affected, err := changed.Affected(ctx, changed.Query{Dir: h.Toolchain.Dir, Ref: h.changed, BuildFlags: h.Flags.List(), Patterns: patterns})
-		if err != nil {
-			return fmt.Errorf("-changed: %w", err)
-		}
-		h.Packages = slices.DeleteFunc(h.Packages, func(p build.Package) bool { return affected[p.ImportPath] == "" || !p.HasTests })
-	}
-	return nil
-}
-
-func readLog(path string, day time.Time, streams cli.Streams) ([]cilog.Failure, error) {
-	if path == "-" {
-		return cilog.Read(streams.In, day)
-	}
-	file, err := os.Open(path)
+	r, err := h.hunt(ctx, progress, suites)
 	if err != nil {
 		return nil, err
 	}
-	defer file.Close() //nolint:errcheck // read only
-	return cilog.Read(file, day)
+	r.Notes = append(r.Notes, notes...)
+	return r, nil
 }

@@ -8,7 +8,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/snag/snag/flakehunt/internal/merge"
+	"github.com/snag/snag/flakehunt/internal/baseline"
 	"github.com/snag/snag/flakehunt/internal/render"
 	"github.com/snag/snag/flakehunt/internal/report"
 	"github.com/snag/snag/flakehunt/internal/summary"
@@ -20,7 +20,7 @@ import (
 type outputs struct {
 	json, junit, html string
 	baselinePath      string
-	baseline          *report.Report
+	baseline          *baseline.Baseline
 }
 
 func (o *outputs) register(flags *flag.FlagSet) {
@@ -46,7 +46,7 @@ func (o *outputs) files() []reportFile {
 
 // check refuses, before any time is spent, what deliver could not do. It also reads
 // the baseline, which may then be the file that -json replaces.
-func (o *outputs) check(inputs ...string) (err error) {
+func (o *outputs) check(inputs ...string) error {
 	taken := map[string]string{}
 	for _, file := range o.files() {
 		if file.path == "" {
@@ -62,17 +62,19 @@ func (o *outputs) check(inputs ...string) (err error) {
 		taken[path] = file.flag
 	}
 	if o.baselinePath != "" {
-		if o.baseline, err = report.Read(o.baselinePath); err != nil {
+		earlier, err := report.Read(o.baselinePath)
+		if err != nil {
 			return fmt.Errorf("-baseline: %w", err)
 		}
+		o.baseline = baseline.Of(earlier)
 	}
 	return nil
 }
 
-// deliver prints and writes a settled report, and returns the exit status that it calls for.
+// deliver prints and writes a report, and returns the exit status that it calls for.
 // If one file cannot be written, the others still are.
 func (o *outputs) deliver(r *report.Report, streams cli.Streams) (cli.Status, error) {
-	merge.Baseline(r, o.baseline)
+	o.baseline.Mark(r)
 	terminal := streams.Out
 	var problems []error
 	for _, file := range o.files() {

@@ -1,6 +1,7 @@
 package command
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"flag"
@@ -8,6 +9,7 @@ import (
 	"io"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/snag/snag/flakehunt/internal/goflags"
 	"github.com/snag/snag/flakehunt/internal/pin"
@@ -52,7 +54,8 @@ func parseReplay(flags *flag.FlagSet, args []string, help string, streams cli.St
 		request.Conditions, err = vary.Parse(request.Conditions.String() + "," + text)
 		return err
 	})
-	if request.Patterns, err = parseGoTest(flags, request.Flags, args, help, streams); err == nil && request.Count < 1 {
+	request.Patterns, err = parseGoTest(flags, request.Flags, args, help, streams)
+	if err == nil && request.Count < 1 {
 		err = errors.New("-count must be at least 1")
 	}
 	return request, err
@@ -65,6 +68,11 @@ func replayOne(ctx context.Context, flags *flag.FlagSet, request *replay.Request
 	}
 	if request.Toolchain, err = openToolchain(ctx, flags, request.Flags); err != nil {
 		return outcome, err
+	}
+	for _, source := range request.Conditions.Sources() {
+		if !source.OneValue && setsSource(flags, source) {
+			request.Say(fmt.Sprintf("warning: the flag -%s overrides the item %v", source.GoTestFlag, request.Conditions.Only(source)))
+		}
 	}
 	if outcome, err = replay.Run(ctx, *request); err == nil {
 		printOutcome(streams.Out, "", outcome)
@@ -107,8 +115,17 @@ func runReplay(ctx context.Context, streams cli.Streams, args []string) (cli.Sta
 	return statusOf(outcome), err
 }
 
-// replayPins runs every pin, even after one that cannot be run.
+// replayPins runs every pin, even after one that cannot be run. The command line's flags come after each pin's own.
 func replayPins(ctx context.Context, given replay.Request, streams cli.Streams) (cli.Status, error) {
+	for i, pattern := range given.Patterns {
+		if !filepath.IsAbs(pattern) {
+			given.Patterns[i] = filepath.Join(given.Flags.Dir, pattern)
+		}
+	}
+	goFlags := given.Flags.Words()
+	if given.Flags.Shuffle != "off" {
+		goFlags = append(goFlags, "-shuffle="+given.Flags.Shuffle)
+	}
 	paths, err := pin.Find(given.Patterns)
 	if err != nil {
 		return cli.Trouble, err
@@ -116,12 +133,16 @@ func replayPins(ctx context.Context, given replay.Request, streams cli.Streams) 
 	status := cli.Clean
 	var problems []error
 	for _, path := range paths {
-		request, err := pin.Load(ctx, path)
+		request, err := pin.Load(ctx, path, goFlags...)
 		if err != nil {
 			problems = append(problems, err)
 			continue
 		}
 		request.Count, request.Keep, request.Output, request.Say = given.Count, given.Keep, given.Output, given.Say
+		request.Hang, request.Flags.Args = cmp.Or(given.Hang, request.Hang), append(request.Flags.Args, given.Flags.Args...)
+		if given.Keep != "" && len(paths) > 1 {
+			request.Keep = filepath.Join(given.Keep, strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)))
+		}
 		outcome, err := replay.Run(ctx, request)
 		if err != nil {
 			problems = append(problems, fmt.Errorf("%s: %w", path, err))

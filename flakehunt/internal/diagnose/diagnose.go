@@ -1,15 +1,18 @@
 // Package diagnose finds out by experiment why a test failed: the fewest
 // conditions that bring the failure back, a control that passes, and the line.
+//
+// Experiments give typed evidence. Sentences are made from it last, by Diagnosis.Fill.
 package diagnose
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"time"
 
-	"github.com/snag/snag/flakehunt/internal/failure"
+	"github.com/snag/snag/flakehunt/internal/overlay"
 	"github.com/snag/snag/flakehunt/internal/report"
-	"github.com/snag/snag/flakehunt/internal/runner/gotest"
+	"github.com/snag/snag/flakehunt/internal/runner"
 	"github.com/snag/snag/flakehunt/internal/srcfile"
 	"github.com/snag/snag/flakehunt/internal/tally"
 	"github.com/snag/snag/flakehunt/internal/vary"
@@ -17,50 +20,46 @@ import (
 
 // Case is a suspect, with what the hunt learned around it.
 type Case struct {
-	Suite   *gotest.Suite
+	Runner  runner.Runner
+	Tree    *srcfile.Tree
 	Suspect *tally.Suspect
 	// Runs is how many runs the package had; Passing are those that the test passed.
 	Runs    int
-	Passing []tally.Run
+	Passing []*tally.Run
 	// Order is the package's top-level tests as a plain run starts them.
 	Order []string
-	// Plan gives fresh values of the sources that may be varied.
+	// Plan gives fresh values of the sources that may be varied, and the greatest delay that makes a finding.
 	Plan vary.Plan
-	// Traced says that the package builds with the overlay.
-	Traced bool
-	Delay  time.Duration
-	// Deadline cuts the experiments short, if set.
-	Deadline time.Time
-}
 
-// Trial is one experiment: some tests under some conditions.
-type Trial struct {
-	vary.Conditions
-	// Tests is nil for the user's whole selection.
-	Tests []string
+	// TimeLimit cuts the experiments short. With none, they take as long as they need.
+	TimeLimit time.Duration
+	// Clock is the real one unless a test gives another.
+	Clock Clock
 }
 
 // Diagnosis is what the experiments showed.
 type Diagnosis struct {
-	Cause    report.Cause
-	Detail   string
-	Margin   time.Duration
-	At       srcfile.Line
-	Related  []Place
-	Partners []string
+	Cause    vary.Cause
+	Evidence report.Evidence
+	// Site is the line at which the cause was shown to act, if any, and Related are further lines that take part.
+	Site    srcfile.Line
+	Related []Place
 
-	// Replay brought the failure back in Reproduced runs of Tried. Control says when the test passes.
+	// Replay brought the failure back in Reproduced runs of Tried. The test passes with Control, if there is one.
 	Replay            Trial
 	Reproduced, Tried int
-	Control           string
+	Control           *Trial
 
-	// Induced, if set, says how the hunt itself caused the failure, in the runs
-	// that InducedIn picks or, without that, in all of them.
-	Induced   string
-	InducedIn func(vary.Conditions) bool
+	// Induced is set if the hunt itself caused the failure.
+	Induced *Induced
 
 	// tentative marks an answer that stands only if no better one turns up.
 	tentative bool
+	// split is the one that showed Site, if one did.
+	split overlay.Split
+	// suspect is the case's, and failsAt the line of its assertion, panic or hang.
+	suspect *tally.Suspect
+	failsAt srcfile.Line
 }
 
 // Place is a further line that takes part in a failure.
@@ -71,101 +70,97 @@ type Place struct {
 
 // Diagnose runs experiments on one case. Cut short, it returns what it has shown so far.
 func Diagnose(ctx context.Context, c Case) Diagnosis {
-	l := newLab(ctx, c)
-	if l.sample.Ours {
-		return Diagnosis{Induced: "crashed inside flakehunt's hooks, which is flakehunt's bug: " + l.sample.Says}
-	}
-	return l.place(l.diagnose())
+	e, stop := newExperiments(ctx, c)
+	defer stop()
+	return e.conclude(e.diagnose())
 }
 
-func (l *lab) diagnose() Diagnosis {
-	var fallback *Diagnosis
-	var unfinished *Trial // it fails every time, but there was no time to take it apart
-	for trial := range l.reproductions() {
-		d, shown := l.explain(trial)
-		if !shown && l.outOfTime() {
-			unfinished = &trial
-		}
-		if !shown {
-			continue
-		}
-		if d.Induced != "" && l.outOfTime() {
-			break // an experiment that could not run acquits nothing
-		}
-		if d.Induced != "" {
-			return d
-		}
-		if d = l.measure(d); !d.tentative && d.Reproduced*10 >= d.Tried*9 {
-			return d
-		}
-		if fallback == nil || d.surerThan(*fallback) {
-			fallback = &d
-		}
+// Undiagnosed describes a case for which there was no time.
+func Undiagnosed(c Case) Diagnosis {
+	e, stop := newExperiments(context.Background(), c)
+	defer stop()
+	sample := c.Suspect.Samples[0]
+	d := e.unknown(e.asSampled(sample, e.company(sample)))
+	if len(c.Passing) == 0 {
+		d.Replay.Tests = e.narrowest()
 	}
-	if fallback != nil {
-		return *fallback
-	}
-	d := l.unexplained()
-	if d.Cause == report.UnknownCause && unfinished != nil {
-		if other := l.measure(l.unknown(*unfinished)); other.surerThan(d) {
-			return other
-		}
-	}
-	return d
+	e.cutShort = true
+	return e.conclude(d)
 }
+
+func (e *experiments) diagnose() Diagnosis {
+	if d, induced := e.causedByInstrument(); induced {
+		return d
+	}
+	var best *Diagnosis
+	var unfinished *Trial // it fails every time, but there was no time to find out why
+	for trial := range e.reproductions() {
+		d, shown := e.explain(trial)
+		switch {
+		case e.cutShort && (!shown || d.Induced != nil): // out of time: keep the failure as a finding
+			unfinished = &trial
+			continue
+		case !shown:
+			continue
+		case d.Induced != nil:
+			return d
+		}
+		d = e.measure(d)
+		if !d.tentative && d.reliable() {
+			return d
+		}
+		if best == nil || d.surerThan(*best) {
+			best = &d
+		}
+	}
+	if best != nil {
+		return *best
+	}
+	if unfinished != nil {
+		d := e.measure(e.unknown(*unfinished))
+		if d.reliable() {
+			return d
+		}
+	}
+	return e.explainUnreliable()
+}
+
+// reliable reports whether the replay failed in at least nine runs of ten.
+func (d Diagnosis) reliable() bool { return d.Tried > 0 && d.Reproduced*10 >= d.Tried*9 }
 
 func (d Diagnosis) surerThan(other Diagnosis) bool {
 	return d.Reproduced*other.Tried > other.Reproduced*d.Tried
 }
 
-// Extend gives a case the diagnosis of another row of its table, if that replay fails this
-// row too. An acquittal is never passed on: it takes experiments of its own.
-func Extend(ctx context.Context, c Case, from Diagnosis) (Diagnosis, bool) {
-	if from.Induced != "" || len(from.Replay.Tests) != 1 || len(from.Partners) > 0 || len(from.Replay.Delays) > 0 {
-		return Diagnosis{}, false
+func (e *experiments) unknown(t Trial) Diagnosis {
+	if e.raceWasCaught() {
+		return e.dataRace(t)
 	}
-	l := newLab(ctx, c)
-	from.Replay.Tests = l.selections()[0]
-	if !l.always(from.Replay, 3) {
-		return Diagnosis{}, false
-	}
-	from.Reproduced, from.Tried = 3, 3
-	return from, true
+	return Diagnosis{Cause: vary.UnknownCause, Replay: t}
 }
 
-// Undiagnosed describes a case with no experiment at all.
-func Undiagnosed(c Case) Diagnosis {
-	l := newLab(context.Background(), c)
-	d := l.unknown(l.asSampled(c.Suspect.Samples[0], l.company(c.Suspect.Samples[0])))
-	if len(c.Passing) == 0 {
-		d.Replay.Tests = l.selections()[0]
-	}
-	d.Detail = "not diagnosed"
-	return l.place(d)
-}
-
-// place settles which line a diagnosis points to. A hang points to where it is stuck
-// and anything else to its cause's site; the other line becomes a related one.
-func (l *lab) place(d Diagnosis) Diagnosis {
-	failed, role := l.sample.At, "fails here"
-	if l.sample.Key == failure.HangKey {
-		failed, role = l.stuckLine(), "stuck here"
-		if d.At.File != "" && failed.File != "" && d.At != failed {
-			d.Related = append([]Place{{d.At, "decides whether it gets stuck"}}, d.Related...)
-			at := l.Suite.Tree.At(d.At)
-			d.Detail = strings.NewReplacer("this line", at, "this goroutine", "the goroutine of "+at, "this timer or sleep", "the timer or sleep of "+at).Replace(d.Detail)
-			d.At = failed
-		}
-	}
-	if d.At.File == "" {
-		d.At = failed
-	} else if failed.File != "" && l.Suite.Tree.At(failed) != l.Suite.Tree.At(d.At) {
-		d.Related = append(d.Related, Place{failed, role})
-	}
-	if also := l.sample.Also; also.File != "" && also != d.At && l.sample.Symptom == report.Race {
-		d.Related = append(d.Related, Place{also, "the other access"})
-	} else if also.File != "" && also != d.At {
-		d.Related = append(d.Related, Place{also, "started the goroutine that panics"})
+// conclude adds what holds for the experiments as a whole.
+func (e *experiments) conclude(d Diagnosis) Diagnosis {
+	d.suspect, d.failsAt, d.Replay = e.Suspect, e.failingLine(), d.Replay.spellable()
+	d.Evidence.Site, d.Evidence.PassedOnRerun = e.Tree.At(d.Site), e.Suspect.PassedOnRerun
+	d.Evidence.Experiments, d.Evidence.CutShort = e.total, e.cutShort
+	if d.Cause == vary.UnknownCause {
+		d.Evidence.RuledOut = e.ruledOut(d.Evidence.Pattern).Strings()
 	}
 	return d
+}
+
+// WithoutCause turns an induced diagnosis that fits none of the hunt's failures into one of unknown cause.
+func (d Diagnosis) WithoutCause() Diagnosis {
+	sample := d.suspect.Samples[0]
+	return Diagnosis{
+		Cause: vary.UnknownCause, Evidence: report.Evidence{Experiments: d.Evidence.Experiments},
+		Replay: Trial{Conditions: sample.Conditions, Tests: sample.Failure.Company}.spellable(), suspect: d.suspect, failsAt: d.failsAt,
+	}
+}
+
+// RecursWithout reports whether the failure came back in a run that did not have the test.
+func (d Diagnosis) RecursWithout(test string) bool {
+	selects := func(selected string) bool { return selected == test || strings.HasPrefix(test, selected+"/") }
+	return d.Reproduced > 0 && d.Replay.Tests != nil && !slices.ContainsFunc(d.Replay.Tests, selects)
 }

@@ -1,115 +1,199 @@
 package diagnose
 
 import (
-	"strings"
+	"cmp"
+	"iter"
+	"slices"
 
+	"github.com/snag/snag/flakehunt/internal/failure"
 	"github.com/snag/snag/flakehunt/internal/report"
 	"github.com/snag/snag/flakehunt/internal/vary"
 )
 
-// disturbing lists the sources that are not seeds, in the order in which a trial tries to do without them.
-var disturbing = vary.Sources{
-	vary.Memory, vary.Race, vary.CPU, vary.Repeat,
-	vary.Zone, vary.Clock, vary.Schedule, vary.Order,
-}
-
 // explain takes a trial that always fails apart, and names the cause if a control confirms one.
-func (l *lab) explain(t Trial) (Diagnosis, bool) {
-	t = l.simplify(t)
+func (e *experiments) explain(t Trial) (Diagnosis, bool) {
+	// In a large package, leaving tests out makes every later experiment cheaper.
+	const manyTests = 30
+	if len(t.Tests) > manyTests {
+		t = e.fewestPartners(e.dropNeedless(t, droppable().Where(func(source *vary.Source) bool { return source.Costly })))
+	}
+	t = e.simplify(t)
 	if len(t.Tests) > 1 {
-		t = l.fewestPartners(t)
+		t = e.fewestPartners(t)
 	}
 	// Another test, or a first run, may only have used up some draws.
-	if alone := t.without(vary.Repeat, vary.Order); (len(t.Tests) > 1 || t.Repeat > 1) && l.seedsMatter(t) {
-		alone.Tests = l.selections()[len(l.selections())-1]
-		if simpler, found := first(l.searched(alone), l.fails); found {
-			t = l.simplify(simpler)
+	if (len(t.Tests) > 1 || t.Repeat > 1) && e.seedsMatter(t) {
+		alone := t.without(vary.Repeat, vary.Order)
+		alone.Tests = e.widest()
+		if simpler, found := first(e.withFailingSeeds(alone), e.alwaysFails); found {
+			t = e.simplify(simpler)
 		}
 	}
 	// A delay may only have decided which goroutine takes which random number.
-	if len(t.Delays) > 0 && l.drawnSources(t).Has(vary.Rand) && l.seedsMatter(t) {
-		if simpler, found := first(l.searched(t.without(vary.Schedule)), l.reliable); found {
-			t = l.simplify(simpler)
+	if len(t.Delays) > 0 && e.drawnSources(t).Has(vary.Rand) && e.seedsMatter(t) {
+		if simpler, found := first(e.withFailingSeeds(t.without(vary.Schedule)), e.failsReliably); found {
+			t = e.simplify(simpler)
 		}
 	}
-	d, shown := l.cause(t)
-	if shown && d.Induced == "" {
-		d.Replay = l.fewestSeeds(d)
+	d, shown := e.findCause(t)
+	if shown && d.Induced == nil {
+		d.Replay = e.fewestSeeds(d)
 	}
 	return d, shown
 }
 
+// droppable lists the unseeded sources in the order in which a trial tries to do without them:
+// the costly ones, and then those that would be the least particular cause.
+func droppable() vary.Sources {
+	var costly, others vary.Sources
+	for _, explainer := range explainers() {
+		switch source := explainer.Source; {
+		case source.Costly:
+			costly = append(costly, source)
+		case !source.Seeded:
+			others = slices.Insert(others, 0, source)
+		}
+	}
+	return append(costly, others...)
+}
+
 // simplify drops every condition that the failure does not need.
-func (l *lab) simplify(t Trial) Trial {
-	calm := t
-	for _, source := range disturbing {
-		if source != vary.Race || l.sample.Symptom != report.Race {
-			calm = calm.without(source)
-		}
+func (e *experiments) simplify(t Trial) Trial {
+	sources := droppable()
+	if e.sample.Symptom == report.Race {
+		sources = sources.Without(vary.Race)
 	}
-	if calm.String() == t.String() || l.fails(calm) {
-		return calm
+	seedsOnly := t.without(sources...)
+	if seedsOnly.sameConditions(t) || e.alwaysFails(seedsOnly) {
+		return seedsOnly
 	}
-	for _, source := range disturbing {
+	t = e.dropNeedless(t, sources)
+	unstepped := t
+	unstepped.Step = vary.Step{}
+	if t.Step.Read != 0 && e.alwaysFails(unstepped) {
+		return unstepped
+	}
+	return t
+}
+
+func (e *experiments) dropNeedless(t Trial, sources vary.Sources) Trial {
+	for _, source := range sources {
 		simpler := t.without(source)
-		needless := source == vary.Order && len(t.Tests) == 1
-		if simpler.String() != t.String() && (needless || l.fails(simpler)) {
+		noEffect := source == vary.Order && len(t.Tests) == 1
+		if !simpler.sameConditions(t) && (noEffect || e.alwaysFails(simpler)) {
 			t = simpler
-		}
-	}
-	if unstepped := t; t.Step.Read != 0 {
-		if unstepped.Step = (vary.Step{}); l.fails(unstepped) {
-			t = unstepped
 		}
 	}
 	return t
 }
 
-// cause names the most particular condition that a simplified trial still needs.
-func (l *lab) cause(t Trial) (Diagnosis, bool) {
-	switch {
-	case l.races():
-		return Diagnosis{Cause: report.DataRace, At: l.sample.At, Replay: t}, true
-	case t.Race:
-		return l.underRace(t)
-	case t.Memory != 0:
-		return l.needs(t, vary.Memory, report.Memory, "needs more than "+t.Memory.String(), "without the cap")
-	case len(t.Delays) > 0:
-		return l.late(t)
-	case len(t.Tests) > 1:
-		return l.polluted(t)
-	case t.Repeat > 1:
-		return l.needs(t, vary.Repeat, report.Repeat, "fails when run a second time in one process, as with go test -count=2", "the first time")
-	case !t.Clock.IsZero() && t.Zone == "":
-		return l.clock(t)
-	case !t.Clock.IsZero():
-		return l.clockInZone(t)
-	case t.Zone != "":
-		return l.zone(t, t.without(vary.Zone))
-	case t.CPU != 0:
-		return l.cpus(t, t.without(vary.CPU))
-	case t.Shuffle != 0:
-		return l.needs(t, vary.Order, report.TestOrder, "fails in some orders of the tests", "in source order")
-	}
-	return l.unprompted(t)
-}
-
-func (l *lab) needs(t Trial, source vary.Source, cause report.Cause, detail, control string) (Diagnosis, bool) {
-	return Diagnosis{Cause: cause, Detail: detail, Replay: t, Control: control}, l.differs(t, t.without(source))
-}
-
-// underRace explains an ordinary failure that needs the race build, if the detector also speaks up.
-func (l *lab) underRace(t Trial) (Diagnosis, bool) {
-	l.try(t)
-	for _, f := range l.last.Failures {
-		if f.Symptom == report.Race && vary.TopLevel(f.Test) == vary.TopLevel(l.Suspect.Test) {
-			return Diagnosis{Cause: report.DataRace, Detail: f.Says, At: f.At, Replay: t, Control: "without the race detector", tentative: true}, true
+// findCause names the most particular condition that a simplified trial still needs.
+func (e *experiments) findCause(t Trial) (Diagnosis, bool) {
+	for _, explainer := range explainers() {
+		needed := !explainer.Source.Seeded && t.Uses(explainer.Source)
+		if explainer.needs != nil {
+			needed = explainer.needs(e, t)
+		}
+		if needed {
+			return explainer.explain(e, t)
 		}
 	}
-	return Diagnosis{}, false
+	return e.explainWithoutConditions(t)
 }
 
-// races reports a failure in which the detector or the runtime has itself caught the race.
-func (l *lab) races() bool {
-	return l.sample.Symptom == report.Race || strings.HasPrefix(l.sample.Says, "fatal error: concurrent map")
+// confirm is the whole experiment for a source that is only set or unset.
+func (e *experiments) confirm(t Trial, source *vary.Source) (Diagnosis, bool) {
+	control := t.without(source)
+	return Diagnosis{Cause: source.Cause, Replay: t, Control: &control}, e.differs(t, control)
+}
+
+// explainWithoutConditions explains a trial that fails with nothing but seeds, by finding what makes it pass.
+func (e *experiments) explainWithoutConditions(t Trial) (Diagnosis, bool) {
+	broken := Diagnosis{Cause: vary.UnknownCause, Evidence: report.Evidence{Pattern: report.AlwaysFails}, Replay: t}
+	if e.isSurelyBroken(t) {
+		return broken, true
+	}
+	byUnsetOrder := func(a, b Explainer) int { return cmp.Compare(a.unsetOrder, b.unsetOrder) }
+	for _, explainer := range slices.SortedStableFunc(slices.Values(explainers()), byUnsetOrder) {
+		if explainer.explainUnset == nil {
+			continue
+		}
+		if d, shown := explainer.explainUnset(e, t); shown {
+			return d, true
+		}
+		// A trial that has now passed is no basis for the next source: look for a surer one.
+		if e.recordOf(t.job()).answers[passes] > 0 {
+			return Diagnosis{}, false
+		}
+	}
+	return broken, !e.hasEverPassed() && !e.cutShort
+}
+
+// isSurelyBroken reports a test that has failed too often, and never passed, to be merely unlucky.
+// Less is asked of a hang, since each of its runs takes seconds.
+func (e *experiments) isSurelyBroken(t Trial) bool {
+	const ampleFailures, ampleHangs, otherSeeds = 20, 3, 2
+	switch {
+	case e.hasEverPassed():
+		return false
+	case e.Suspect.Count() >= ampleFailures:
+		return true
+	case e.sample.Key != failure.HangKey || e.Suspect.Count() < ampleHangs:
+		return false
+	}
+	for range otherSeeds {
+		if e.try(t.reseeded(e.freshSeeds())) != recurs {
+			return false
+		}
+	}
+	return true
+}
+
+func (e *experiments) hasEverPassed() bool {
+	for _, r := range e.records {
+		if r.answers[passes] > 0 {
+			return true
+		}
+	}
+	return len(e.Passing) > 0
+}
+
+// otherValues yields t with other values of a source that it takes from the machine: first those that
+// passed in the hunt, then the n-th fresh one for a few n.
+func (e *experiments) otherValues(t Trial, source *vary.Source, fresh func(n int) vary.Conditions) iter.Seq[Trial] {
+	const fromHunt, freshValues = 4, 5
+	var trials []Trial
+	for _, r := range e.Passing {
+		if len(trials) < fromHunt && r.Conditions.Uses(source) && r.Conditions.Only(source).Step.Read == 0 {
+			trials = append(trials, t.with(source, r.Conditions))
+		}
+	}
+	for n := 0; n < freshValues && e.mayVary(source); n++ {
+		trials = append(trials, t.with(source, fresh(n)))
+	}
+	return slices.Values(trials)
+}
+
+// passingValue finds a value in the source's rotation with which a failing trial passes.
+func (e *experiments) passingValue(t Trial, source *vary.Source) (passing Trial, found bool) {
+	fresh := func(n int) vary.Conditions { return e.Plan.Turn(vary.Conditions{}, source, n) }
+	passing, found = first(e.otherValues(t, source, fresh), e.alwaysPasses)
+	return passing, found && e.alwaysFails(t)
+}
+
+// survey tries each value once.
+func (e *experiments) survey(values []string, trial func(value string) Trial) report.Tried {
+	tried, goOn := report.Tried{Failing: []string{}, Passing: []string{}}, e.within(5)
+	for i, value := range values {
+		if value == "" || slices.Index(values, value) < i || !goOn() {
+			continue
+		}
+		switch e.try(trial(value)) {
+		case recurs:
+			tried.Failing = append(tried.Failing, value)
+		case passes:
+			tried.Passing = append(tried.Passing, value)
+		}
+	}
+	return tried
 }

@@ -8,21 +8,21 @@ import (
 	"github.com/snag/snag/flakehunt/internal/srcfile"
 )
 
-// stuckLine is where a hang is blocked or, if it spins, the loop that every sample of its stack is in.
-func (l *lab) stuckLine() srcfile.Line {
-	if l.sample.Symptom != report.Livelock {
-		return l.sample.At
+// failingLine is where the test fails or is blocked or, if it spins, the loop that every sample of its stack is in.
+func (e *experiments) failingLine() srcfile.Line {
+	if e.sample.Symptom != report.Livelock {
+		return e.sample.At
 	}
-	shared := sharedFrames(l.sample.Stack, l.stacks)
+	shared := sharedFrames(e.sample.Stack, e.stacks)
 	for _, frame := range shared {
-		if loop, found := l.Suite.Tree.OpenLoop(frame.Line); found {
+		if loop, found := e.Tree.OpenLoop(frame.Line); found {
 			return loop
 		}
 	}
 	if len(shared) > 0 {
 		return shared[0].Line
 	}
-	return l.sample.At
+	return e.sample.At
 }
 
 // sharedFrames keeps the frames of a stack whose function is on the other stacks too.

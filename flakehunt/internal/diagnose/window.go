@@ -4,10 +4,14 @@ import (
 	"fmt"
 	"slices"
 	"time"
+
+	"github.com/snag/snag/flakehunt/internal/report"
 )
 
-// window is the first and the last failing second. A zero end was not found.
-type window struct{ from, to time.Time }
+// A bracket holds one edge of a window between two instants. If passing is zero, no edge was found.
+type bracket struct{ failing, passing time.Time }
+
+func (b bracket) closed() bool { return !b.passing.IsZero() }
 
 // strides grow unevenly, so that they do not all land in the repeats of one window.
 var strides = []time.Duration{
@@ -15,102 +19,118 @@ var strides = []time.Duration{
 	9*time.Hour + 13*time.Minute, 17 * time.Hour, 2*day + 5*time.Hour, 5 * day, 17 * day, 71 * day, 199 * day, 443 * day,
 }
 
-// edge finds the last failing second in one direction from the trial's clock.
-// The test is known to pass at limit, if that is set.
-func (l *lab) edge(t Trial, direction int, limit time.Time) (last time.Time, found bool) {
-	failing, passing := t.Clock, limit
+// bracket goes from the trial's clock in one direction until the test stops failing.
+func (e *experiments) bracket(t Trial, direction int) bracket {
+	b := bracket{failing: t.Clock}
 	for _, stride := range strides {
-		if !limit.IsZero() {
+		if stride < e.abilities.ClockResolution {
+			continue
+		}
+		instant := t.Clock.Add(time.Duration(direction) * stride.Truncate(e.abilities.ClockResolution))
+		if e.try(t.at(instant)) != recurs {
+			b.passing = instant
 			break
 		}
-		instant := t.Clock.Add(time.Duration(direction) * stride)
-		if l.try(t.at(instant)) != recurs {
-			passing = instant
-			break
-		}
-		failing = instant
+		b.failing = instant
 	}
-	if passing.IsZero() {
-		return time.Time{}, false
-	}
-	for passing.Sub(failing).Abs() > time.Second {
-		if middle := failing.Add(passing.Sub(failing) / 2).Truncate(time.Second); l.try(t.at(middle)) == recurs {
-			failing = middle
-		} else {
-			passing = middle
-		}
-	}
-	if l.outOfTime() {
-		return time.Time{}, false
-	}
-	return failing, true
+	return b
 }
 
-// inside is a round instant well within the window.
-func (w window) inside(known time.Time) time.Time {
-	if w.from.IsZero() || w.to.IsZero() {
+// bisect narrows a closed bracket to the clock's resolution.
+func (e *experiments) bisect(t Trial, b bracket) bracket {
+	resolution := e.abilities.ClockResolution
+	for b.passing.Sub(b.failing).Abs() > resolution {
+		middle := b.failing.Add(b.passing.Sub(b.failing) / 2).Truncate(resolution)
+		if e.try(t.at(middle)) == recurs {
+			b.failing = middle
+		} else {
+			b.passing = middle
+		}
+	}
+	return b
+}
+
+// instantInside is a round instant well within the window.
+func (e *experiments) instantInside(w report.Window, known time.Time) time.Time {
+	if w.From.IsZero() || w.To.IsZero() {
 		return known
 	}
-	middle := w.from.Add((w.to.Sub(w.from) + time.Second) / 2).Truncate(time.Second)
-	if w.to.Sub(w.from) > 10*time.Minute {
+	resolution := e.abilities.ClockResolution
+	middle := w.From.Add((w.To.Sub(w.From) + resolution) / 2).Truncate(resolution)
+	if w.To.Sub(w.From) > 10*time.Minute {
 		return middle.Truncate(time.Minute)
 	}
 	return middle
 }
 
-// outside lists instants at which the test should pass, the furthest from the window first.
-func (w window) outside() []time.Time {
+// instantsOutside lists instants at which the test should pass, the furthest from the window first.
+func (e *experiments) instantsOutside(w report.Window) []time.Time {
 	var instants []time.Time
 	for _, gap := range []time.Duration{30 * time.Minute, 20 * time.Second, time.Second} {
-		if !w.from.IsZero() {
-			instants = append(instants, w.from.Add(-gap))
+		gap = max(gap, e.abilities.ClockResolution)
+		if !w.From.IsZero() {
+			instants = append(instants, w.From.Add(-gap))
 		}
-		if !w.to.IsZero() {
-			instants = append(instants, w.to.Add(gap))
+		if !w.To.IsZero() {
+			instants = append(instants, w.To.Add(gap))
 		}
 	}
 	return instants
 }
 
-type recurrence struct {
-	every  time.Duration
-	words  string
-	layout string
+const week = 7 * day
+
+// periods are the ones that a window is tried for, shortest first.
+var periods = []struct {
+	every time.Duration
+	words string
+}{
+	{time.Minute, "every minute"}, {time.Hour, "every hour"}, {2 * time.Hour, "every 2 hours"},
+	{6 * time.Hour, "every 6 hours"}, {12 * time.Hour, "every 12 hours"}, {day, "every day"}, {week, "every week"},
 }
 
-var recurrences = []recurrence{
-	{time.Minute, "every minute", time.TimeOnly},
-	{time.Hour, "every hour", time.TimeOnly},
-	{2 * time.Hour, "every 2 hours", time.TimeOnly},
-	{6 * time.Hour, "every 6 hours", time.TimeOnly},
-	{12 * time.Hour, "every 12 hours", time.TimeOnly},
-	{day, "every day", time.TimeOnly},
-	{7 * day, "every week", "Monday " + time.TimeOnly},
-}
-
-// period finds how often the window comes round; the zero recurrence is never, or irregularly.
-func (l *lab) period(t Trial, w window) recurrence {
-	for _, r := range recurrences {
-		if w.from.IsZero() || w.to.IsZero() || r.every <= w.to.Sub(w.from) {
+// period finds how often the window comes again; 0 is never, or irregularly.
+func (e *experiments) period(t Trial, w report.Window) time.Duration {
+	for _, period := range periods {
+		if w.From.IsZero() || w.To.IsZero() || period.every < w.To.Sub(w.From)+e.abilities.ClockResolution {
 			continue
 		}
-		if !slices.ContainsFunc([]time.Duration{1, 2, 3, 5, 11}, func(n time.Duration) bool { return l.try(t.at(t.Clock.Add(n*r.every))) != recurs }) {
-			return r
+		passesAfter := func(n time.Duration) bool { return e.try(t.at(t.Clock.Add(n*period.every))) != recurs }
+		if !slices.ContainsFunc([]time.Duration{1, 2, 3, 5, 11}, passesAfter) {
+			return period.every
 		}
 	}
-	return recurrence{layout: time.DateTime}
+	return 0
 }
 
-func (w window) describe(r recurrence) string {
-	switch {
-	case w.to.IsZero():
-		return "fails from " + w.from.Format(time.DateTime) + " UTC on"
-	case w.from.IsZero():
-		return "fails until " + w.to.Format(time.DateTime) + " UTC"
+func describeWindow(w report.Window) string {
+	every, resolution := time.Duration(w.EverySeconds)*time.Second, time.Duration(w.ResolutionSeconds)*time.Second
+	layout, to, end := time.TimeOnly, "to", w.To
+	if resolution >= time.Minute {
+		layout, to, end = "15:04", "until", w.To.Add(resolution)
 	}
-	text := fmt.Sprintf("fails from %s to %s UTC", w.from.Format(r.layout), w.to.Format(r.layout))
-	if r.words != "" {
-		text += ", " + r.words
+	switch every {
+	case 0:
+		layout = time.DateOnly + " " + layout
+	case week:
+		layout = "Monday " + layout
+	}
+	var text string
+	switch {
+	case w.To.IsZero():
+		text = "fails from " + w.From.Format(layout) + " UTC on"
+	case w.From.IsZero():
+		text = "fails until " + end.Format(layout) + " UTC"
+	default:
+		text = fmt.Sprintf("fails from %s %s %s UTC", w.From.Format(layout), to, end.Format(layout))
+	}
+	for _, period := range periods {
+		if period.every == every {
+			text += ", " + period.words
+		}
+	}
+	if resolution >= time.Minute {
+		text += fmt.Sprintf(", to within %.0f minutes", resolution.Minutes())
 	}
 	return text
 }

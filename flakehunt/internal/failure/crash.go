@@ -76,6 +76,7 @@ func (c Crash) Panic(tree *srcfile.Tree) Failure {
 		f.At = own[0].Line
 		f.Key += " " + own[0].name()
 	}
+	f.ConcurrentMapUse = strings.HasPrefix(c.message, "fatal error: concurrent map")
 	if strings.HasSuffix(c.message, "out of memory") {
 		f.Key = "out of memory" // whichever allocation came last
 	}

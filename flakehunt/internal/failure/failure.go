@@ -32,6 +32,8 @@ type Failure struct {
 	// Stack holds a stuck goroutine's frames in the user's code, innermost first.
 	Stack  []Frame
 	Output string
+	// ConcurrentMapUse is set if the runtime crashed because it caught a race on a map.
+	ConcurrentMapUse bool
 	// Collided is set if the output says that something else held a port or a lock.
 	Collided bool
 }

@@ -1,182 +1,150 @@
 package hunt
 
 import (
-	"context"
-	"fmt"
-	"path/filepath"
+	"cmp"
 	"slices"
+	"strconv"
 	"time"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/snag/snag/flakehunt/internal/diagnose"
 	"github.com/snag/snag/flakehunt/internal/failure"
-	"github.com/snag/snag/flakehunt/internal/replay"
 	"github.com/snag/snag/flakehunt/internal/report"
+	"github.com/snag/snag/flakehunt/internal/runner"
 	"github.com/snag/snag/flakehunt/internal/tally"
 	"github.com/snag/snag/flakehunt/internal/vary"
-	"github.com/snag/snag/internal/cli"
 )
 
-// diagnoseAll has every suspect diagnosed, once the runs are over and the machine is quiet.
-func (h *hunter) diagnoseAll(ctx context.Context, quarries []*quarry) {
-	var jobs []func(deadline time.Time)
-	for _, q := range quarries {
-		for _, alike := range q.alikeSuspects() {
-			jobs = append(jobs, func(deadline time.Time) { q.diagnoseAlike(ctx, alike, deadline) })
+// finish puts the package into the report, and frees what it holds.
+func (p *packageHunt) finish() {
+	p.suite.Close()
+	for _, test := range p.suite.AlwaysHung() {
+		p.note(test, "hung every time, so it was left out of later runs")
+	}
+	tests, findings := p.tally.Tests(), p.findings()
+	packages := []report.Package{p.packageReport(len(tests))}
+	listed := map[string]bool{p.info.Name: true}
+	for i := range tests {
+		test := &tests[i]
+		test.Package, test.Test = p.suite.Identify(test.Test)
+		if !listed[test.Package] { // another runner's classes share the runs of its command
+			class := packages[0]
+			class.Package, class.Unfinished, listed[test.Package] = test.Package, nil, true
+			packages = append(packages, class)
 		}
 	}
-	var group errgroup.Group
-	group.SetLimit(h.rig.Cores())
-	for i, job := range jobs {
-		group.Go(func() error {
-			var deadline time.Time
-			if end, limited := ctx.Deadline(); limited {
-				turns := (len(jobs) - i + h.rig.Cores() - 1) / h.rig.Cores()
-				deadline = time.Now().Add(time.Until(end) / time.Duration(turns))
-			}
-			job(deadline)
-			return nil
-		})
-	}
-	_ = group.Wait()
-	for _, q := range quarries {
-		q.finish()
-	}
+	p.finished, p.tally, p.progressOf, p.recording = true, nil, nil, nil
+	p.hunt.mu.Lock()
+	defer p.hunt.mu.Unlock()
+	r := &p.hunt.report
+	r.Packages, r.Tests, r.Findings = append(r.Packages, packages...), append(r.Tests, tests...), append(r.Findings, findings...)
 }
 
-// alikeSuspects groups the undiagnosed suspects that fail the same way in the same runs, as the rows of a table do.
-func (q *quarry) alikeSuspects() [][]*tally.Suspect {
-	// Experiments say little about a test that fails in every run, and a broken package has hundreds.
-	const mostBroken = 10
-	var groups [][]*tally.Suspect
-	broken := 0
-	for _, s := range q.tally.Suspects {
-		if _, done := q.diagnoses[s]; done || s.Count() == 0 {
-			continue
-		}
-		if s.Count() == len(q.tally.Runs) && s.Count() >= diagnose.AmpleRuns {
-			if broken++; broken > mostBroken {
-				continue
-			}
-		}
-		if i := slices.IndexFunc(groups, func(group []*tally.Suspect) bool { return group[0].FailsWith(s) }); i >= 0 {
-			groups[i] = append(groups[i], s)
-		} else {
-			groups = append(groups, []*tally.Suspect{s})
-		}
-	}
-	return groups
-}
-
-func (q *quarry) diagnoseAlike(ctx context.Context, alike []*tally.Suspect, deadline time.Time) {
-	if ctx.Err() != nil {
-		return
-	}
-	q.progress.Say(cli.Printable(fmt.Sprintf("diagnosing %s %s", q.pkg.ImportPath, alike[0].Test)))
-	leader := diagnose.Diagnose(ctx, q.caseOf(alike[0], deadline))
-	for i, s := range alike {
-		d, extended := leader, true
-		if i > 0 {
-			d, extended = diagnose.Extend(ctx, q.caseOf(s, deadline), leader)
-		}
-		if !extended {
-			d = diagnose.Diagnose(ctx, q.caseOf(s, deadline))
-		}
-		for q.settle(s, d) {
-			d = diagnose.Diagnose(ctx, q.caseOf(s, deadline))
-		}
-	}
-}
-
-// settle records a diagnosis. If it acquits some of the failures, it reports whether others remain to be diagnosed.
-func (q *quarry) settle(s *tally.Suspect, d diagnose.Diagnosis) (again bool) {
-	q.counting.Lock()
-	defer q.counting.Unlock()
-	before := s.Count()
-	left := d.Induced == "" || q.tally.Acquit(s, func(r tally.Run) bool { return d.InducedIn == nil || d.InducedIn(r.Conditions) })
+func (p *packageHunt) packageReport(tests int) report.Package {
+	pkg := report.Package{Package: p.info.Name, Status: report.OK, Unfinished: p.unfinished}
 	switch {
-	case d.Induced == "":
-		q.diagnoses[s] = d
-	case s.Count() < before:
-		q.note(q.pkg.ImportPath, s.Test, d.Induced)
-		q.acquittals[s] = d
-		return left && len(s.Samples) > 0
+	case p.buildError != nil:
+		pkg.Status, pkg.Output = report.BuildFailed, p.buildError.Output
+		return pkg
+	case p.info.HasTests && p.order == nil:
+		pkg.Status = report.NotRun
+		return pkg
+	case tests == 0 && len(p.order) == 0:
+		pkg.Status = report.NoTests
+		return pkg
 	}
-	return false
-}
-
-// failFast diagnoses new failures at once, and stops the hunt at the first that is real.
-func (q *quarry) failFast(ctx context.Context, fresh []*tally.Suspect) {
-	q.diagnosing.Lock()
-	defer q.diagnosing.Unlock()
-	deadline, _ := ctx.Deadline()
-	for _, s := range fresh {
-		if earlier, acquitted := q.acquittals[s]; acquitted && earlier.InducedIn != nil {
-			q.settle(s, earlier)
-		}
-		if q.stands(s) {
-			q.diagnoseAlike(ctx, []*tally.Suspect{s}, deadline)
-		}
-		if q.stands(s) {
-			q.stop()
-			return
+	pkg.Runs, pkg.Lost, pkg.Varied = len(p.tally.Runs), p.lost, map[string]int{}
+	for _, r := range p.tally.Runs {
+		pkg.Conditions = append(pkg.Conditions, report.Run{Index: r.Index, With: r.Conditions.String()})
+		for _, source := range append(r.Conditions.Sources().Without(p.hunt.options.InEveryRun...), p.hunt.options.InEveryRun...) {
+			pkg.Varied[source.Name]++
 		}
 	}
+	slices.SortFunc(pkg.Conditions, func(a, b report.Run) int { return cmp.Compare(a.Index, b.Index) })
+	return pkg
 }
 
-func (q *quarry) stands(s *tally.Suspect) bool {
-	q.counting.Lock()
-	defer q.counting.Unlock()
-	return s.Count() > 0
+// countsOf is a suspect as a finding without a diagnosis. The lock must be held while runs are under way.
+func (p *packageHunt) countsOf(s *tally.Suspect) report.Finding {
+	pkg, name := p.suite.Identify(s.Test)
+	return p.tally.Finding(s, pkg, name)
 }
 
-func (q *quarry) caseOf(s *tally.Suspect, deadline time.Time) diagnose.Case {
-	q.counting.Lock()
-	defer q.counting.Unlock()
-	return diagnose.Case{
-		Suite: q.suite, Suspect: s.Snapshot(), Runs: len(q.tally.Runs), Passing: q.tally.Passing(s.Test),
-		Order: q.order, Plan: q.plan, Traced: q.traced, Delay: q.Delay, Deadline: deadline,
-	}
+func (p *packageHunt) isKnown(s *tally.Suspect) bool {
+	return p.hunt.options.Baseline != nil && p.hunt.options.Baseline.Excuses(p.countsOf(s))
 }
 
-func (q *quarry) findings() []report.Finding {
+func (p *packageHunt) findings() []report.Finding {
 	var findings []report.Finding
-	for _, s := range q.tally.Suspects {
+	for _, s := range p.tally.Suspects {
 		if s.Count() == 0 {
 			continue
 		}
-		d, done := q.diagnoses[s]
-		if !done {
-			d = diagnose.Undiagnosed(q.caseOf(s, time.Time{}))
-		}
 		if s.Guessed() && s.Test != failure.OutsideTests {
-			q.note(q.pkg.ImportPath, s.Test, "was running when the failure came, but nothing shows that it is to blame")
+			p.note(s.Test, "was running when the failure came, but nothing shows that it is to blame")
 		}
-		findings = append(findings, q.finding(s, d))
+		findings = append(findings, p.finding(s))
 	}
-	q.noteUnseen(findings)
+	p.noteUnseen(findings)
 	return findings
 }
 
-func (q *quarry) finding(s *tally.Suspect, d diagnose.Diagnosis) report.Finding {
-	tree := q.suite.Tree
-	f := q.tally.Finding(q.pkg.ImportPath, s)
-	f.Cause, f.Detail, f.MarginMicros, f.Partners = d.Cause, d.Detail, d.Margin.Microseconds(), d.Partners
-	f.At, f.Excerpt, f.Logged = tree.At(d.At), tree.Excerpt(d.At), q.isLogged(f, s.Samples[0].Failure.At)
-	if module, err := filepath.Rel(q.Toolchain.Dir, q.pkg.Module); err == nil && module != "." {
-		f.Module = filepath.ToSlash(module)
+func (p *packageHunt) finding(s *tally.Suspect) report.Finding {
+	d := p.progress(s).diagnosis
+	if d == nil {
+		d = new(diagnose.Undiagnosed(p.caseOf(s, p.recording, 0)))
 	}
-	for _, place := range d.Related {
-		f.Related = append(f.Related, report.Place{At: tree.At(place.Line), Role: place.Role})
+	f := p.countsOf(s)
+	d.Fill(&f, p.info.Tree)
+	f.Module, f.Logged = p.info.Module, p.isLogged(f, s.Samples[0].Failure.At)
+	chance := float64(f.Failed) / float64(f.Runs)
+	if d.Cause != vary.UnknownCause && d.Reproduced > 0 {
+		chance = float64(d.Reproduced) / float64(d.Tried)
 	}
-	if q.Flags.Race {
-		d.Replay.Conditions = d.Replay.Without(vary.Race)
+	f.Replay.Command = p.suite.ReplayCommand(runner.Replay{Conditions: d.Replay.Conditions, Tests: d.Replay.Tests, Test: s.Test, Symptom: f.Symptom, Chance: chance})
+	f.Next = p.nextStep(s, f, *d)
+	if p.progress(s).diagnosis == nil && p.isKnown(s) {
+		return p.hunt.options.Baseline.WithRecordedDiagnosis(f, p.info.Tree)
 	}
-	command := replay.Command{Conditions: d.Replay.Conditions, Tests: d.Replay.Tests, Flags: q.Flags, Packages: q.pkg.Operands(q.Toolchain.Dir), Hang: q.Hang}
-	if f.Symptom == report.Deadlock || f.Symptom == report.Livelock || f.Symptom == report.Timeout {
-		command.Hang = q.suite.HangLimit(s.Test)
-	}
-	f.Replay = report.Replay{Command: command.String(), Reproduced: d.Reproduced, Tried: d.Tried, Control: d.Control}
 	return f
+}
+
+// nextStep is empty if the finding has a cause and its diagnosis ended by itself.
+func (p *packageHunt) nextStep(s *tally.Suspect, f report.Finding, d diagnose.Diagnosis) report.Next {
+	// Other tests can be left out only if the failure has come back without them.
+	var alone []string
+	if len(d.Replay.Tests) == 1 && d.Reproduced > 0 {
+		alone = d.Replay.Tests
+	}
+	switch {
+	case d.Evidence.CutShort:
+		return report.Next{Text: p.whyCutShort(s) + " This command goes on with it alone:", Command: p.commandToDiagnose(f, alone)}
+	case d.Cause != vary.UnknownCause:
+		return report.Next{}
+	case d.Evidence.Pattern == report.AlwaysFails:
+		return report.Next{Text: "It looks broken, not flaky: run the replay, and fix it as an ordinary failure."}
+	case len(p.plan.Vary) == 0:
+		return report.Next{Text: "Nothing was varied. Hunt it with every source:", Command: p.suite.HuntCommand(nil, alone)}
+	case d.Reproduced > 0:
+		return report.Next{Text: "Something that flakehunt does not control decides, such as the timing of I/O or of another process. " +
+			"Run the replay until it fails, and compare its output with a pass."}
+	}
+	flags := append([]string{"-count=" + strconv.Itoa(10*max(usualCount, f.Runs))}, p.hunt.options.Flags...)
+	return report.Next{Text: "Read the log of the failing run. A longer hunt may give failures to experiment on:", Command: p.suite.HuntCommand(flags, alone)}
+}
+
+func (p *packageHunt) whyCutShort(s *tally.Suspect) string {
+	switch {
+	case p.progress(s).diagnosis == nil && !p.wantsDiagnosis(s):
+		return "Its diagnosis was not asked for."
+	case p.hunt.options.Budget > 0:
+		return "Diagnosis ran out of time: -budget was used."
+	}
+	return "Diagnosis ran out of time."
+}
+
+// commandToDiagnose repeats the hunt's runs as far as the finding's last failure, or all that there were.
+func (p *packageHunt) commandToDiagnose(f report.Finding, tests []string) string {
+	count := max(len(p.tally.Runs), slices.Max(f.FailedRuns)+1)
+	flags := []string{"-diagnose", f.Test, "-count=" + strconv.Itoa(count), "-seed", p.plan.Seed, "-date", p.plan.Date.Format(time.DateOnly)}
+	return p.suite.HuntCommand(append(flags, p.hunt.options.Flags...), tests)
 }

@@ -4,105 +4,124 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 	"sync"
+	"time"
 
 	"github.com/snag/snag/flakehunt/internal/failure"
-	"github.com/snag/snag/flakehunt/internal/runner/gotest"
+	"github.com/snag/snag/flakehunt/internal/report"
+	"github.com/snag/snag/flakehunt/internal/runner"
 	"github.com/snag/snag/flakehunt/internal/vary"
 )
 
 // firstRun runs the package once, alone and traced, to learn what it touches and
 // where it can be delayed. Every shard does, and the shard that owns run 0 counts it.
-func (q *quarry) firstRun(ctx context.Context) error {
-	r := q.conditions(0)
-	job := q.job(r.Conditions)
-	job.Trace = q.traced
-	before := snapshot(q.pkg.Dir)
-	witnesses := witnesses{quarry: q, before: before}
-	job.Stuck = func(test string, usesOutside bool) { witnesses.call(ctx, test, usesOutside) }
-	result, err := q.do(ctx, job)
-	witnesses.dismiss()
+func (p *packageHunt) firstRun(ctx context.Context) error {
+	r := p.plannedRun(0)
+	job := p.jobFor(r.Conditions)
+	job.Trace = p.suite.Abilities().Traces
+	probe := hangProbe{p: p, before: snapshot(p.info.WatchedDir)}
+	job.Stuck = func(test string, usesOutside bool) { probe.start(ctx, test, usesOutside) }
+	result, err := p.execute(ctx, job)
+	probe.stop()
 	if err != nil {
 		return err
 	}
+	p.order = []string{}
 	if result.Unmatched {
-		q.order = []string{}
 		return nil
 	}
-	q.order, q.catalog = append([]string{}, result.Order...), vary.NewCatalog(result.Trace.Visits)
-	q.doNoHarm(before.changes(snapshot(q.pkg.Dir)), result)
-	if len(q.order) > 0 && !slices.ContainsFunc(result.Failures, func(f gotest.Failure) bool { return f.Key == failure.HangKey }) {
-		q.estimate(result.Wall)
-	} else if len(result.Failures) == 0 && q.Flags.Run == "" && q.Flags.Skip == "" && !strings.Contains(result.Log, "no tests to run") {
-		q.note(q.pkg.ImportPath, "", "has test files, but its TestMain ran no test")
+	p.order, p.catalog = append(p.order, result.Order...), vary.NewCatalog(result.Trace.Visits)
+	p.doNoHarm(probe.changedFiles(), result)
+	if len(p.order) > 0 && !slices.ContainsFunc(result.Failures, func(f runner.Failure) bool { return f.Key == failure.HangKey }) {
+		p.estimate(result.Wall)
 	}
-	if q.Shard.Owns(0) {
-		q.count(ctx, r, job, result)
+	if p.hunt.options.Shard.Owns(0) {
+		r.Plain = r.Plain && !result.Instrumented
+		p.count(ctx, r, job, result)
 	}
 	return nil
 }
 
 // doNoHarm keeps copies of a package from meeting in files, ports or services.
-func (q *quarry) doNoHarm(changed []string, first *gotest.Result) {
-	note := func(format string, list []string) {
-		const most = 8
-		if len(list) > most {
-			list = append(list[:most:most], fmt.Sprintf("and %d more", len(list)-most))
-		}
-		q.note(q.pkg.ImportPath, "", fmt.Sprintf(format, strings.Join(list, ", ")))
-	}
+func (p *packageHunt) doNoHarm(changed []string, first *runner.Result) {
+	ports, services := first.Trace.FixedPorts(), first.Trace.Services()
 	if len(changed) > 0 {
-		q.suite.Serialize(false)
-		note("its runs are serial: the tests change files in their directory (%s)", changed)
+		p.suite.Serialize(false)
+		p.note("", "its runs are serial: the tests change files in their directory ("+report.List(changed)+")")
 	}
-	if ports := first.Trace.FixedPorts(); len(ports) > 0 {
-		q.suite.Serialize(true)
-		note("its runs are serial: the tests listen on a fixed port (%s)", ports)
+	if len(ports) > 0 {
+		p.suite.Serialize(true)
+		p.note("", "its runs are serial: the tests listen on a fixed port ("+report.List(ports)+")")
 	}
-	if services := first.Trace.Services(); len(services) > 0 {
-		q.suite.Serialize(true)
-		if q.VaryGiven && q.Vary.Has(vary.Clock) {
-			note("its runs are serial: the tests connect to a service that they did not start (%s)", services)
-			return
-		}
-		q.plan.Vary = q.plan.Vary.Without(vary.Clock)
-		note("its runs are serial, and its clock stays put unless -vary names clock: the tests connect to a service that they did not start (%s)", services)
-	}
-}
-
-// witnesses tell a hang in the very first run from a slow test. With no other
-// run to judge by, the stuck test is run by itself a few times until it finishes once.
-type witnesses struct {
-	*quarry
-	before files
-
-	called  int
-	told    string
-	cancel  context.CancelFunc
-	running sync.WaitGroup
-}
-
-func (w *witnesses) call(ctx context.Context, test string, usesOutside bool) {
-	const most = 3
-	if w.told != test {
-		w.told = test
-		w.progress.Say(fmt.Sprintf("%s %s is slow or hung; with no other run to judge by, it gets until -timeout (%v) unless -hang says less",
-			w.pkg.ImportPath, test, w.Flags.Timeout))
-	}
-	w.dismiss()
-	if w.called == most || usesOutside || test == failure.OutsideTests || w.rig.Cores() == 1 || len(w.before.changes(snapshot(w.pkg.Dir))) > 0 {
+	if len(services) == 0 {
 		return
 	}
-	w.called++
-	seeds := w.plan.Seeds(-w.called)
-	ctx, w.cancel = context.WithTimeout(ctx, w.rig.Patience*9/10)
-	w.running.Go(func() { w.suite.Witness(ctx, test, seeds) })
+	p.suite.Serialize(true)
+	reason := "the tests connect to a service that they did not start (" + report.List(services) + ")"
+	if p.hunt.options.Named.Has(vary.Clock) || !p.plan.Vary.Has(vary.Clock) {
+		p.note("", "its runs are serial: "+reason)
+		return
+	}
+	p.note("", "its runs are serial, and its clock stays put unless -vary names clock: "+reason)
+	p.lose(vary.Sources{vary.Clock}, "the tests connect to a service that they did not start")
+	p.plan.Vary = p.plan.Vary.Without(vary.Clock)
 }
 
-func (w *witnesses) dismiss() {
-	if w.cancel != nil {
-		w.cancel()
+// estimate says how long the runs will take: for the first package, and for any slow one.
+func (p *packageHunt) estimate(first time.Duration) {
+	const slow = 30 * time.Second
+	b, atOnce := &p.hunt.budget, p.suite.Parallelism()
+	left := partOf(time.Until(b.endOfRuns()), int(b.waiting.Load()), b.atOnce)
+	text, total := describeEstimate(first/time.Duration(atOnce), p.hunt.plannedRuns(), left, b.total > 0)
+	if !p.hunt.estimated.Swap(true) || total >= slow {
+		p.hunt.say("%s: the first run took %v; %s, %d at a time", p.info.Name, first.Round(time.Millisecond), text, atOnce)
 	}
-	w.running.Wait()
+}
+
+// describeEstimate says how long the planned runs take or, if they are more than the time left allows, how many fit.
+func describeEstimate(each time.Duration, planned int, left time.Duration, limited bool) (text string, total time.Duration) {
+	each, left = max(each, time.Microsecond), max(left, 0)
+	total = each * time.Duration(planned)
+	if limited && (planned == 0 || total > left) {
+		return fmt.Sprintf("-budget leaves it %v, for about %s", left.Round(time.Second), report.Plural(1+int(left/each), "run")), left
+	}
+	return fmt.Sprintf("%s will take about %v", report.Plural(planned, "run"), max(time.Second, total.Round(time.Second))), total
+}
+
+// A hangProbe tells a hang in the very first run from a slow test. With no other
+// run to judge by, the stuck test is run by itself a few times until it finishes once.
+type hangProbe struct {
+	p      *packageHunt
+	before files
+
+	started   int
+	announced string
+	cancel    context.CancelFunc
+	running   sync.WaitGroup
+}
+
+func (h *hangProbe) changedFiles() []string { return h.before.changes(snapshot(h.p.info.WatchedDir)) }
+
+// start replaces any copy of the test that is still running by one with other seeds.
+func (h *hangProbe) start(ctx context.Context, test string, usesOutside bool) {
+	const most = 3
+	if h.announced != test {
+		h.announced = test
+		h.p.hunt.say("%s %s is slow or hung; with no other run to judge by, it gets until -timeout unless -hang says less", h.p.info.Name, test)
+	}
+	h.stop()
+	if h.started == most || usesOutside || test == failure.OutsideTests || h.p.hunt.options.Cores == 1 || len(h.changedFiles()) > 0 {
+		return
+	}
+	h.started++
+	job := runner.Job{Conditions: h.p.plan.Seeds(-h.started), Tests: []string{test}, NoTimeout: true}
+	ctx, h.cancel = context.WithCancel(ctx)
+	h.running.Go(func() { _, _ = h.p.suite.Run(ctx, job) }) // the runner learns the test's duration from it
+}
+
+func (h *hangProbe) stop() {
+	if h.cancel != nil {
+		h.cancel()
+	}
+	h.running.Wait()
 }

@@ -15,9 +15,22 @@ func TestAPackageLeavesTimeOnlyForThoseStillWaiting(t *testing.T) {
 	}
 }
 
+func TestADiagnosisLeavesTimeForThoseAfterIt(t *testing.T) {
+	for turns, want := range map[int]time.Duration{1: time.Minute, 2: 36 * time.Second, 12: 15 * time.Second, 100: leastTimeLimit} {
+		assert.Equal(t, want, shareOfTime(time.Minute, turns), "of a minute, for the first of %d diagnoses", turns)
+	}
+}
+
+func TestTheEstimateRespectsTheBudget(t *testing.T) {
+	for want, planned := range map[string]int{"5 runs will take about 10s": 5, "-budget leaves it 20s, for about 11 runs": 100} {
+		text, _ := describeEstimate(2*time.Second, planned, 20*time.Second, true)
+		assert.Equal(t, want, text)
+	}
+}
+
 func TestAResumedPackageGetsEachMissingRunOnce(t *testing.T) {
-	q := &quarry{hunter: &hunter{Options: Options{Count: 6}}, tally: tally.New()}
-	q.tally.Runs = []tally.Run{{Index: 0}, {Index: 3}, {Index: 1}}
+	q := &packageHunt{hunt: &hunter{options: Options{Count: 6}}, tally: tally.New()}
+	q.tally.Runs = []*tally.Run{{Index: 0}, {Index: 3}, {Index: 1}}
 	queue := q.newQueue(t.Context())
 	defer queue.close()
 	var got []int

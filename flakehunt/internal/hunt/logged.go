@@ -12,18 +12,18 @@ import (
 	"github.com/snag/snag/flakehunt/internal/vary"
 )
 
-func (q *quarry) loggedFailures() []cilog.Failure {
-	return slices.DeleteFunc(slices.Clone(q.Logged), func(f cilog.Failure) bool { return !f.In(q.pkg.ModulePath, q.pkg.ImportPath) })
+func (p *packageHunt) loggedFailures() []cilog.Failure {
+	return slices.DeleteFunc(slices.Clone(p.hunt.options.Logged), func(f cilog.Failure) bool { return !f.In(p.info.Tree.ModulePath, p.info.Name) })
 }
 
 // loggedConditions are the shuffle seed and the times of the package's failures in the CI log.
-func (q *quarry) loggedConditions() []vary.Conditions {
+func (p *packageHunt) loggedConditions() []vary.Conditions {
 	const most = 4
 	var first []vary.Conditions
-	for _, f := range q.loggedFailures() {
+	for _, f := range p.loggedFailures() {
 		// A failure is logged after it happens, and long after if its package was slow.
 		for _, instant := range []time.Time{cmp.Or(f.Began, f.Ended), f.Ended.Add(-time.Second)} {
-			c := q.plan.Seeds(-len(first) - 1)
+			c := p.plan.Seeds(-len(first) - 1)
 			c.Shuffle, _ = strconv.ParseInt(f.Shuffle, 10, 64)
 			if !f.Ended.IsZero() {
 				c.Clock = instant.UTC().Truncate(time.Second)
@@ -43,29 +43,28 @@ func (q *quarry) loggedConditions() []vary.Conditions {
 }
 
 // isLogged says whether a finding is one of the CI log's failures, or nil without a log.
-func (q *quarry) isLogged(finding report.Finding, failed srcfile.Line) *bool {
-	if len(q.Logged) == 0 {
+func (p *packageHunt) isLogged(finding report.Finding, failed srcfile.Line) *bool {
+	if len(p.hunt.options.Logged) == 0 {
 		return nil
 	}
-	return new(slices.ContainsFunc(q.loggedFailures(), func(f cilog.Failure) bool {
+	return new(slices.ContainsFunc(p.loggedFailures(), func(f cilog.Failure) bool {
 		return f.Concerns(finding.Test) && (len(finding.Outputs) == 0 && f.Resembles("", failed.Number) ||
 			slices.ContainsFunc(finding.Outputs, func(o report.Output) bool { return f.Resembles(o.Text, failed.Number) }))
 	}))
 }
 
-// noteUnseen keeps a quiet hunt from passing for an explanation of the log.
-func (q *quarry) noteUnseen(findings []report.Finding) {
-	for _, f := range q.loggedFailures() {
+// noteUnseen says which failures of the log the hunt did not bring back.
+func (p *packageHunt) noteUnseen(findings []report.Finding) {
+	for _, f := range p.loggedFailures() {
 		found := slices.ContainsFunc(findings, func(finding report.Finding) bool {
 			return *finding.Logged && f.Concerns(finding.Test)
 		})
-		switch ran := slices.Contains(q.order, vary.TopLevel(f.Test)); {
+		switch ran := slices.Contains(p.order, vary.TopLevel(f.Test)); {
 		case found, !ran && f.Package == "":
-		case !ran && f.Test != "" && q.Flags.Run+q.Flags.Skip == "":
-			q.unfinished.Store(true)
-			q.note(q.pkg.ImportPath, f.Test, "failed in the log, but did not run here: it is gone, or needs the log's -tags or other flags")
+		case !ran && f.Test != "" && !p.hunt.options.Narrowed:
+			p.leaveUnfinished(f.Test, "failed in the log, but did not run here: it is gone, or needs the log's -tags or other flags")
 		default:
-			q.note(q.pkg.ImportPath, f.Test, "the failure in the log did not come back in "+report.Plural(len(q.tally.Runs), "run"))
+			p.note(f.Test, "the failure in the log did not come back in "+report.Plural(len(p.tally.Runs), "run"))
 		}
 	}
 }

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
+	"regexp"
 	"sync"
 	"time"
 
@@ -29,7 +29,7 @@ func (l *logs) write(pkg string, r tally.Run, log string) error {
 	if l.err != nil {
 		return l.err
 	}
-	name := fmt.Sprintf("%s-run%d.log", strings.ReplaceAll(pkg, "/", "_"), r.Index)
+	name := fmt.Sprintf("%s-run%d.log", fileNameFor(pkg), r.Index)
 	heading := fmt.Sprintf("# %s, run %d, with: %s\n", pkg, r.Index, cmp.Or(r.Conditions.String(), "nothing varied"))
 	return os.WriteFile(filepath.Join(l.dir, name), []byte(heading+log), 0o600)
 }
@@ -37,7 +37,8 @@ func (l *logs) write(pkg string, r tally.Run, log string) error {
 func (l *logs) open() {
 	cache, err := os.UserCacheDir()
 	parent := filepath.Join(cache, "flakehunt", "logs")
-	if l.err = err; err == nil {
+	l.err = err
+	if err == nil {
 		l.err = os.MkdirAll(parent, 0o700)
 	}
 	if l.err != nil {
@@ -50,4 +51,13 @@ func (l *logs) open() {
 		}
 	}
 	l.dir, l.err = os.MkdirTemp(parent, time.Now().Format("20060102-150405-"))
+}
+
+var unsafeInFileName = regexp.MustCompile(`[^\w.-]`)
+
+// fileNameFor keeps the end of a long name, which says the most.
+func fileNameFor(pkg string) string {
+	const longest = 150
+	name := unsafeInFileName.ReplaceAllString(pkg, "_")
+	return name[max(0, len(name)-longest):]
 }

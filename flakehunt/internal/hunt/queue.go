@@ -2,42 +2,53 @@ package hunt
 
 import (
 	"context"
+	"math"
 	"sync"
 	"time"
 
-	"github.com/snag/snag/flakehunt/internal/build"
 	"github.com/snag/snag/flakehunt/internal/vary"
+	"github.com/snag/snag/internal/cli"
 )
 
 // queue hands out a package's runs that are still to do. Those that need the race
 // build wait while it is made, so that no core does.
 type queue struct {
-	quarry    *quarry
+	plan      vary.Plan
+	count     int
+	shard     cli.Shard
+	counted   map[int]bool
 	raceBuilt chan struct{}
 	cancel    context.CancelFunc
-	counted   map[int]bool
 
 	mu       sync.Mutex
 	index    int
 	deferred []int
 }
 
-func (q *quarry) newQueue(ctx context.Context) *queue {
+func (p *packageHunt) newQueue(ctx context.Context) *queue {
 	ctx, cancel := context.WithCancel(ctx)
-	queue := &queue{quarry: q, raceBuilt: make(chan struct{}), cancel: cancel, counted: map[int]bool{}}
-	for _, r := range q.tally.Runs {
-		queue.counted[r.Index] = true
+	q := &queue{
+		plan: p.plan, count: p.hunt.options.Count, shard: p.hunt.options.Shard,
+		counted: map[int]bool{}, raceBuilt: make(chan struct{}), cancel: cancel,
+	}
+	if q.count == 0 {
+		q.count = math.MaxInt
+	}
+	for _, r := range p.tally.Runs {
+		q.counted[r.Index] = true
 	}
 	go func() {
-		defer close(queue.raceBuilt)
-		for i := 0; i < q.Count && q.plan.Vary.Has(vary.Race); i++ {
-			if q.Shard.Owns(i) && q.plan.Run(i).Race {
-				_, _ = q.suite.Binary(ctx, build.Variant{Race: true}) // the first run that needs it reports any error
+		defer close(q.raceBuilt)
+		// The rotation and the shards' turns repeat together within this many runs.
+		lookAhead := min(q.count, usualCount*max(1, q.shard.Of))
+		for i := range lookAhead {
+			if q.shard.Owns(i) && q.plan.Run(i).Race {
+				_ = p.suite.Build(ctx, vary.Conditions{Race: true}) // the first run that needs it reports any error
 				return
 			}
 		}
 	}()
-	return queue
+	return q
 }
 
 func (q *queue) next() (index int, more bool) {
@@ -49,14 +60,15 @@ func (q *queue) next() (index int, more bool) {
 		built = true
 	default:
 	}
-	for (!built || len(q.deferred) == 0) && q.index+1 < q.quarry.Count {
-		if q.index++; !q.quarry.Shard.Owns(q.index) || q.counted[q.index] {
-			continue
-		}
-		if built || !q.quarry.plan.Run(q.index).Race {
+	for (!built || len(q.deferred) == 0) && q.index+1 < q.count {
+		q.index++
+		switch {
+		case !q.shard.Owns(q.index) || q.counted[q.index]:
+		case built || !q.plan.Run(q.index).Race:
 			return q.index, true
+		default:
+			q.deferred = append(q.deferred, q.index)
 		}
-		q.deferred = append(q.deferred, q.index)
 	}
 	if len(q.deferred) == 0 {
 		return 0, false

@@ -14,9 +14,12 @@ type fileState struct{ size, modified int64 }
 // files is the state of a package's directory, by relative path; a directory's path ends in a slash.
 type files map[string]fileState
 
-// snapshot leaves out other packages' directories, hidden ones, and wherever our own output goes.
+// snapshot leaves out other packages' directories, hidden ones, and wherever our own output goes. It is empty if dir is "".
 func snapshot(dir string) files {
 	const most = 50_000
+	if dir == "" {
+		return files{}
+	}
 	stdout, _ := os.Stdout.Stat()
 	stderr, _ := os.Stderr.Stat()
 	state := files{}
@@ -24,7 +27,7 @@ func snapshot(dir string) files {
 		if entry == nil || len(state) >= most {
 			return fs.SkipAll
 		}
-		if entry.IsDir() && path != "." && isAnothers(dir, path) {
+		if entry.IsDir() && path != "." && belongsElsewhere(dir, path) {
 			return fs.SkipDir
 		}
 		if entry.IsDir() {
@@ -38,7 +41,7 @@ func snapshot(dir string) files {
 	return state
 }
 
-func isAnothers(dir, path string) bool {
+func belongsElsewhere(dir, path string) bool {
 	if slices.Contains(strings.Split(path, "/"), "testdata") {
 		return false
 	}

@@ -1,11 +1,13 @@
-// Package merge joins the reports of one hunt's shards, and compares a report with an earlier one.
+// Package merge joins the reports of one hunt's shards.
 package merge
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/snag/snag/flakehunt/internal/report"
+	"github.com/snag/snag/flakehunt/internal/vary"
 	"github.com/snag/snag/internal/cli"
 )
 
@@ -14,8 +16,6 @@ type Shard struct {
 	File string
 	*report.Report
 }
-
-type testKey struct{ pkg, test string }
 
 // Shards returns the report that one machine would have given, or an error
 // that names each missing, doubled or mismatched shard.
@@ -28,19 +28,20 @@ func Shards(shards []Shard) (*report.Report, error) {
 	whole.Shard, whole.Logs, whole.Notes, whole.Gone = cli.Shard{}, "", nil, nil
 	for _, s := range shards {
 		whole.Interrupted = whole.Interrupted || s.Interrupted
+		whole.Stopped, whole.DelayMicros = whole.Stopped || s.Stopped, max(whole.DelayMicros, s.DelayMicros)
 		whole.Seconds = max(whole.Seconds, s.Seconds)
 		whole.Notes = append(whole.Notes, s.Notes...)
 	}
 	whole.Packages = join(shards, func(s Shard) []report.Package { return s.Packages },
 		func(p report.Package) string { return p.Package }, addPackage)
 	whole.Tests = join(shards, func(s Shard) []report.Test { return s.Tests },
-		func(t report.Test) testKey { return testKey{t.Package, t.Test} }, addTest)
+		func(t report.Test) report.TestID { return report.TestID{Package: t.Package, Test: t.Test} }, addTest)
 	whole.Findings = join(shards, func(s Shard) []report.Finding { return s.Findings },
 		func(f report.Finding) string { return f.ID }, addFinding)
 	for _, s := range shards {
 		countCleanRuns(whole.Findings, s.Report)
 	}
-	whole.Settle()
+	whole.Derive()
 	return &whole, nil
 }
 
@@ -67,6 +68,14 @@ func addPackage(a, b report.Package) report.Package {
 		a.Status = b.Status
 	}
 	a.Runs += b.Runs
+	a.Lost, a.Unfinished = slices.Concat(a.Lost, b.Lost), slices.Concat(a.Unfinished, b.Unfinished)
+	if len(b.Varied) > 0 {
+		varied := maps.Clone(b.Varied)
+		for source, runs := range a.Varied {
+			varied[source] += runs
+		}
+		a.Varied = varied
+	}
 	a.Output = cmp.Or(a.Output, b.Output)
 	a.Conditions = slices.Concat(a.Conditions, b.Conditions)
 	slices.SortFunc(a.Conditions, func(x, y report.Run) int { return cmp.Compare(x.Index, y.Index) })
@@ -94,6 +103,7 @@ func addFinding(a, b report.Finding) report.Finding {
 	a.PlainFailed += b.PlainFailed
 	a.PlainRuns += b.PlainRuns
 	a.FailedRuns = slices.Sorted(slices.Values(slices.Concat(a.FailedRuns, b.FailedRuns)))
+	a.Messages = report.DifferentlyWorded(slices.Concat([]string{a.Says, b.Says}, a.Messages, b.Messages))
 	a.Outputs = slices.Clone(a.Outputs)
 	for _, output := range b.Outputs {
 		i := slices.IndexFunc(a.Outputs, func(o report.Output) bool { return o.Text == output.Text })
@@ -109,7 +119,7 @@ func addFinding(a, b report.Finding) report.Finding {
 
 func diagnosisRank(f report.Finding) []int {
 	explained := 0
-	if f.Cause != report.UnknownCause {
+	if f.Cause != vary.UnknownCause {
 		explained = 1
 	}
 	return []int{explained, min(len(f.At), 1), 1000 * f.Replay.Reproduced / max(f.Replay.Tried, 1)}
@@ -129,25 +139,13 @@ func countCleanRuns(findings []report.Finding, shard *report.Report) {
 			}
 		}
 	}
-	runs := judgedRuns(shard)
+	runs := shard.JudgedRuns()
 	for i := range findings {
 		f := &findings[i]
 		if !found[f.ID] {
-			n := runs[testKey{f.Package, f.Test}]
+			n := runs[report.TestID{Package: f.Package, Test: f.Test}]
 			f.Runs += n
 			f.PlainRuns += min(n, plain[f.Package])
 		}
 	}
-}
-
-// judgedRuns counts the runs in which each test passed or failed, and each package's under the test "".
-func judgedRuns(r *report.Report) map[testKey]int {
-	runs := map[testKey]int{}
-	for _, p := range r.Packages {
-		runs[testKey{p.Package, ""}] = p.Runs
-	}
-	for _, t := range r.Tests {
-		runs[testKey{t.Package, t.Test}] = t.Passed + t.Failed + t.SubtestFailed
-	}
-	return runs
 }

@@ -6,8 +6,10 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/snag/snag/flakehunt/internal/baseline"
 	"github.com/snag/snag/flakehunt/internal/merge"
 	"github.com/snag/snag/flakehunt/internal/report"
+	"github.com/snag/snag/flakehunt/internal/vary"
 	"github.com/snag/snag/internal/cli"
 )
 
@@ -31,7 +33,7 @@ func hunt(shard cli.Shard) *report.Report {
 		f.FailedRuns = append(f.FailedRuns, i)
 		f.Outputs[0].Count++
 		if i == 1 { // only this run's diagnosis succeeds
-			f.Cause, f.At = report.CPUCount, "a_test.go:3"
+			f.Cause, f.At = vary.CPU.Cause, "a_test.go:3"
 		}
 	}
 	r := &report.Report{Seed: "s", Count: 12, Shard: shard, Packages: []report.Package{p}, Tests: []report.Test{test},
@@ -39,7 +41,7 @@ func hunt(shard cli.Shard) *report.Report {
 	if f.Failed > 0 {
 		r.Findings = []report.Finding{f}
 	}
-	r.Settle()
+	r.Derive()
 	return r
 }
 
@@ -102,17 +104,17 @@ func TestBaseline(t *testing.T) {
 		report.Finding{ID: "mended", Package: "p", Test: "TestA"},
 		report.Finding{ID: "not hunted this time", Package: "q", Test: "TestA"})
 	r := hunt(cli.Shard{})
-	merge.Baseline(r, earlier)
+	baseline.Of(earlier).Mark(r)
 	status, _ := r.Status()
 	require.Equal(t, cli.Clean, status)
 	require.Equal(t, earlier.Findings[1:2], r.Gone)
 
 	r.Findings = append(r.Findings, report.Finding{ID: "new", Package: "p", Test: "TestA"})
-	merge.Baseline(r, earlier)
+	baseline.Of(earlier).Mark(r)
 	status, _ = r.Status()
 	require.Equal(t, cli.Findings, status)
 
-	merge.Baseline(r, nil)
+	(*baseline.Baseline)(nil).Mark(r)
 	require.False(t, r.Findings[0].Known, "a shard's own baseline does not outlive a merge without one")
 	require.Empty(t, r.Gone)
 }

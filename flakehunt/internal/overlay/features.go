@@ -6,7 +6,7 @@ import "github.com/snag/snag/flakehunt/internal/vary"
 type feature struct {
 	patchSet
 	// source is turned off. A feature without one says in loss what flakehunt can no longer see.
-	source vary.Source
+	source *vary.Source
 	loss   string
 }
 

@@ -6,7 +6,7 @@ package runtime
 // the collector. So they never allocate from the heap: their state lives in
 // persistentalloc memory, which also keeps them out of allocation counts.
 
-// Kinds of site, in the order of kinds in settings.go.
+// Kinds of site, in the order of kinds in vary/site.go.
 const (
 	fhRange = iota
 	fhLayout

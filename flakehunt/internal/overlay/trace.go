@@ -57,12 +57,13 @@ func (t *Trace) Add(record string) {
 }
 
 func (t *Trace) visit(fields []string) {
-	kind, _ := strconv.Atoi(fields[6])
+	number, _ := strconv.Atoi(fields[6])
 	hits, _ := strconv.Atoi(fields[7])
-	if kind < 0 || kind >= len(kinds) || hits < 1 {
+	kind, known := vary.KindNumbered(number)
+	if !known || hits < 1 {
 		return
 	}
-	key := visitKey{intern(fields[1]), site(kinds[kind], fields[2], fields[3])}
+	key := visitKey{intern(fields[1]), site(kind, fields[2], fields[3])}
 	if i, ok := t.index[key]; ok {
 		t.Visits[i].Hits = max(t.Visits[i].Hits, hits)
 		return

@@ -61,8 +61,8 @@ func Find(paths []string) ([]string, error) {
 // Is reports whether a path has a pin's name.
 func Is(path string) bool { return strings.EqualFold(filepath.Ext(path), Extension) }
 
-// Load reads a pin as a replay request. The caller adds Count, Output and Say.
-func Load(ctx context.Context, path string) (replay.Request, error) {
+// Load reads a pin as a replay request, with any further flags of go test after its own. The caller adds Count, Output and Say.
+func Load(ctx context.Context, path string, flags ...string) (replay.Request, error) {
 	text, err := textfile.Read(path)
 	if err != nil {
 		return replay.Request{}, err
@@ -71,6 +71,7 @@ func Load(ctx context.Context, path string) (replay.Request, error) {
 	if err != nil {
 		return replay.Request{}, fmt.Errorf("%s: %w", path, err)
 	}
+	p.Flags = append(p.Flags, flags...)
 	request, err := p.request(ctx, filepath.Dir(path))
 	if field, ok := errors.AsType[*fieldError](err); ok {
 		return request, fmt.Errorf("%s: line %d: %w", path, max(1, lines[field.name]), err)

@@ -12,6 +12,7 @@ import (
 	"github.com/snag/snag/flakehunt/internal/junit"
 	"github.com/snag/snag/flakehunt/internal/render"
 	"github.com/snag/snag/flakehunt/internal/report"
+	"github.com/snag/snag/flakehunt/internal/vary"
 )
 
 // sample has a test that fails in the last hour of the day, among so many stable ones.
@@ -27,7 +28,7 @@ func sample(stable int) *report.Report {
 		Tests: []report.Test{{Package: p.Package, Test: "TestQuota", Passed: 29, Failed: 1}},
 		Findings: []report.Finding{{
 			ID: "3fa9c1d2", Package: p.Package, Test: "TestQuota", Symptom: report.Failure,
-			Failed: 1, Runs: 30, PlainRuns: 6, FailedRuns: []int{23}, Cause: report.Clock, Detail: "fails from 23:00",
+			Failed: 1, Runs: 30, PlainRuns: 6, FailedRuns: []int{23}, Cause: vary.Clock.Cause, Detail: "fails from 23:00",
 			At: "plan/quota_test.go:41", Module: "sched", Excerpt: report.Excerpt{FirstLine: 40, Lines: []string{"before", "time.Now()"}},
 			Says: "100% wrong", Outputs: []report.Output{{Text: "the output", Count: 1}},
 			Replay: report.Replay{Command: "flakehunt replay -run '^TestQuota$' ./plan", Reproduced: 10, Tried: 10},
@@ -35,7 +36,7 @@ func sample(stable int) *report.Report {
 	for i := range stable {
 		r.Tests = append(r.Tests, report.Test{Package: p.Package, Test: fmt.Sprintf("TestStable/%05d", i), Passed: 30})
 	}
-	r.Settle()
+	r.Derive()
 	return r
 }
 
@@ -51,7 +52,7 @@ func nastyReport() *report.Report {
 		Packages: []report.Package{{Package: nasty}, {Package: "broken", Status: report.BuildFailed, Output: nasty}},
 		Tests:    []report.Test{{Package: nasty, Test: nasty, Passed: 1, Failed: 1}},
 		Notes:    []report.Note{{Package: nasty, Test: nasty, Text: nasty}}}
-	r.Settle()
+	r.Derive()
 	return r
 }
 
@@ -124,7 +125,7 @@ func TestTroubleIsNeverCalledClean(t *testing.T) {
 	r.Findings = nil
 	require.Contains(t, draw(t, render.JobSummary, r), "no findings")
 	r.Packages[0].Status = report.BuildFailed
-	require.Contains(t, draw(t, render.JobSummary, r), "<h2>flakehunt: 1 package did not build</h2>")
+	require.Contains(t, draw(t, render.JobSummary, r), "<h2>flakehunt: example.com/plan: did not build</h2>")
 }
 
 func TestWhatTestsPrintStaysText(t *testing.T) {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/snag/snag/flakehunt/internal/report"
@@ -44,22 +43,14 @@ type stripRow struct {
 	Blamed       bool
 }
 
-// sourceOf is the source that each cause was shown to depend on.
-var sourceOf = map[report.Cause]vary.Source{
-	report.Random: vary.Rand, report.MapOrder: vary.Map, report.SelectOrder: vary.Select,
-	report.Clock: vary.Clock, report.Timezone: vary.Zone, report.TestOrder: vary.Order,
-	report.Repeat: vary.Repeat, report.Schedule: vary.Schedule, report.DataRace: vary.Race,
-	report.CPUCount: vary.CPU, report.Memory: vary.Memory,
-}
-
-// maxValues bounds the rows for single zones or CPU counts.
+// maxValues bounds the rows for single values of a source.
 const maxValues = 8
 
 func drawStrip(f report.Finding, runs []run) *strip {
 	if len(runs) == 0 {
 		return nil
 	}
-	failed := map[int]bool{}
+	failed, blamed := map[int]bool{}, f.Cause.Source()
 	for _, index := range f.FailedRuns {
 		failed[index] = true
 	}
@@ -69,23 +60,21 @@ func drawStrip(f report.Finding, runs []run) *strip {
 		if len(r.sources) == 0 {
 			count(bySource, "plain", failed[r.index])
 		}
-		for _, label := range r.labels(sourceOf[f.Cause]) {
+		for _, label := range r.labels(blamed) {
 			count(bySource, label, failed[r.index])
 		}
 		clock := r.Clock.UTC()
 		switch {
-		case f.Cause == report.Timezone && r.Zone != "":
-			count(byValue, "tz="+r.Zone, failed[r.index])
-		case f.Cause == report.CPUCount && r.CPU != 0:
-			count(byValue, "cpu="+strconv.Itoa(r.CPU), failed[r.index])
-		case f.Cause == report.Clock && !clock.IsZero() && failed[r.index]:
+		case blamed != nil && blamed.FewValues && r.Uses(blamed):
+			count(byValue, r.Only(blamed).String(), failed[r.index])
+		case blamed == vary.Clock && !clock.IsZero() && failed[r.index]:
 			failedMinutes[clock.Hour()*60+clock.Minute()] = true
-		case f.Cause == report.Clock && !clock.IsZero():
+		case f.Cause == vary.Clock.Cause && !clock.IsZero():
 			passedMinutes[clock.Hour()*60+clock.Minute()] = true
 		}
 	}
 	s := &strip{FailedAt: tickPath(failedMinutes, 0), PassedAt: tickPath(passedMinutes, 1)}
-	if row, ok := bySource[string(sourceOf[f.Cause])]; ok {
+	if row, ok := bySource[fmt.Sprint(blamed)]; ok {
 		row.Blamed = true
 		s.Rows = append([]stripRow{row}, worstFirst(byValue)[:min(len(byValue), maxValues)]...)
 		delete(bySource, row.Label)
@@ -98,8 +87,8 @@ func drawStrip(f report.Finding, runs []run) *strip {
 }
 
 // labels names the run's sources. The three seeds mostly come together, so they share a row unless one is blamed.
-func (r run) labels(blamed vary.Source) []string {
-	seeds := vary.Sources{vary.Rand, vary.Map, vary.Select}
+func (r run) labels(blamed *vary.Source) []string {
+	seeds := vary.All().Seeded()
 	labels := r.sources.Without(seeds.Without(blamed)...).Strings()
 	if !seeds.Has(blamed) && slices.ContainsFunc(r.sources, seeds.Has) {
 		labels = append(labels, "seeded")

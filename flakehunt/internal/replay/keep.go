@@ -7,11 +7,11 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/snag/snag/flakehunt/internal/runner/gotest"
+	"github.com/snag/snag/flakehunt/internal/runner"
 )
 
 // keep leaves the binary, and a script that runs it under the exact conditions.
-func (r *replayer) keep(ctx context.Context, job gotest.Job) error {
+func (r *replayer) keep(ctx context.Context, job runner.Job) error {
 	if r.Keep == "" {
 		return nil
 	}
@@ -34,7 +34,7 @@ cd %s || exit
 export %s
 if [ "$1" = dlv ]; then set -- "$@" %[3]s --; else set -- "$@" %[3]s; fi
 exec "$@" %s
-`, Quote(r.suite.Package.Dir), quoteAll(recipe.Env), Quote(binary), quoteAll(recipe.Args))
+`, runner.Quote(r.suite.Package.Dir), quoteAll(recipe.Env), runner.Quote(binary), quoteAll(recipe.Args))
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return err
 	}
@@ -48,7 +48,7 @@ exec "$@" %s
 func quoteAll(words []string) string {
 	quoted := make([]string, len(words))
 	for i, word := range words {
-		quoted[i] = Quote(word)
+		quoted[i] = runner.Quote(word)
 	}
 	return strings.Join(quoted, " ")
 }

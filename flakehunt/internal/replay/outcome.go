@@ -20,6 +20,9 @@ func (o Outcome) String() string {
 			how += fmt.Sprintf(", and was skipped in %d", o.Skipped)
 		}
 		passed := o.Runs - o.Skipped
+		if passed < report.FewestTellingRuns {
+			return fmt.Sprintf("passed %s under %s, which is too few to rule out a flake", report.Plural(passed, "run"), how)
+		}
 		return fmt.Sprintf("passed %s under %s: it fails less than %s of the time (95%% confidence)",
 			report.Plural(passed, "run"), how, report.Ceiling(passed))
 	}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/snag/snag/flakehunt/internal/build"
 	"github.com/snag/snag/flakehunt/internal/goflags"
+	"github.com/snag/snag/flakehunt/internal/runner"
 	"github.com/snag/snag/flakehunt/internal/runner/gotest"
 	"github.com/snag/snag/flakehunt/internal/vary"
 )
@@ -40,7 +41,7 @@ type Request struct {
 type Outcome struct {
 	Package build.Package
 	// Failures is empty if every run passed.
-	Failures []gotest.Failure
+	Failures []runner.Failure
 	// Conditions are those of the failing run.
 	Conditions vary.Conditions
 	// Skipped counts those of the Runs in which a test that was asked for did not run.
@@ -60,29 +61,60 @@ func Run(ctx context.Context, request Request) (Outcome, error) {
 		return Outcome{}, fmt.Errorf("a replay needs one package with tests, and %v names %d", request.Patterns, len(packages))
 	}
 	c := &request.Conditions
-	if seed, err := strconv.ParseInt(request.Flags.Shuffle, 10, 64); err == nil && !c.Uses(vary.Order) {
-		c.Shuffle = seed
-	}
-	rig, err := gotest.NewRig(gotest.Options{
+	request.takeShuffle()
+	workspace, err := gotest.NewWorkspace(gotest.Options{
 		Toolchain: request.Toolchain, Flags: request.Flags, Hang: request.Hang, Overlay: c.NeedsOverlay(), Debuggable: request.Keep != "",
 		Say: request.Say, Warn: request.Say,
 	})
 	if err != nil {
 		return Outcome{}, err
 	}
-	defer rig.Close()
-	for _, source := range c.Sources() {
-		if why := rig.Unavailable(source); why != "" {
-			return Outcome{}, fmt.Errorf("cannot set %s here: %s", source, why)
-		}
+	defer workspace.Close()
+	r := replayer{Request: request, suite: workspace.Suite(packages[0])}
+	if err := r.checkConditions(); err != nil {
+		return Outcome{}, err
 	}
-	r := replayer{Request: request, suite: rig.Suite(packages[0])}
 	outcome, err := r.replay(ctx)
 	outcome.Package = packages[0]
 	if refused, ok := errors.AsType[*build.Failure](err); ok {
 		err = fmt.Errorf("%s does not build:\n%s", packages[0].ImportPath, refused.Output)
 	}
 	return outcome, err
+}
+
+// takeShuffle turns go test's -shuffle into a condition. With "on", the later runs have other orders.
+func (r *Request) takeShuffle() {
+	c := &r.Conditions
+	ordered := c.Shuffle != 0 || len(c.Sequence) > 0
+	seed, err := strconv.ParseInt(r.Flags.Shuffle, 10, 64)
+	switch {
+	case err == nil && ordered && seed != c.Shuffle:
+		r.Say(fmt.Sprintf("warning: -shuffle=%d is ignored, because -with gives the order", seed))
+	case err == nil:
+		c.Shuffle = seed
+	case r.Flags.Shuffle == "on" && !ordered:
+		c.Shuffle = 1
+	}
+}
+
+// checkConditions refuses an item that cannot have its effect here.
+func (r *replayer) checkConditions() error {
+	c, pkg := r.Conditions, r.suite.Package
+	for _, source := range c.Sources() {
+		why := r.suite.Abilities().Unavailable[source]
+		if why != "" {
+			return fmt.Errorf("cannot set %s here: %s", source, why)
+		}
+	}
+	switch {
+	case c.RapidSeed != 0 && !pkg.Rapid:
+		return fmt.Errorf("cannot set rapid.seed: the tests of %s do not use rapid", pkg.ImportPath)
+	case c.GinkgoSeed != 0 && !pkg.Ginkgo:
+		return fmt.Errorf("cannot set ginkgo.seed: the tests of %s do not use Ginkgo", pkg.ImportPath)
+	case c.SharedDraws && c.Rand == 0:
+		r.Say("warning: draws=shared has no effect without rand")
+	}
+	return nil
 }
 
 type replayer struct {
@@ -115,8 +147,8 @@ func (r *replayer) replay(ctx context.Context) (Outcome, error) {
 	return r.goOn(ctx)
 }
 
-func (r *replayer) job(c vary.Conditions) gotest.Job {
-	return gotest.Job{Conditions: r.catalog.Resolve(c, r.delay()), Groups: r.Count}
+func (r *replayer) job(c vary.Conditions) runner.Job {
+	return runner.Job{Conditions: r.catalog.Resolve(c), Groups: r.Count}
 }
 
 // goOn varies the replay's sources, because a seed or a site stops meaning the same once code changes.
@@ -141,7 +173,8 @@ func (r *replayer) goOn(ctx context.Context) (Outcome, error) {
 		if err != nil {
 			return outcome, err
 		}
-		if outcome.Runs++; len(result.Failures) == 0 && r.checkRan(result) != nil {
+		outcome.Runs++
+		if len(result.Failures) == 0 && r.checkRan(result) != nil {
 			outcome.Skipped++
 		}
 		if len(result.Failures) > 0 {
@@ -154,7 +187,7 @@ func (r *replayer) goOn(ctx context.Context) (Outcome, error) {
 }
 
 func (r *replayer) listSites(ctx context.Context) error {
-	result, err := r.suite.Run(ctx, gotest.Job{Conditions: r.Conditions.Without(vary.Schedule), Trace: true})
+	result, err := r.suite.Run(ctx, runner.Job{Conditions: r.Conditions.Without(vary.Schedule), Trace: true})
 	if err == nil {
 		r.catalog = vary.NewCatalog(result.Trace.Visits)
 	}
@@ -162,17 +195,17 @@ func (r *replayer) listSites(ctx context.Context) error {
 }
 
 // checkRan makes sure that a pass is the pass of every test that was asked for.
-func (r *replayer) checkRan(result *gotest.Result) error {
+func (r *replayer) checkRan(result *runner.Result) error {
 	for _, test := range goflags.Named(r.Flags.Run) {
 		switch result.Outcomes[test] {
 		case 0:
 			return fmt.Errorf("%s did not run: it is gone, renamed or left out by -skip", test)
-		case gotest.Skipped:
+		case runner.Skipped:
 			return fmt.Errorf("%s was skipped", test)
 		}
 	}
 	for _, outcome := range result.Outcomes {
-		if outcome == gotest.Passed && !result.Unmatched {
+		if outcome == runner.Passed && !result.Unmatched {
 			return nil
 		}
 	}

@@ -10,7 +10,7 @@ import (
 
 // varied lists the replay's sources that have other values worth trying.
 func (r *replayer) varied() vary.Sources {
-	varied := r.Conditions.Sources().Without(vary.Repeat, vary.Race, vary.Memory)
+	varied := r.Conditions.Sources().Where(func(source *vary.Source) bool { return !source.OneValue })
 	if r.Conditions.Alone {
 		return varied.Without(vary.Order)
 	}
@@ -22,18 +22,21 @@ func (r *replayer) delay() (total time.Duration) {
 	for _, delay := range r.Conditions.Delays {
 		total += delay.By
 	}
-	return cmp.Or(total, vary.DefaultDelay)
+	return cmp.Or(total, r.Conditions.RoundDelay, vary.DefaultDelay)
 }
 
 // variations yields conditions like the replay's without end. They are the same on every
 // call, so a pin cannot become a flaky test itself.
 func (r *replayer) variations(varied vary.Sources) iter.Seq[vary.Conditions] {
 	exact := r.Conditions
-	plan := r.suite.Plan(exact.String(), cmp.Or(exact.Clock, time.Now()), varied)
+	plan, _ := r.suite.Adapt(vary.Plan{
+		Seed: exact.String(), Package: r.suite.Package.ImportPath, Vary: varied, Date: cmp.Or(exact.Clock, time.Now()), Delay: r.delay(),
+	})
 	return func(yield func(vary.Conditions) bool) {
 		for _, moved := range movedDelays(exact.Delays, r.catalog.Firsts(0), r.Count*2/3) {
 			c := exact
-			if c.Delays = moved; !yield(c) {
+			c.Delays = moved
+			if !yield(c) {
 				return
 			}
 		}

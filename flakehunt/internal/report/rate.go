@@ -30,3 +30,6 @@ func Ceiling(passes int) string {
 	}
 	return fmt.Sprintf("%g%%", math.Ceil(percent*scale)/scale)
 }
+
+// FewestTellingRuns is the least number of passes that rules out anything worth saying.
+const FewestTellingRuns = 10

@@ -2,7 +2,10 @@
 // report is drawn from this value. Fields may be added, never changed.
 package report
 
-import "github.com/snag/snag/internal/cli"
+import (
+	"github.com/snag/snag/flakehunt/internal/vary"
+	"github.com/snag/snag/internal/cli"
+)
 
 // Version is the format that this program writes, and the newest that it reads.
 const Version = 1
@@ -14,12 +17,22 @@ type Report struct {
 	Tool    string `json:"tool,omitempty"`
 	Go      string `json:"go,omitempty"`
 	// Date, Count, Vary and Flags decide, with Seed, each run's conditions. Shards must agree on them.
+	// Count is 0 if the runs went on until the budget was used.
 	Date  string    `json:"date,omitempty"`
 	Count int       `json:"count"`
 	Vary  []string  `json:"vary"`
 	Flags []string  `json:"flags,omitempty"`
 	Shard cli.Shard `json:"shard,omitzero"`
 
+	// MinRuns is -min-runs, and Required the sources that -vary named. DelayMicros is -delay, if any run was delayed.
+	MinRuns     int      `json:"min_runs,omitempty"`
+	Required    []string `json:"required,omitempty"`
+	DelayMicros int64    `json:"delay_us,omitempty"`
+	// Coverage is derived from those and from the packages.
+	Coverage Coverage `json:"coverage,omitzero"`
+
+	// Stopped is set when -failfast ended the runs.
+	Stopped bool `json:"stopped,omitempty"`
 	// Unaffected is set when -changed left no package to hunt.
 	Unaffected  bool    `json:"unaffected,omitempty"`
 	Interrupted bool    `json:"interrupted,omitempty"`
@@ -44,7 +57,7 @@ const (
 	HasFindings PackageStatus = "findings"
 	BuildFailed PackageStatus = "build-failed"
 	NoTests     PackageStatus = "no-tests"
-	NotRun      PackageStatus = "not-run" // no run finished, one may have been hung, or a test of the CI log never ran
+	NotRun      PackageStatus = "not-run" // it has too few runs, or one of them did not finish
 )
 
 // Package is one package's share of the hunt.
@@ -56,6 +69,25 @@ type Package struct {
 	Output string `json:"output,omitempty"`
 	// Conditions has one entry for each finished run, by rising index.
 	Conditions []Run `json:"conditions,omitempty"`
+	// Varied counts the runs that set each source.
+	Varied map[string]int `json:"varied,omitempty"`
+	// Lost lists the sources that could not be varied, and Unfinished what else kept it from a verdict.
+	Lost       []Loss       `json:"lost,omitempty"`
+	Unfinished []Unfinished `json:"unfinished,omitempty"`
+}
+
+// Loss is a source that could not be varied in a package.
+type Loss struct {
+	Source string `json:"source"`
+	Why    string `json:"why"`
+	// Harmless is set if the tests can never meet the source's values, so that no flake is missed.
+	Harmless bool `json:"harmless,omitempty"`
+}
+
+// Unfinished is a test, or with no test a package, that should have had a verdict and did not get one.
+type Unfinished struct {
+	Test string `json:"test,omitempty"`
+	Why  string `json:"why"`
 }
 
 // Run names one run's conditions as -with spells them; a plain run has none.
@@ -110,7 +142,9 @@ const (
 
 // Finding is one way in which one test fails.
 type Finding struct {
-	ID      string `json:"id"`
+	ID string `json:"id"`
+	// Group is shared by the findings that are most likely one bug. It is the least of their ids.
+	Group   string `json:"group"`
 	Package string `json:"package"`
 	Test    string `json:"test"`
 	// Spec is the Ginkgo spec within Test.
@@ -124,13 +158,18 @@ type Finding struct {
 	// FailedRuns are indexes into the package's runs.
 	FailedRuns []int `json:"failed_runs,omitempty"`
 
-	Cause Cause `json:"cause"`
-	// Detail is what the experiments showed, such as the failing window.
-	Detail string `json:"detail,omitempty"`
+	Cause vary.Cause `json:"cause"`
+	// Evidence is what the experiments showed, and Detail is that as a sentence.
+	Evidence Evidence `json:"evidence,omitzero"`
+	Detail   string   `json:"detail,omitempty"`
+	// Next says what to do about a finding that has no cause, or whose diagnosis ran out of time.
+	Next Next `json:"next,omitzero"`
 	// MarginMicros is the least lateness that fails a Schedule finding.
 	MarginMicros int64 `json:"margin_us,omitempty"`
 	// At is "file:line", relative to the module root.
 	At string `json:"at"`
+	// FailsAt is the line of the assertion, the panic or the hang, which At is too unless a cause has its own.
+	FailsAt string `json:"fails_at,omitempty"`
 	// Module is the module root relative to the hunt's directory, if they differ.
 	Module   string   `json:"module,omitempty"`
 	Excerpt  Excerpt  `json:"excerpt,omitzero"`
@@ -140,12 +179,22 @@ type Finding struct {
 	// Says is the failure's message on one line; Outputs are a few failing runs' words in full.
 	Says    string   `json:"says,omitempty"`
 	Outputs []Output `json:"outputs,omitempty"`
-	Replay  Replay   `json:"replay"`
+	// Messages are the differently worded messages of all its failures, of which Says is one.
+	Messages []string `json:"messages,omitempty"`
+	Replay   Replay   `json:"replay"`
 
 	// Known is set when -baseline holds this finding.
 	Known bool `json:"known,omitempty"`
+	// Changed says why a finding is new although the baseline holds its id.
+	Changed string `json:"changed,omitempty"`
 	// Logged says, with -from, whether this is the failure in the log.
 	Logged *bool `json:"logged,omitempty"`
+}
+
+// Next is a step for the reader to take.
+type Next struct {
+	Text    string `json:"text"`
+	Command string `json:"command,omitempty"`
 }
 
 // Excerpt is the source around a finding's line.
@@ -166,7 +215,7 @@ type Output struct {
 	Count int    `json:"count"`
 }
 
-// Replay is a command that repeats a failure, with the rate at which it did.
+// Replay is a command that repeats a failure, with the rate at which it did. Tried is 0 if it was never run.
 type Replay struct {
 	Command    string `json:"command"`
 	Reproduced int    `json:"reproduced"`

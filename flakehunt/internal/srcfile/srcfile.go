@@ -26,6 +26,8 @@ type Line struct {
 type Tree struct {
 	Dir                string // the package's
 	Module, ModulePath string // its module's root and path
+	// AnyLanguage allows files that do not end in .go.
+	AnyLanguage bool
 
 	files sync.Map // path → []string
 }
@@ -70,7 +72,7 @@ func (t *Tree) lines(file string) []string {
 		return cached.([]string)
 	}
 	var lines []string
-	if strings.HasSuffix(path, ".go") {
+	if t.AnyLanguage || strings.HasSuffix(path, ".go") {
 		if text, err := os.ReadFile(path); err == nil {
 			lines = strings.Split(strings.ReplaceAll(string(text), "\r\n", "\n"), "\n")
 		}

@@ -5,18 +5,18 @@ import (
 	"strings"
 
 	"github.com/snag/snag/flakehunt/internal/report"
-	"github.com/snag/snag/flakehunt/internal/runner/gotest"
+	"github.com/snag/snag/flakehunt/internal/runner"
 )
 
 // Reassign puts failures with the test that they belong to, which only all the runs together can show.
 func (t *Tally) Reassign() {
-	t.foldFleeting()
+	t.foldChangingNames()
 	t.reassignGuesses()
 }
 
-// lasting is the test itself or, if it is a subtest named after a value such as the
+// stableName is the test itself or, if it is a subtest named after a value such as the
 // time, its nearest ancestor that is not. Such a name is missing from most runs.
-func (t *Tally) lasting(test string) string {
+func (t *Tally) stableName(test string) string {
 	const fewestRuns = 4
 	for i, c := range test {
 		if c != '/' || len(t.outcomes[test[:i]]) < fewestRuns {
@@ -34,31 +34,36 @@ func (t *Tally) lasting(test string) string {
 	return test
 }
 
-// foldFleeting counts subtests without a lasting name as part of their ancestor.
-func (t *Tally) foldFleeting() {
+// foldChangingNames counts subtests without a stable name as part of their ancestor.
+func (t *Tally) foldChangingNames() {
 	ancestors := map[string]string{}
 	for test := range t.outcomes {
-		if ancestor := t.lasting(test); ancestor != test {
+		ancestor := t.stableName(test)
+		if ancestor != test {
 			ancestors[test] = ancestor
 		}
 	}
 	for test := range ancestors {
 		delete(t.outcomes, test)
 	}
+	if len(ancestors) == 0 {
+		return
+	}
 	all := t.Suspects
-	t.Suspects = nil
+	t.Suspects, t.byTest = nil, map[string][]*Suspect{}
 	for _, s := range all {
-		if ancestor, fleeting := ancestors[s.Test]; fleeting {
+		if ancestor, changing := ancestors[s.Test]; changing {
 			s.Test, s.Folded = ancestor, true
-			for _, position := range s.positions {
-				t.set(ancestor, position, gotest.Failed)
+			for _, o := range s.occurrences {
+				t.set(ancestor, o.position, runner.Failed)
 			}
 		}
-		if i := slices.IndexFunc(t.Suspects, func(kept *Suspect) bool { return kept.Test == s.Test && kept.Key == s.Key }); i >= 0 {
-			t.Suspects[i].Folded = true
-			t.Suspects[i].absorb(s)
+		i := slices.IndexFunc(t.byTest[s.Test], func(kept *Suspect) bool { return kept.Key == s.Key })
+		if i >= 0 {
+			t.byTest[s.Test][i].Folded = true
+			t.byTest[s.Test][i].absorb(s)
 		} else {
-			t.Suspects = append(t.Suspects, s)
+			t.Suspects, t.byTest[s.Test] = append(t.Suspects, s), append(t.byTest[s.Test], s)
 		}
 	}
 }
@@ -75,13 +80,16 @@ func (t *Tally) reassignGuesses() {
 			i = slices.IndexFunc(t.Suspects, func(s *Suspect) bool { return s.Key == guess.Key && s.Count() > 0 })
 		}
 		// An exit has no stack, so two guesses need not be the same failure.
-		if owner := t.Suspects[i]; owner != guess && (!owner.Guessed() || guess.Samples[0].Failure.Symptom != report.Exit) {
-			for _, position := range guess.positions {
-				t.set(guess.Test, position, gotest.Interrupted)
-				t.set(owner.Test, position, gotest.Failed)
-			}
-			owner.positions = append(owner.positions, guess.positions...)
-			t.Suspects = slices.DeleteFunc(t.Suspects, func(s *Suspect) bool { return s == guess })
+		owner := t.Suspects[i]
+		if owner == guess || owner.Guessed() && guess.Samples[0].Failure.Symptom == report.Exit {
+			continue
 		}
+		for _, o := range guess.occurrences {
+			t.set(guess.Test, o.position, runner.Interrupted)
+			t.set(owner.Test, o.position, runner.Failed)
+		}
+		owner.addOccurrences(guess.occurrences)
+		isGuess := func(s *Suspect) bool { return s == guess }
+		t.Suspects, t.byTest[guess.Test] = slices.DeleteFunc(t.Suspects, isGuess), slices.DeleteFunc(t.byTest[guess.Test], isGuess)
 	}
 }

@@ -7,30 +7,29 @@ import (
 
 	"github.com/snag/snag/flakehunt/internal/failure"
 	"github.com/snag/snag/flakehunt/internal/report"
-	"github.com/snag/snag/flakehunt/internal/runner/gotest"
-	"github.com/snag/snag/flakehunt/internal/srcfile"
+	"github.com/snag/snag/flakehunt/internal/runner"
 	"github.com/snag/snag/flakehunt/internal/tally"
 	"github.com/snag/snag/flakehunt/internal/vary"
 )
 
 // add counts a run of TestA and TestB in which all pass but the failures' tests.
 func add(t *tally.Tally, c vary.Conditions, failures ...failure.Failure) {
-	result := &gotest.Result{Outcomes: map[string]gotest.Outcome{"TestA": gotest.Passed, "TestB": gotest.Passed}}
+	result := &runner.Result{Outcomes: map[string]runner.Outcome{"TestA": runner.Passed, "TestB": runner.Passed}}
 	for _, f := range failures {
-		result.Outcomes[f.Test], result.Failures = gotest.Failed, append(result.Failures, gotest.Failure{Failure: f})
+		result.Outcomes[f.Test], result.Failures = runner.Failed, append(result.Failures, runner.Failure{Failure: f})
 	}
 	t.Add(tally.Run{Index: len(t.Runs), Conditions: c, Plain: c.Plain()}, nil, result)
 }
 
-func TestAcquittedFailuresCountAsNeither(t *testing.T) {
+func TestDiscountedFailuresCountAsNeither(t *testing.T) {
 	counts, failed := tally.New(), failure.Failure{Test: "TestA", Key: "k"}
 	add(counts, vary.Conditions{})
 	add(counts, vary.Conditions{}, failed)
 	add(counts, vary.Conditions{CPU: 1}, failed)
-	require.True(t, counts.Acquit(counts.Suspects[0], func(r tally.Run) bool { return r.Conditions.CPU == 1 }))
+	require.Equal(t, 1, counts.Suspects[0].Discount(func(o tally.Occurrence) bool { return o.Run.Conditions.CPU == 1 }))
 
-	require.Equal(t, report.Test{Package: "p", Test: "TestA", Passed: 1, Failed: 1, Induced: 1}, counts.Tests("p")[0])
-	f := counts.Finding("p", counts.Suspects[0])
+	require.Equal(t, report.Test{Test: "TestA", Passed: 1, Failed: 1, Induced: 1}, counts.Tests()[0])
+	f := counts.Finding(counts.Suspects[0], "p", "TestA")
 	require.Equal(t, [4]int{1, 2, 1, 2}, [4]int{f.Failed, f.Runs, f.PlainFailed, f.PlainRuns}, "1 of the 2 runs that count, both plain")
 }
 
@@ -42,19 +41,31 @@ func TestSubtestsNamedAfterValuesCountAsTheirParent(t *testing.T) {
 	add(counts, vary.Conditions{})
 	counts.Reassign()
 	require.Len(t, counts.Suspects, 1)
-	require.Equal(t, []report.Test{{Package: "p", Test: "TestA", Passed: 1, Failed: 3}, {Package: "p", Test: "TestB", Passed: 4}}, counts.Tests("p"))
+	require.Equal(t, []report.Test{{Test: "TestA", Passed: 1, Failed: 3}, {Test: "TestB", Passed: 4}}, counts.Tests())
 }
 
-func TestOnlyRowsOfOneTableShareADiagnosis(t *testing.T) {
+func TestOnlyWhatFollowsAnInducedFailureInItsProcessIsAfterIt(t *testing.T) {
 	counts := tally.New()
-	row := func(test string, line int) failure.Failure {
-		return failure.Failure{Test: test, Key: "k", At: srcfile.Line{File: "a_test.go", Number: line}}
+	in := func(test string, process int) runner.Failure {
+		return runner.Failure{Failure: failure.Failure{Test: test}, Process: process}
 	}
-	add(counts, vary.Conditions{}, row("TestA/x", 1), row("TestA/y", 1), row("TestA/z", 2), row("TestB", 1))
-	first := counts.Suspects[0]
-	require.True(t, first.FailsWith(counts.Suspects[1]))
-	require.False(t, first.FailsWith(counts.Suspects[2]), "it fails on another line")
-	require.False(t, first.FailsWith(counts.Suspects[3]), "it is another test")
+	counts.Add(tally.Run{}, nil, &runner.Result{Failures: []runner.Failure{in("TestBefore", 0), in("TestInduced", 0), in("TestAfter", 0), in("TestElsewhere", 1)}})
+	counts.Suspects[1].Discount(func(tally.Occurrence) bool { return true })
+	earlier := counts.EarlierInduced()
+	require.Empty(t, earlier(counts.Suspects[0].Samples[0].Occurrence))
+	require.Equal(t, []string{"TestInduced"}, earlier(counts.Suspects[2].Samples[0].Occurrence))
+	require.Empty(t, earlier(counts.Suspects[3].Samples[0].Occurrence))
+}
+
+func TestAFailureThatStillCountsKeepsASample(t *testing.T) {
+	counts := tally.New()
+	for seed := range uint64(5) {
+		add(counts, vary.Conditions{Rand: seed + 1}, failure.Failure{Test: "TestA", Key: "k"})
+	}
+	s := counts.Suspects[0]
+	require.Equal(t, 4, s.Discount(func(o tally.Occurrence) bool { return o.Run.Index < 4 }))
+	require.Len(t, s.Samples, 1)
+	require.Equal(t, "rand=5", s.Samples[0].Conditions.String())
 }
 
 func TestAGuessGoesToTheProvenCulprit(t *testing.T) {
@@ -64,6 +75,6 @@ func TestAGuessGoesToTheProvenCulprit(t *testing.T) {
 	counts.Reassign()
 	require.Len(t, counts.Suspects, 1)
 	require.Equal(t, []report.Test{
-		{Package: "p", Test: "TestA", Failed: 2}, {Package: "p", Test: "TestB", Passed: 1, Interrupted: 1},
-	}, counts.Tests("p"))
+		{Test: "TestA", Failed: 2}, {Test: "TestB", Passed: 1, Interrupted: 1},
+	}, counts.Tests())
 }

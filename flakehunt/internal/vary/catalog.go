@@ -16,11 +16,8 @@ type Visit struct {
 	Lock   bool // the operation is on a mutex, so it matters only if other goroutines exist
 	Caller Site // the user's frame that first called the site's function; its Kind is empty
 
-	alone bool // the test has one goroutine, so a stall only lets time pass
+	oneGoroutine bool // the test has one goroutine, so a stall only lets time pass
 }
-
-// DefaultDelay is the most that is added to one test, unless -delay says otherwise.
-const DefaultDelay = 10 * time.Millisecond
 
 // Limits on one run's delays, which keep a large package's runs short.
 const (
@@ -31,7 +28,7 @@ const (
 // Catalog holds the sites that each test could be delayed at, and turns a
 // round of the sweep into delays.
 type Catalog struct {
-	families [][][]Visit // by top-level test, then by test or subtest
+	topLevelTests [][][]Visit // by top-level test, then by test or subtest
 }
 
 // NewCatalog keeps the visits of the tests that do anything concurrent. Of a test that only
@@ -46,19 +43,19 @@ func NewCatalog(visits []Visit) Catalog {
 	byTest := map[string][]Visit{}
 	for _, visit := range visits {
 		top := TopLevel(visit.Test)
-		visit.alone = !concurrent[top]
+		visit.oneGoroutine = !concurrent[top]
 		if visit.Test != "" && (concurrent[top] && visit.Kind.Delayable() || timed[top] && visit.Kind == Before) {
 			byTest[visit.Test] = append(byTest[visit.Test], visit)
 		}
 	}
-	byFamily := map[string][][]Visit{}
+	byTopLevel := map[string][][]Visit{}
 	for _, test := range slices.Sorted(maps.Keys(byTest)) {
 		slices.SortFunc(byTest[test], compareVisits)
-		byFamily[TopLevel(test)] = append(byFamily[TopLevel(test)], byTest[test])
+		byTopLevel[TopLevel(test)] = append(byTopLevel[TopLevel(test)], byTest[test])
 	}
 	var catalog Catalog
-	for _, top := range slices.Sorted(maps.Keys(byFamily)) {
-		catalog.families = append(catalog.families, byFamily[top])
+	for _, top := range slices.Sorted(maps.Keys(byTopLevel)) {
+		catalog.topLevelTests = append(catalog.topLevelTests, byTopLevel[top])
 	}
 	return catalog
 }
@@ -77,7 +74,7 @@ func compareVisits(a, b Visit) int {
 
 // Firsts lists, for every site of every test, the delay of its first pass.
 func (c Catalog) Firsts(by time.Duration) []Delay {
-	visits := slices.Concat(slices.Concat(c.families...)...)
+	visits := slices.Concat(slices.Concat(c.topLevelTests...)...)
 	slices.SortStableFunc(visits, compareVisits)
 	delays := make([]Delay, len(visits))
 	for i, visit := range visits {
@@ -86,16 +83,17 @@ func (c Catalog) Firsts(by time.Duration) []Delay {
 	return delays
 }
 
-// Resolve turns the conditions' round of the sweep, if they have one, into delays. No test's
-// add up to more than budget. The conditions' seeds choose among the random mixes.
-func (c Catalog) Resolve(with Conditions, budget time.Duration) Conditions {
+// Resolve turns the conditions' round of the sweep, if they have one, into further delays. No test's
+// add up to more than RoundDelay. The conditions' seeds choose among the random mixes.
+func (c Catalog) Resolve(with Conditions) Conditions {
 	if with.Round == 0 {
 		return with
 	}
 	round, seed := with.Round, with.Rand+with.Map+with.Select
-	with.Round, with.Delays = 0, nil
-	forTurn(c.families, round-1, maxDelayedTests, func(family [][]Visit, turn int) {
-		forTurn(family, turn, maxDelayedSubtests, func(visits []Visit, turn int) {
+	budget := cmp.Or(with.RoundDelay, DefaultDelay)
+	with.Round, with.RoundDelay, with.Delays = 0, 0, slices.Clone(with.Delays)
+	forTurn(c.topLevelTests, round-1, maxDelayedTests, func(subtests [][]Visit, turn int) {
+		forTurn(subtests, turn, maxDelayedSubtests, func(visits []Visit, turn int) {
 			with.Delays = append(with.Delays, sweep(visits, turn, seed, budget)...)
 		})
 	})

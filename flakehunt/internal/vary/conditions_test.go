@@ -48,6 +48,9 @@ func TestParseSaysWhatItWanted(t *testing.T) {
 		"memory=512":                 "with its unit",
 		"schedule=go@a.go:1":         "KIND@FILE:LINE",
 		"order=first":                "tests in order",
+		"order=1,order=TestA":        "given twice",
+		"schedule=1,schedule=2":      "given twice",
+		"schedule=1+soon":            "ROUND[+DURATION]",
 		"colour=red":                 "unknown condition",
 	} {
 		_, err := vary.Parse(text)
@@ -55,9 +58,51 @@ func TestParseSaysWhatItWanted(t *testing.T) {
 	}
 }
 
+func TestEveryRunReadsBackWhateverTheDelayAndShuffle(t *testing.T) {
+	plan := fullPlan("any")
+	plan.Delay = 50 * time.Millisecond
+	for i := range 20 {
+		run := plan.Run(i)
+		run.Shuffle = -7
+		parsed, err := vary.Parse(run.String())
+		require.NoError(t, err, "run %d", i)
+		require.Equal(t, run, parsed, "run %d", i)
+	}
+}
+
+func TestARoundKeepsTheDelaysGivenBesideIt(t *testing.T) {
+	c, err := vary.Parse("schedule=1+3ms,schedule=timer@b.go:9+1ms")
+	require.NoError(t, err)
+	resolved := vary.NewCatalog([]vary.Visit{visit("TestA", vary.Go, 2, 1, false)}).Resolve(c)
+	require.Equal(t, "schedule=timer@b.go:9+1ms,schedule=go@a.go:2+3ms", resolved.String())
+}
+
+func TestAShortHuntReachesTheSourcesThatItNames(t *testing.T) {
+	for count := 3; count <= 10; count++ {
+		plan, missed := fullPlan("any").Reaching(vary.All(), count), vary.All()
+		for i := range count {
+			missed = missed.Without(plan.Run(i).Sources()...)
+		}
+		require.Empty(t, missed.Strings(), "sources that none of %d runs sets", count)
+	}
+}
+
+func TestEachSourceIsComplete(t *testing.T) {
+	plan := fullPlan("any")
+	for _, source := range vary.All() {
+		c := plan.Turn(vary.Conditions{}, source, 0)
+		require.Equal(t, vary.Sources{source}, c.Sources(), "%v's rotation sets it and nothing else", source)
+		require.Equal(t, c, vary.Conditions{}.With(source, c), "%v copies all its fields", source)
+		require.Equal(t, source.NeedsOverlay, c.NeedsOverlay(), source.Name)
+		require.Same(t, source, source.Cause.Source())
+		require.NotEmpty(t, source.Doc, source.Name)
+		require.Positive(t, source.Exposure, source.Name)
+	}
+}
+
 func TestAHundredRunsCoverEverySourceAndTheLastMinuteOfADay(t *testing.T) {
 	plan := fullPlan("any")
-	uses, plain, lateInUTC := map[vary.Source]int{}, 0, 0
+	uses, plain, lateInUTC := map[*vary.Source]int{}, 0, 0
 	for i := range 100 {
 		c := plan.Run(i)
 		for _, source := range c.Sources() {
@@ -74,7 +119,7 @@ func TestAHundredRunsCoverEverySourceAndTheLastMinuteOfADay(t *testing.T) {
 	require.Equal(t, 10, uses[vary.Race], "a tenth have the race detector")
 	require.Len(t, uses, len(vary.All()))
 	require.GreaterOrEqual(t, lateInUTC, 3, "runs that start in the day's last minute")
-	require.Equal(t, vary.Sources{vary.Rand, vary.Map, vary.Select}, plan.Run(0).Sources(), "the first run disturbs nothing")
+	require.Equal(t, vary.Sources{vary.Rand, vary.Map, vary.Select}, plan.Run(0).Sources(), "the first run has only seeds")
 }
 
 func TestTheSweepSkipsNoRound(t *testing.T) {
@@ -108,7 +153,7 @@ func visit(test string, kind vary.Kind, line, hits int, lock bool) vary.Visit {
 // swept spells the delays of the rounds that a hunt of 100 runs has.
 func swept(seed uint64, visits ...vary.Visit) (rounds []string) {
 	for round := range 45 {
-		c := vary.NewCatalog(visits).Resolve(vary.Conditions{Round: round + 1, Map: seed}, 9*time.Millisecond)
+		c := vary.NewCatalog(visits).Resolve(vary.Conditions{Round: round + 1, RoundDelay: 9 * time.Millisecond, Map: seed})
 		rounds = append(rounds, fmt.Sprint(c.Delays))
 	}
 	return rounds
@@ -166,15 +211,15 @@ func TestCatalogSweepsEachSiteWithinTheBudget(t *testing.T) {
 		visit("TestA", vary.Before, 1, 6, true), visit("TestA", vary.Go, 2, 1, false), visit("TestA", vary.MapRange, 3, 1, false),
 		visit("TestOnlyLocks", vary.Before, 4, 1, true),
 	})
-	const budget = 10 * time.Millisecond
+	const budget = vary.DefaultDelay
 	for i, want := range []string{"go@a.go:2+10ms", "before@a.go:1+10ms", "before@a.go:1#6+10ms"} {
-		delays := catalog.Resolve(vary.Conditions{Round: i + 1}, budget).Delays
+		delays := catalog.Resolve(vary.Conditions{Round: i + 1}).Delays
 		require.Len(t, delays, 1)
 		require.Equal(t, want, delays[0].String())
 	}
 	for round := 1; round < 100; round++ {
 		var total time.Duration
-		for _, delay := range catalog.Resolve(vary.Conditions{Round: round}, budget).Delays {
+		for _, delay := range catalog.Resolve(vary.Conditions{Round: round}).Delays {
 			require.Equal(t, "TestA", delay.Test, "a test with one goroutine has no schedule")
 			total += delay.By
 		}

@@ -33,7 +33,7 @@ func TestASeedGivesTheRunsOfTheLastRelease(t *testing.T) {
 		"rand,map,select,clock,tz,order,repeat,schedule,race,cpu,memory",
 		"clock,tz", "schedule", "rand,order,repeat,cpu", "map,race",
 	} {
-		sources, err := vary.ParseSources(list)
+		sources, _, err := vary.ParseSources(list)
 		require.NoError(t, err)
 		plan := vary.Plan{
 			Seed: "golden", Package: "example.com/p", Vary: sources, Memory: 256, Date: time.Date(2026, 3, 4, 0, 0, 0, 0, time.UTC),

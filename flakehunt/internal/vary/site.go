@@ -2,7 +2,9 @@ package vary
 
 import (
 	"fmt"
+	"hash/fnv"
 	"path"
+	"slices"
 	"time"
 )
 
@@ -17,12 +19,27 @@ const (
 	RandDraw   Kind = "rand" // a global draw, or a generator seeded from the clock
 	ClockRead  Kind = "clock"
 	ZoneRead   Kind = "zone"
-	ProcsRead  Kind = "cpu"
+	ProcsRead  Kind = "procs"  // GOMAXPROCS is read
 	Go         Kind = "go"     // a goroutine starts
 	Timer      Kind = "timer"  // a timer or sleep ends
 	Before     Kind = "before" // just before a channel, lock or wait-group operation
 	After      Kind = "after"  // just after one, or after a go statement
 )
+
+// kinds gives each kind the number that the hooks know it by. The numbers and their count go
+// into the seeds of each site, so pins depend on them.
+var kinds = []Kind{MapRange, MapLayout, SelectPick, RandDraw, ClockRead, ZoneRead, ProcsRead, Go, Timer, Before, After}
+
+// Number is the kind's number in the hooks.
+func (k Kind) Number() int { return slices.Index(kinds, k) }
+
+// KindNumbered is the inverse of Number.
+func KindNumbered(number int) (kind Kind, known bool) {
+	if number < 0 || number >= len(kinds) {
+		return "", false
+	}
+	return kinds[number], true
+}
 
 // Delayable reports whether the schedule source can make such a site late.
 func (k Kind) Delayable() bool { return k == Go || k == Timer || k == Before || k == After }
@@ -35,6 +52,18 @@ type Site struct {
 }
 
 func (s Site) String() string { return fmt.Sprintf("%s@%s:%d", s.Kind, path.Base(s.File), s.Line) }
+
+// ID is the number that the hooks know the site by.
+func (s Site) ID() uint32 {
+	return hashName(path.Base(s.File)) + uint32(s.Line*len(kinds)+s.Kind.Number())
+}
+
+// hashName is the hash that the hooks take of the names of files and tests.
+func hashName(name string) uint32 {
+	h := fnv.New32a()
+	_, _ = h.Write([]byte(name))
+	return h.Sum32()
+}
 
 // Delay makes one pass through a site late.
 type Delay struct {

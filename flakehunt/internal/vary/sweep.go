@@ -26,7 +26,7 @@ func onlyIf(wanted bool, pass int) int {
 
 // sweep is one test's delays on its n-th turn: single passes first, then goroutines together, and from then on mixes.
 func sweep(visits []Visit, n int, seed uint64, budget time.Duration) []Delay {
-	if visits[0].alone && n >= len(visits) {
+	if visits[0].oneGoroutine && n >= len(visits) {
 		return nil
 	}
 	later := n
@@ -41,9 +41,9 @@ func sweep(visits []Visit, n int, seed uint64, budget time.Duration) []Delay {
 			later--
 		}
 	}
-	crews := crews(visits, budget)
-	if later < len(crews) {
-		return crews[later]
+	together := delayGroups(visits, budget)
+	if later < len(together) {
+		return together[later]
 	}
 	// Each test draws for itself: parallel tests that were always late together would never overtake each other.
 	random := rand.New(rand.NewPCG(seed+uint64(n), uint64(crc32.ChecksumIEEE([]byte(visits[0].Test)))))
@@ -52,15 +52,15 @@ func sweep(visits []Visit, n int, seed uint64, budget time.Duration) []Delay {
 	for _, visit := range visits {
 		passes += visit.Hits
 	}
-	if later-len(crews) >= 2*passes && random.IntN(4) != 0 {
+	if later-len(together) >= 2*passes && random.IntN(4) != 0 {
 		return nil
 	}
 	return mixOf(visits, random, budget)
 }
 
-// crews lists the ways to start a few goroutines late together: all of the test's, and all of
+// delayGroups lists the ways to start a few goroutines late together: all of the test's, and all of
 // one go statement's. A test that waits for any one of its workers survives each single delay.
-func crews(visits []Visit, budget time.Duration) (crews [][]Delay) {
+func delayGroups(visits []Visit, budget time.Duration) (all [][]Delay) {
 	const most = 5 // more would each get too small a share
 	starts := slices.DeleteFunc(slices.Clone(visits), func(v Visit) bool { return v.Kind != Go })
 	groups := slices.Collect(slices.Chunk(starts, 1))
@@ -75,15 +75,15 @@ func crews(visits []Visit, budget time.Duration) (crews [][]Delay) {
 		if size < 2 || size > most {
 			continue
 		}
-		var crew []Delay
+		var delays []Delay
 		for _, visit := range group {
 			for hit := range visit.Hits {
-				crew = append(crew, visit.delay(hit+1, (budget/time.Duration(size)).Truncate(time.Microsecond)))
+				delays = append(delays, visit.delay(hit+1, (budget/time.Duration(size)).Truncate(time.Microsecond)))
 			}
 		}
-		crews = append(crews, crew)
+		all = append(all, delays)
 	}
-	return crews
+	return all
 }
 
 // mixOf delays up to three passes at random.

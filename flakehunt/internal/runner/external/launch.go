@@ -26,9 +26,8 @@ const (
 
 // A run is one execution of the command.
 type run struct {
-	index int
-	with  vary.Conditions
 	began time.Time // by the real clock
+	took  time.Duration
 
 	results []junit.Result
 	// A command that failed has a symptom, and says how it ended.
@@ -58,14 +57,12 @@ func releaseFaketime(pid int) {
 	_ = os.Remove(fmt.Sprintf("/dev/shm/sem.faketime_sem_%d", pid))
 }
 
-func (h *Hunt) environment(c vary.Conditions, worker int) []string {
+func (s *Suite) environment(c vary.Conditions, worker int) []string {
 	env := append(os.Environ(), workerVariable+"="+strconv.Itoa(worker))
-	if c.Zone != "" {
-		env = append(env, "TZ="+c.Zone)
-	}
+	env = append(env, c.Launch().Env...)
 	if !c.Clock.IsZero() {
 		env = append(env,
-			"LD_PRELOAD="+strings.TrimPrefix(os.Getenv("LD_PRELOAD")+":"+h.Faketime, ":"),
+			"LD_PRELOAD="+strings.TrimPrefix(os.Getenv("LD_PRELOAD")+":"+s.Faketime, ":"),
 			// An offset keeps the clock running, and the same in every child process.
 			fmt.Sprintf("FAKETIME=%+d", c.Clock.Unix()-time.Now().Unix()),
 			// Without these two a JVM's timed waits hang or spin.
@@ -74,24 +71,25 @@ func (h *Hunt) environment(c vary.Conditions, worker int) []string {
 	return env
 }
 
-func (h *Hunt) launch(ctx context.Context, c vary.Conditions, worker int) (*run, error) {
-	stale, err := h.resultFiles(worker)
+func (s *Suite) launch(ctx context.Context, c vary.Conditions, worker int) (*run, error) {
+	stale, err := s.resultFiles(worker)
 	if err != nil {
 		return nil, err
 	}
 	stale.outwait()
 
 	limited, cancel := context.WithCancel(ctx)
-	if h.Timeout > 0 {
-		defer time.AfterFunc(h.Timeout, cancel).Stop()
+	if s.Timeout > 0 {
+		defer time.AfterFunc(s.Timeout, cancel).Stop()
 	}
 	defer cancel()
 	var output tail
-	cmd := exec.CommandContext(limited, h.Command[0], h.Command[1:]...)
-	cmd.Env, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = h.environment(c, worker), &output, &output, pipeGrace
-	r := &run{with: c, began: time.Now()}
+	cmd := exec.CommandContext(limited, s.Command[0], s.Command[1:]...)
+	cmd.Env, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = s.environment(c, worker), &output, &output, pipeGrace
+	r := &run{began: time.Now()}
 	process.Isolate(cmd)
-	if err = cmd.Run(); cmd.Process != nil {
+	err = cmd.Run()
+	if cmd.Process != nil {
 		process.Kill(cmd) // what it left behind
 		if !c.Clock.IsZero() {
 			releaseFaketime(cmd.Process.Pid)
@@ -101,19 +99,19 @@ func (h *Hunt) launch(ctx context.Context, c vary.Conditions, worker int) (*run,
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
 	case cmd.ProcessState == nil:
-		return nil, fmt.Errorf("cannot run %s: %w", h.Command[0], err)
+		return nil, fmt.Errorf("cannot run %s: %w", s.Command[0], err)
 	case cmd.ProcessState.Success():
 	case limited.Err() != nil:
-		r.symptom, r.ending = report.Timeout, fmt.Sprintf("still running after %s", h.Timeout)
+		r.symptom, r.ending = report.Timeout, fmt.Sprintf("still running after %s", s.Timeout)
 	default:
 		r.symptom, r.ending = report.Exit, cmd.ProcessState.String()
 		// A shell reports a child's signal as 128 more than its number.
 		code := cmd.ProcessState.ExitCode()
 		r.killed = code < 0 || 128 < code && code < 160
 	}
-	r.output = output.String()
+	r.output, r.took = output.String(), time.Since(r.began)
 
-	written, err := h.resultFiles(worker)
+	written, err := s.resultFiles(worker)
 	if err != nil {
 		return nil, err
 	}
@@ -130,7 +128,8 @@ func (h *Hunt) launch(ctx context.Context, c vary.Conditions, worker int) (*run,
 type tail struct{ text []byte }
 
 func (t *tail) Write(p []byte) (int, error) {
-	if t.text = append(t.text, p...); len(t.text) > 4*maxOutput {
+	t.text = append(t.text, p...)
+	if len(t.text) > 4*maxOutput {
 		t.text = append(t.text[:0], t.text[len(t.text)-maxOutput:]...)
 	}
 	return len(p), nil

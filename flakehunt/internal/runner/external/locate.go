@@ -11,8 +11,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/snag/snag/flakehunt/internal/report"
-	"github.com/snag/snag/internal/textfile"
+	"github.com/snag/snag/flakehunt/internal/srcfile"
 )
 
 var (
@@ -22,7 +21,7 @@ var (
 
 // locate finds the line where a test failed, in a JVM stack trace or a pytest
 // traceback, if that is in a file under the working directory.
-func locate(class, output string) (string, report.Excerpt) {
+func locate(tree *srcfile.Tree, class, output string) srcfile.Line {
 	for _, frame := range jvmFrame.FindAllStringSubmatch(output, -1) {
 		if frame[1] != class && !strings.HasPrefix(frame[1], class+"$") {
 			continue
@@ -30,25 +29,22 @@ func locate(class, output string) (string, report.Excerpt) {
 		folder := path.Dir(strings.ReplaceAll(frame[1], ".", "/"))
 		files, _ := doublestar.Glob(os.DirFS("."), path.Join("**/src/**", folder, frame[2]), doublestar.WithNoFollow())
 		if len(files) == 1 {
-			return excerpt(files[0], frame[3])
+			return existingLine(tree, files[0], frame[3])
 		}
 	}
 	for _, frame := range slices.Backward(pythonFrame.FindAllStringSubmatch(output, -1)) {
 		if filepath.IsLocal(frame[1]) && !strings.Contains(frame[1], "site-packages") {
-			return excerpt(frame[1], frame[2])
+			return existingLine(tree, frame[1], frame[2])
 		}
 	}
-	return "", report.Excerpt{}
+	return srcfile.Line{}
 }
 
-func excerpt(file, number string) (string, report.Excerpt) {
-	const around = 3
-	text, err := textfile.Read(file)
-	lines := strings.Split(strings.TrimRight(strings.ReplaceAll(string(text), "\r\n", "\n"), "\n"), "\n")
-	line, _ := strconv.Atoi(number)
-	if err != nil || line < 1 || line > len(lines) {
-		return "", report.Excerpt{}
+func existingLine(tree *srcfile.Tree, file, number string) srcfile.Line {
+	line := srcfile.Line{File: filepath.Join(tree.Module, file)}
+	line.Number, _ = strconv.Atoi(number)
+	if tree.Excerpt(line).Lines == nil {
+		return srcfile.Line{}
 	}
-	first := max(1, line-around)
-	return file + ":" + number, report.Excerpt{FirstLine: first, Lines: lines[first-1 : min(len(lines), line+around)]}
+	return line
 }

@@ -22,11 +22,11 @@ import (
 type files map[string]fs.FileInfo
 
 // resultFiles expands the patterns. A folder stands for the XML files in it.
-func (h *Hunt) resultFiles(worker int) (files, error) {
+func (s *Suite) resultFiles(worker int) (files, error) {
 	number := strconv.Itoa(worker)
 	withWorker := strings.NewReplacer("${"+workerVariable+"}", number, "$"+workerVariable, number)
 	found := files{}
-	for _, pattern := range h.Results {
+	for _, pattern := range s.Results {
 		pattern = withWorker.Replace(pattern)
 		if info, err := os.Stat(pattern); err == nil && info.IsDir() {
 			pattern = filepath.Join(pattern, "*.xml")

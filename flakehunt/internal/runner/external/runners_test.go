@@ -27,7 +27,7 @@ func TestMavenSeesTheShiftedClock(t *testing.T) {
 		var err error
 		h.Faketime, err = FindFaketime(t.Context())
 		require.NoError(t, err)
-		h.Results, h.With = []string{"target/surefire-reports/*.xml"}, &c
+		h.Results, h.hunt.Fixed = []string{"target/surefire-reports/*.xml"}, &c
 		r, err := h.Run(t.Context())
 		require.NoError(t, err)
 		require.Len(t, r.Tests, 2)
@@ -51,7 +51,6 @@ with open("runs", "a") as runs:
     random.seed(runs.tell())
 `), 0o644))
 	h := newHunt(8, "pytest", "-q", "--junitxml=out/results.xml")
-	h.Vary = nil
 	r, err := h.Run(t.Context())
 	require.NoError(t, err)
 	require.Equal(t, report.Flaky, r.Tests[0].Verdict, r.Tests[0].Test)
@@ -66,7 +65,7 @@ func TestAShiftedClockLeavesNoSharedMemory(t *testing.T) {
 	var err error
 	h.Faketime, err = FindFaketime(t.Context())
 	require.NoError(t, err)
-	h.Results, h.With = nil, &vary.Conditions{Clock: noon}
+	h.Results, h.hunt.Fixed = nil, &vary.Conditions{Clock: noon}
 	_, err = h.Run(t.Context())
 	require.NoError(t, err)
 	pid, err := os.ReadFile("pid")

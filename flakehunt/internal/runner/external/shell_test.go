@@ -10,23 +10,25 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/snag/snag/flakehunt/internal/baseline"
 	"github.com/snag/snag/flakehunt/internal/report"
+	"github.com/snag/snag/flakehunt/internal/runner"
+	"github.com/snag/snag/flakehunt/internal/vary"
 	"github.com/snag/snag/internal/cli"
 )
 
 // shellHunt repeats a script that sees the run's number, from 1, as $n, and can write results with `result FILE BODY`.
-func shellHunt(t *testing.T, script string) *Hunt {
+func shellHunt(t *testing.T, script string) *testHunt {
 	t.Chdir(t.TempDir())
 	require.NoError(t, os.MkdirAll("out/deep", 0o755))
 	require.NoError(t, os.WriteFile("out/stale.xml", []byte(`<testsuite><testcase name="old"><failure/></testcase></testsuite>`), 0o644))
 	h := newHunt(6, "sh", "-c", `echo >> runs; n=$(($(wc -l < runs)))
 		result() { echo "<testsuite><testcase classname='T' name='a'>$2</testcase></testsuite>" > "out/$1"; }
 		`+script)
-	h.Vary = nil
 	return h
 }
 
-func outline(t *testing.T, h *Hunt) (lines []string) {
+func outline(t *testing.T, h *testHunt) (lines []string) {
 	t.Helper()
 	r, err := h.Run(t.Context())
 	require.NoError(t, err)
@@ -43,7 +45,7 @@ func outline(t *testing.T, h *Hunt) (lines []string) {
 func TestScripts(t *testing.T) {
 	for name, c := range map[string]struct {
 		script string
-		adjust func(*Hunt)
+		adjust func(*testHunt)
 		want   []string
 	}{
 		"stale files are ignored": {script: `result a.xml; echo '<failsafe-summary/>' > out/summary.xml`, want: []string{"a passed 6 failed 0", "status 0"}},
@@ -58,25 +60,26 @@ func TestScripts(t *testing.T) {
 			want:   []string{"a passed 0 failed 6", "(command) passed 5 failed 1", "a: failure no", "(command): exit exit status 139", "status 1"}},
 		"a known failure does not stop -failfast": {
 			script: `[ $n != 2 ]`,
-			adjust: func(h *Hunt) {
-				h.Results, h.FailFast, h.Known = nil, true, map[string]bool{report.ID(h.name(), commandTest, "exit"): true}
+			adjust: func(h *testHunt) {
+				known := report.Finding{ID: report.ID(runner.CommandLine(h.Command...), commandTest, "exit"), Failed: 1, Runs: 6}
+				h.Results, h.hunt.FailFast, h.hunt.Baseline = nil, true, baseline.Of(&report.Report{Findings: []report.Finding{known}})
 			},
 			want: []string{"(command) passed 5 failed 1", "(command): exit exit status 1", "status 1"}},
 		"results that stop coming": {script: `[ $n -gt 2 ] || result a.xml`, want: []string{"a passed 2 failed 0", "status 2"}},
 		"all skipped":              {script: `result a.xml '<skipped/>'`, want: []string{"a passed 0 failed 0", "status 2"}},
 		"exit status alone": {
-			script: `[ $n != 4 ]`, adjust: func(h *Hunt) { h.Results = nil },
+			script: `[ $n != 4 ]`, adjust: func(h *testHunt) { h.Results = nil },
 			want: []string{"(command) passed 5 failed 1", "(command): exit exit status 1", "status 1"}},
 		"failfast": {
-			script: `[ $n != 2 ]`, adjust: func(h *Hunt) { h.Results, h.FailFast = nil, true },
+			script: `[ $n != 2 ]`, adjust: func(h *testHunt) { h.Results, h.hunt.FailFast = nil, true },
 			want: []string{"(command) passed 1 failed 1", "(command): exit exit status 1", "status 1"}},
 		"a hang": {
-			script: `sleep 600 & wait`, adjust: func(h *Hunt) { h.Results, h.Count, h.Timeout = nil, 1, 50*time.Millisecond },
+			script: `sleep 600 & wait`, adjust: func(h *testHunt) { h.Results, h.hunt.Count, h.Timeout = nil, 1, 50*time.Millisecond },
 			want: []string{"(command) passed 0 failed 1", "(command): timeout still running after 50ms", "status 1"}},
 		"workers and shards": {
 			script: `result deep/$FLAKEHUNT_WORKER.xml`,
-			adjust: func(h *Hunt) {
-				h.Results, h.Parallel, h.Shard = []string{"**/$FLAKEHUNT_WORKER.xml"}, 2, cli.Shard{Index: 1, Of: 2}
+			adjust: func(h *testHunt) {
+				h.Results, h.Parallel, h.hunt.Shard = []string{"**/$FLAKEHUNT_WORKER.xml"}, 2, cli.Shard{Index: 1, Of: 2}
 			},
 			want: []string{"a passed 3 failed 0", "status 0"}},
 	} {
@@ -111,9 +114,9 @@ func TestUnusableCommands(t *testing.T) {
 func TestZoneReachesTheCommand(t *testing.T) {
 	h := shellHunt(t, `[ "$TZ" != Asia/Kathmandu ]`)
 	t.Setenv("TZ", "UTC")
-	h.Results, h.Count, h.Vary = nil, 10, Sources()[1:]
+	h.Results, h.hunt.Count, h.hunt.Plan.Vary = nil, 10, Sources()[1:]
 	r, err := h.Run(t.Context())
 	require.NoError(t, err)
 	require.Len(t, r.Findings, 1)
-	require.Equal(t, report.Timezone, r.Findings[0].Cause)
+	require.Equal(t, vary.Zone.Cause, r.Findings[0].Cause)
 }

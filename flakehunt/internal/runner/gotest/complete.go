@@ -6,6 +6,7 @@ import (
 
 	"github.com/snag/snag/flakehunt/internal/failure"
 	"github.com/snag/snag/flakehunt/internal/goflags"
+	"github.com/snag/snag/flakehunt/internal/runner"
 	"github.com/snag/snag/flakehunt/internal/vary"
 )
 
@@ -13,9 +14,9 @@ import (
 const maxPattern = 28 << 10
 
 // runAll runs a job's processes: one, or one for each group of tests that is to run apart.
-func (s *Suite) runAll(ctx context.Context, l launch, result *Result) error {
+func (s *Suite) runAll(ctx context.Context, l launch, result *runner.Result) error {
 	if l.job.Complete {
-		l.skip = s.pace.hopeless()
+		l.skip = s.pace.alwaysHung()
 	}
 	groups := [][]string{l.job.Tests}
 	if l.job.Conditions.Alone {
@@ -30,23 +31,27 @@ func (s *Suite) runAll(ctx context.Context, l launch, result *Result) error {
 	}
 	log := clip{limit: maxLog}
 	defer func() { result.Log = log.String() }()
-	for len(groups) > 0 {
+	for number := 0; len(groups) > 0; number++ {
 		l.job.Tests, groups = groups[0], groups[1:]
-		t, culprit, err := s.execute(ctx, l, result)
+		earlier := len(result.Failures)
+		t, stoppedBy, err := s.execute(ctx, l, result)
 		if err != nil {
 			return err
+		}
+		for i := earlier; i < len(result.Failures); i++ {
+			result.Failures[i].Process = number
 		}
 		log.add([]byte(t.log.String()))
-		if culprit == "" || !l.job.Complete || len(t.attempts) == 0 {
+		if stoppedBy == "" || !l.job.Complete || len(t.attempts) == 0 {
 			continue
 		}
-		hidden, err := s.hidden(ctx, l, t, culprit)
+		hidden, err := s.hidden(ctx, l, t, stoppedBy)
 		if err != nil {
 			return err
 		}
-		// Each further process leaves out one more culprit, so this ends.
-		if culprit != failure.OutsideTests && !slices.Contains(l.skip, culprit) {
-			l.skip = append(l.skip, culprit)
+		// Each further process leaves out one more test that stopped a process, so this ends.
+		if stoppedBy != failure.OutsideTests && !slices.Contains(l.skip, stoppedBy) {
+			l.skip = append(l.skip, stoppedBy)
 		} else if len(hidden) >= len(l.job.Tests) && l.job.Tests != nil {
 			continue
 		}
@@ -56,7 +61,7 @@ func (s *Suite) runAll(ctx context.Context, l launch, result *Result) error {
 }
 
 // hidden lists the top-level tests that a process did not finish.
-func (s *Suite) hidden(ctx context.Context, l launch, t *transcript, culprit string) ([]string, error) {
+func (s *Suite) hidden(ctx context.Context, l launch, t *transcript, stoppedBy string) ([]string, error) {
 	tests, err := s.selected(ctx, l)
 	finishes := map[string]int{}
 	for _, test := range t.attempts {
@@ -65,8 +70,8 @@ func (s *Suite) hidden(ctx context.Context, l launch, t *transcript, culprit str
 		}
 	}
 	return slices.DeleteFunc(tests, func(test string) bool {
-		if test == vary.TopLevel(culprit) {
-			return test == culprit // a subtest's siblings still need their parent
+		if test == vary.TopLevel(stoppedBy) {
+			return test == stoppedBy // a subtest's siblings still need their parent
 		}
 		return finishes[test] >= max(1, l.job.Conditions.Repeat) || slices.Contains(l.skip, test)
 	}), err
@@ -78,7 +83,7 @@ func (s *Suite) selected(ctx context.Context, l launch) ([]string, error) {
 		return slices.Clone(l.job.Tests), nil
 	}
 	tests, err := s.list(ctx, l)
-	selects := goflags.Selects(s.Rig.Flags.Run)
+	selects := goflags.Selects(s.workspace.Flags.Run)
 	return slices.DeleteFunc(slices.Clone(tests), func(test string) bool { return !selects(test) }), err
 }
 
@@ -86,7 +91,8 @@ func chunks(tests []string) [][]string {
 	var groups [][]string
 	size := maxPattern
 	for _, test := range tests {
-		if size += len(test) + 1; size > maxPattern {
+		size += len(test) + 1
+		if size > maxPattern {
 			groups, size = append(groups, nil), len(test)
 		}
 		groups[len(groups)-1] = append(groups[len(groups)-1], test)

@@ -14,6 +14,7 @@ import (
 
 	"github.com/snag/snag/flakehunt/internal/failure"
 	"github.com/snag/snag/flakehunt/internal/process"
+	"github.com/snag/snag/flakehunt/internal/runner"
 )
 
 const (
@@ -27,12 +28,12 @@ const (
 var readBuffers = sync.Pool{New: func() any { return new([32 << 10]byte) }}
 
 // execute runs one process to its end and adds its verdicts to result.
-func (s *Suite) execute(ctx context.Context, l launch, result *Result) (t *transcript, culprit string, err error) {
-	temp, err := s.Rig.temps.take()
+func (s *Suite) execute(ctx context.Context, l launch, result *runner.Result) (t *transcript, stoppedBy string, err error) {
+	temp, err := s.workspace.temps.take()
 	if err != nil {
 		return nil, "", err
 	}
-	defer s.Rig.temps.giveBack(temp)
+	defer s.workspace.temps.giveBack(temp)
 	reader, writer, err := os.Pipe()
 	if err != nil {
 		return nil, "", err
@@ -44,8 +45,8 @@ func (s *Suite) execute(ctx context.Context, l launch, result *Result) (t *trans
 		return nil, "", err
 	}
 	result.Trace.Crashed = ""
-	t = newTranscript(&result.Trace, s.Rig.escapes, l.job.Echo)
-	t.raceBuild = l.job.Conditions.Race || s.Rig.Flags.Race
+	t = newTranscript(&result.Trace, s.workspace.escapes, l.job.Echo)
+	t.raceBuild = l.job.Conditions.Race || s.workspace.Flags.Race
 	drained := make(chan struct{})
 	go func() {
 		defer close(drained)
@@ -68,19 +69,20 @@ func (s *Suite) execute(ctx context.Context, l launch, result *Result) (t *trans
 	if ctx.Err() != nil {
 		return nil, "", s.cutShort(ctx.Err(), t, l.job, end.silent)
 	}
-	if complaint := flagComplaint(t, end); complaint != "" {
+	complaint := flagComplaint(t, end)
+	if complaint != "" {
 		return nil, "", fmt.Errorf("the tests of %s refuse their arguments: %s", s.Package.ImportPath, complaint)
 	}
 	if l.listing {
 		return t, "", nil
 	}
-	cpu := cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
-	result.Wall, result.CPU = result.Wall+time.Since(began), result.CPU+cpu
-	end.busy = cpu > end.silent/10
-	culprit = judge(t, s.Tree, end, result)
+	busy := cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
+	result.Wall, result.Busy = result.Wall+time.Since(began), result.Busy+busy
+	end.busy = busy > end.silent/10
+	stoppedBy = judge(t, s.Tree, end, result)
 	result.Unmatched = len(result.Failures) == 0 && s.matchedNothing(l, t)
-	s.learn(t, l.job, end, culprit, result)
-	return t, culprit, nil
+	s.learn(t, l.job, end, stoppedBy, result)
+	return t, stoppedBy, nil
 }
 
 func (s *Suite) start(l launch, temp string, output *os.File) (*exec.Cmd, error) {
@@ -90,7 +92,8 @@ func (s *Suite) start(l launch, temp string, output *os.File) (*exec.Cmd, error)
 		cmd := exec.Command(line[0], line[1:]...)
 		cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = s.Package.Dir, s.environment(l, temp), output, output
 		process.Isolate(cmd)
-		if err := cmd.Start(); !errors.Is(err, syscall.ETXTBSY) || tries == 100 {
+		err := cmd.Start()
+		if !errors.Is(err, syscall.ETXTBSY) || tries == 100 {
 			return cmd, err
 		}
 		time.Sleep(10 * time.Millisecond)
@@ -98,7 +101,7 @@ func (s *Suite) start(l launch, temp string, output *os.File) (*exec.Cmd, error)
 }
 
 // watch waits for the process, and stops it if it hangs or ctx ends.
-func (s *Suite) watch(ctx context.Context, cmd *exec.Cmd, job Job, t *transcript) ending {
+func (s *Suite) watch(ctx context.Context, cmd *exec.Cmd, job runner.Job, t *transcript) ending {
 	exited := make(chan struct{})
 	go func() { _ = cmd.Wait(); close(exited) }()
 	ticker := time.NewTicker(tick)
@@ -116,7 +119,8 @@ func (s *Suite) watch(ctx context.Context, cmd *exec.Cmd, job Job, t *transcript
 			cancelled = nil
 		case <-ticker.C:
 			t.mu.Lock()
-			if age, end.silent = age+tick, end.silent+tick; t.events != events {
+			age, end.silent = age+tick, end.silent+tick
+			if t.events != events {
 				events, end.silent = t.events, 0
 			}
 			t.mu.Unlock()
@@ -130,20 +134,21 @@ func (s *Suite) watch(ctx context.Context, cmd *exec.Cmd, job Job, t *transcript
 	}
 }
 
-func (s *Suite) overdue(job Job, t *transcript, age, silent time.Duration) bool {
+func (s *Suite) overdue(job runner.Job, t *transcript, age, silent time.Duration) bool {
 	// The binary's own alarm does not cover init and TestMain.
-	if timeout := s.timeout(job); timeout > 0 && age > timeout+max(dumpGrace, timeout/10) {
+	timeout := s.timeout(job)
+	if timeout > 0 && age > timeout+max(dumpGrace, timeout/10) {
 		return true
 	}
-	if s.Rig.Hang > 0 {
-		return silent >= s.Rig.Hang*time.Duration(s.slowdown(job)) || job.Hasty && s.overPace(job, t, silent)
+	if s.workspace.Hang > 0 {
+		return silent >= s.workspace.Hang*time.Duration(s.slowdown(job)) || job.ShortHangLimit && s.overPace(job, t, silent)
 	}
 	return s.overPace(job, t, silent)
 }
 
 // overPace reports whether the silence is too long for every test that is running.
-func (s *Suite) overPace(job Job, t *transcript, silent time.Duration) bool {
-	if silent < hastyHangFloor {
+func (s *Suite) overPace(job runner.Job, t *transcript, silent time.Duration) bool {
+	if silent < shortHangFloor {
 		return false
 	}
 	t.mu.Lock()
@@ -157,8 +162,8 @@ func (s *Suite) overPace(job Job, t *transcript, silent time.Duration) bool {
 		tests = []string{failure.OutsideTests}
 	}
 	for _, test := range tests {
-		limit := s.pace.limit(test, s.slowdown(job), job.Hasty)
-		if limit == 0 && job.Stuck != nil && silent%s.Rig.Patience == 0 {
+		limit := s.pace.limit(test, s.slowdown(job), job.ShortHangLimit)
+		if limit == 0 && job.Stuck != nil && silent%s.workspace.FirstHangLimit == 0 {
 			job.Stuck(test, usesOutside)
 		}
 		if limit == 0 || silent < limit {
@@ -168,36 +173,28 @@ func (s *Suite) overPace(job Job, t *transcript, silent time.Duration) bool {
 	return true
 }
 
-// Stalled is the error of a run that was cancelled while a test had been silent for unusually long.
-type Stalled struct {
-	Test string
-	error
-}
-
-func (s *Stalled) Unwrap() error { return s.error }
-
-func (s *Suite) cutShort(cause error, t *transcript, job Job, silent time.Duration) error {
+func (s *Suite) cutShort(cause error, t *transcript, job runner.Job, silent time.Duration) error {
 	for _, test := range t.leaves() {
 		if silent >= max(laterHangFloor, s.pace.usual(test.name, s.slowdown(job))) {
-			return &Stalled{Test: test.name, error: cause}
+			return &runner.Stalled{Test: test.name, Cause: cause}
 		}
 	}
 	return cause
 }
 
-func (s *Suite) learn(t *transcript, job Job, end ending, culprit string, result *Result) {
-	s.pace.learn(t, s.slowdown(job), culprit == "")
+func (s *Suite) learn(t *transcript, job runner.Job, end ending, stoppedBy string, result *runner.Result) {
+	s.pace.learn(t, s.slowdown(job), stoppedBy == "")
 	for _, f := range result.Failures {
 		// A test that the package's -timeout merely caught running has not shown that it hangs.
-		if f.Test == culprit && f.Key == failure.HangKey && (end.hung || job.untimed || end.silent > s.timeout(job)/2) {
-			s.pace.hung(culprit)
+		if f.Test == stoppedBy && f.Key == failure.HangKey && (end.hung || job.NoTimeout || end.silent > s.timeout(job)/2) {
+			s.pace.hung(stoppedBy)
 		}
 	}
 }
 
 // matchedNothing trusts the testing package's warning only for the user's own selection, in one process.
 func (s *Suite) matchedNothing(l launch, t *transcript) bool {
-	return l.job.Tests == nil && s.Rig.Flags.Run+s.Rig.Flags.Skip != "" && strings.Contains(t.outside.String(), "testing: warning: no tests to run\n")
+	return l.job.Tests == nil && s.workspace.Flags.Run+s.workspace.Flags.Skip != "" && strings.Contains(t.outside.String(), "testing: warning: no tests to run\n")
 }
 
 // flagComplaint is the flag package's error, if that is why the binary stopped.

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/snag/snag/flakehunt/internal/failure"
+	"github.com/snag/snag/flakehunt/internal/runner"
 	"github.com/snag/snag/flakehunt/internal/srcfile"
 	"github.com/snag/snag/flakehunt/internal/vary"
 )
@@ -24,12 +25,12 @@ type ending struct {
 type verdicts struct {
 	*transcript
 	tree     *srcfile.Tree
-	failures []Failure
-	// culprit is the test that ended the process early, if one did.
-	culprit string
+	failures []runner.Failure
+	// stoppedBy is the test that ended the process early, if one did.
+	stoppedBy string
 }
 
-func judge(t *transcript, tree *srcfile.Tree, end ending, into *Result) (culprit string) {
+func judge(t *transcript, tree *srcfile.Tree, end ending, into *runner.Result) (stoppedBy string) {
 	v := &verdicts{transcript: t, tree: tree}
 	var crash failure.Crash
 	if t.crash != nil && (end.code == 2 || end.code == -1) {
@@ -63,33 +64,33 @@ func judge(t *transcript, tree *srcfile.Tree, end ending, into *Result) (culprit
 		into.Remarks = append(into.Remarks, "the process exits with status 0 after a test has failed, so go test passes: TestMain may be dropping m.Run's result")
 	}
 	v.addTo(into)
-	return v.culprit
+	return v.stoppedBy
 }
 
 func (v *verdicts) add(f failure.Failure, test string) {
 	f.Test = test
-	v.failures = append(v.failures, Failure{Failure: f})
+	v.failures = append(v.failures, runner.Failure{Failure: f})
 }
 
 func (v *verdicts) stop(f failure.Failure, test string, guessed bool) {
 	f.Guessed = guessed
 	v.add(f, test)
-	v.culprit = test
+	v.stoppedBy = test
 }
 
 // failedTest counts a failing subtest once, and not again for each ancestor.
 func (v *verdicts) failedTest(test *attempt) {
 	output := test.output.String()
-	// A subtest that asserts on its parent's T leaves its words there.
+	// A subtest that asserts on its parent's T leaves its message there.
 	if test.parent != nil && strings.Contains(output, "subtest may have called FailNow on a parent test") {
 		output, test.parent.output = test.parent.output.String(), clip{}
 	}
 	f, blame := failure.Failed(v.tree, output)
 	switch {
 	case test.subtestFailed && blame != failure.Asserted:
-		test.outcome = SubtestFailed
+		test.outcome = runner.SubtestFailed
 	case blame == failure.RaceOnly && len(v.races) > 0:
-		test.outcome = Interrupted // unless a race report names it
+		test.outcome = runner.Interrupted // unless a race report names it
 	default:
 		v.add(f, test.name)
 	}
@@ -110,8 +111,8 @@ func (v *verdicts) lastFailedLeaf() *attempt {
 // suspect is the running test that most likely ended the process, or nil.
 func (v *verdicts) suspect() *attempt {
 	leaves := v.leaves()
-	if slices.Contains(leaves, v.floor) {
-		return v.floor
+	if slices.Contains(leaves, v.current) {
+		return v.current
 	}
 	if len(leaves) > 0 {
 		return leaves[0]
@@ -150,7 +151,7 @@ func (v *verdicts) raceReports() {
 }
 
 func (v *verdicts) exit(end ending) {
-	// What was printed directly, as by log.Fatal, went to whichever test had the floor.
+	// What was printed directly, as by log.Fatal, went to the current test.
 	test := v.suspect()
 	f := failure.Exited(end.status+" in the middle of the test", test.output.String())
 	v.stop(f, cmp.Or(v.trace.Crashed, test.name), v.trace.Crashed == "" && len(v.leaves()) > 1)
@@ -159,7 +160,8 @@ func (v *verdicts) exit(end ending) {
 func (v *verdicts) hang(crash failure.Crash, end ending) {
 	name, output := failure.OutsideTests, v.outside.String()
 	test := v.suspect()
-	if leaves := v.leaves(); len(leaves) > 0 {
+	leaves := v.leaves()
+	if len(leaves) > 0 {
 		test = slices.MinFunc(leaves, func(a, b *attempt) int { return a.since.Compare(b.since) })
 	}
 	if test != nil {
@@ -190,31 +192,38 @@ func (v *verdicts) panic(crash failure.Crash, panicked *attempt) {
 	default:
 		v.stop(f, failure.OutsideTests, len(v.attempts) > 0)
 	}
-	v.failures[len(v.failures)-1].Ours = crash.InHooks()
+	v.failures[len(v.failures)-1].InHooks = crash.InHooks()
 }
 
-func (v *verdicts) addTo(result *Result) {
+func (v *verdicts) addTo(result *runner.Result) {
 	var company []string
 	for _, test := range v.attempts {
 		if _, seen := result.Outcomes[test.name]; !seen && test.parent == nil {
 			result.Order = append(result.Order, test.name)
 		}
-		result.count(test.name, cmp.Or(test.outcome, Interrupted))
+		result.Count(test.name, cmp.Or(test.outcome, runner.Interrupted))
 		if test.parent == nil && len(v.failures) > 0 {
 			company = append(company, test.name)
 		}
 	}
 	company = distinct(company)
+	type testAndKey struct{ test, key string }
+	recorded := map[testAndKey]bool{}
+	for _, f := range result.Failures {
+		recorded[testAndKey{f.Test, f.Key}] = true
+	}
 	for _, f := range v.failures {
 		f.Company, f.Collided = company, failure.SaysCollision(f.Output)
 		f.Output = shorten(strings.ReplaceAll(f.Output, failure.ErrorMark, ""))
-		result.count(f.Test, Failed)
+		result.Count(f.Test, runner.Failed)
 		for name := f.Test; name != vary.TopLevel(name); {
-			if name = name[:strings.LastIndexByte(name, '/')]; result.Outcomes[name] != 0 {
-				result.count(name, SubtestFailed)
+			name = name[:strings.LastIndexByte(name, '/')]
+			if result.Outcomes[name] != 0 {
+				result.Count(name, runner.SubtestFailed)
 			}
 		}
-		if !slices.ContainsFunc(result.Failures, func(old Failure) bool { return old.Test == f.Test && old.Key == f.Key }) {
+		if !recorded[testAndKey{f.Test, f.Key}] {
+			recorded[testAndKey{f.Test, f.Key}] = true
 			result.Failures = append(result.Failures, f)
 		}
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/snag/snag/flakehunt/internal/overlay"
 	"github.com/snag/snag/flakehunt/internal/report"
+	"github.com/snag/snag/flakehunt/internal/runner"
 	"github.com/snag/snag/flakehunt/internal/srcfile"
 )
 
@@ -21,11 +22,11 @@ const testFile = `package m
 `
 
 // judged plays output a byte at a time. In it ¦ is the frame mark and DIR the package's directory.
-func judged(t *testing.T, output string, end ending) *Result {
+func judged(t *testing.T, output string, end ending) *runner.Result {
 	t.Helper()
 	dir := t.TempDir()
 	require.NoError(t, os.WriteFile(filepath.Join(dir, "a_test.go"), []byte(testFile), 0o644))
-	result := &Result{Outcomes: map[string]Outcome{}}
+	result := &runner.Result{Outcomes: map[string]runner.Outcome{}}
 	script := newTranscript(&result.Trace, false, nil)
 	script.raceBuild = true
 	for _, b := range []byte(strings.NewReplacer("¦", "\x16", "DIR", filepath.ToSlash(dir)).Replace(output)) {
@@ -48,7 +49,7 @@ no newline¦--- FAIL: TestA/x (0.00s)
 ¦--- FAIL: TestA (0.00s)
 ¦FAIL
 `, ending{code: 1})
-	require.Equal(t, map[string]Outcome{"TestA": SubtestFailed, "TestA/x": Failed}, result.Outcomes)
+	require.Equal(t, map[string]runner.Outcome{"TestA": runner.SubtestFailed, "TestA/x": runner.Failed}, result.Outcomes)
 	require.Len(t, result.Failures, 1)
 	require.Equal(t, "got 7 and more", result.Failures[0].Says)
 	require.Equal(t, `failure t.Errorf("got %d", n)`, result.Failures[0].Key, "the key holds no line number and no value")
@@ -70,7 +71,7 @@ func TestFailNowOnTheParentIsTheSubtestsFailure(t *testing.T) {
 ¦--- FAIL: TestA/x (0.00s)
 ¦--- FAIL: TestA (0.00s)
 `, ending{code: 1})
-	require.Equal(t, map[string]Outcome{"TestA": SubtestFailed, "TestA/x": Failed}, result.Outcomes)
+	require.Equal(t, map[string]runner.Outcome{"TestA": runner.SubtestFailed, "TestA/x": runner.Failed}, result.Outcomes)
 	require.Equal(t, "got 7", result.Failures[0].Says)
 }
 
@@ -103,7 +104,7 @@ tree
         ¦--- PASS: TestA (0.00s)
 ¦PASS
 `, ending{})
-	require.Equal(t, map[string]Outcome{"TestA": Passed}, result.Outcomes)
+	require.Equal(t, map[string]runner.Outcome{"TestA": runner.Passed}, result.Outcomes)
 	require.Empty(t, result.Failures)
 }
 
@@ -149,7 +150,7 @@ Previous write at 0x00c000012 by goroutine 7:
 ¦--- FAIL: TestB (0.00s)
 ¦FAIL
 `, ending{code: 1})
-	require.Equal(t, map[string]Outcome{"TestA": Failed, "TestB": Interrupted}, result.Outcomes)
+	require.Equal(t, map[string]runner.Outcome{"TestA": runner.Failed, "TestB": runner.Interrupted}, result.Outcomes)
 	require.Equal(t, "data race: a write at a_test.go:4 and a read at a_test.go:3", result.Failures[0].Says)
 }
 
@@ -182,7 +183,7 @@ func TestEndlessOutputStaysBounded(t *testing.T) {
 	require.Less(t, len(log), 2*maxLog+100, "3 MiB in one line keeps only its head and tail")
 	require.Contains(t, log, "first")
 	require.Contains(t, log, "last")
-	require.Equal(t, Passed, script.attempts[0].outcome)
+	require.Equal(t, runner.Passed, script.attempts[0].outcome)
 }
 
 func TestShuffleSeedForGivesTheOrder(t *testing.T) {

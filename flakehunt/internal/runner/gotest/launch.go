@@ -4,7 +4,6 @@ import (
 	"context"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,47 +11,41 @@ import (
 
 	"github.com/snag/snag/flakehunt/internal/goflags"
 	"github.com/snag/snag/flakehunt/internal/overlay"
+	"github.com/snag/snag/flakehunt/internal/runner"
+	"github.com/snag/snag/flakehunt/internal/vary"
 )
 
 // launch is one process of a job.
 type launch struct {
-	job     Job
+	job     runner.Job
 	binary  string
 	worker  int
 	skip    []string // tests to leave out, besides the user's
 	listing bool
 }
 
-// raceSlowdown is the middle of the detector's documented cost.
-const raceSlowdown = 5
-
-// slowdown is how many times slower than usual the conditions may make a test.
-func (s *Suite) slowdown(job Job) int {
-	factor := 1
-	if job.Conditions.Race && !s.Rig.Flags.Race {
-		factor *= raceSlowdown
-	}
-	if cpus := job.Conditions.CPU; cpus > 0 {
-		factor *= max(1, runtime.GOMAXPROCS(0)/cpus)
-	}
-	return factor
+// launchOf says what gives a job's conditions to this package.
+func (s *Suite) launchOf(job runner.Job) vary.Launch {
+	c := job.Conditions
+	c.Race = c.Race && !s.workspace.Flags.Race // the user's -race is in every run, so it slows none down
+	return c.Launch()
 }
 
+// slowdown is how many times slower than usual the conditions may make a test.
+func (s *Suite) slowdown(job runner.Job) int { return s.launchOf(job).Slowdown }
+
 // timeout is the user's, plus whatever time the conditions add. It is 0 for none.
-func (s *Suite) timeout(job Job) time.Duration {
-	if s.Rig.Flags.Timeout <= 0 || job.untimed {
+func (s *Suite) timeout(job runner.Job) time.Duration {
+	if s.workspace.Flags.Timeout <= 0 || job.NoTimeout {
 		return 0
 	}
-	timeout := s.Rig.Flags.Timeout * time.Duration(s.slowdown(job))
-	for _, delay := range job.Conditions.Delays {
-		timeout += delay.By
-	}
-	return timeout * time.Duration(max(1, job.Conditions.Repeat))
+	needs := s.launchOf(job)
+	return (s.workspace.Flags.Timeout*time.Duration(needs.Slowdown) + needs.Added) * time.Duration(needs.Repeats)
 }
 
 // testFlags are the binary's own arguments, less those that only serve reading its output.
 func (s *Suite) testFlags(l launch) []string {
-	flags, c := s.Rig.Flags, l.job.Conditions
+	flags := s.workspace.Flags
 	args := flags.Binary()
 	add := func(set bool, name, value string) {
 		if set {
@@ -71,45 +64,35 @@ func (s *Suite) testFlags(l launch) []string {
 	add(l.listing, "test.list", ".")
 	add(run != "", "test.run", run)
 	add(len(skip) > 0, "test.skip", strings.Join(skip, "|"))
-	add(c.Repeat > 1, "test.count", strconv.Itoa(c.Repeat))
-	add(c.Shuffle != 0, "test.shuffle", strconv.FormatInt(c.Shuffle, 10))
-	add(c.RapidSeed != 0 && s.Package.Rapid, "rapid.seed", strconv.FormatUint(c.RapidSeed, 10))
-	add(c.GinkgoSeed != 0 && s.Package.Ginkgo, "ginkgo.seed", strconv.FormatUint(c.GinkgoSeed, 10))
-	return append(args, flags.Args...)
+	return slices.Concat(args, s.launchOf(l.job).Flags, flags.Args)
 }
 
 func (s *Suite) commandLine(l launch) []string {
-	return slices.Concat(s.Rig.exec,
+	return slices.Concat(s.workspace.exec,
 		[]string{l.binary, "-test.paniconexit0", "-test.v=test2json", "-test.timeout=" + s.timeout(l.job).String()}, s.testFlags(l))
 }
 
 // settings are the variables that carry a job's conditions.
-func (s *Suite) settings(job Job) []string {
+func (s *Suite) settings(job runner.Job) []string {
 	// One failure that rapid saved would fail every later run.
 	env := []string{"RAPID_NOFAILFILE=true"}
-	if job.variant().Overlay {
+	if variantOf(job).Overlay {
 		env = append(env, overlay.Variable+"="+overlay.Settings(job.Conditions, job.Split, job.Trace))
 	}
-	if zone := job.Conditions.Zone; zone != "" {
-		env = append(env, "TZ="+zone)
-	}
-	if cpus := job.Conditions.CPU; cpus > 0 {
-		env = append(env, "GOMAXPROCS="+strconv.Itoa(cpus))
-	}
-	return env
+	return append(env, s.launchOf(job).Env...)
 }
 
 func (s *Suite) environment(l launch, temp string) []string {
 	env := append(os.Environ(),
 		"PWD="+s.Package.Dir,
-		"PATH="+filepath.Join(s.Rig.Toolchain.GOROOT, "bin")+string(os.PathListSeparator)+os.Getenv("PATH"),
+		"PATH="+filepath.Join(s.workspace.Toolchain.GOROOT, "bin")+string(os.PathListSeparator)+os.Getenv("PATH"),
 		"FLAKEHUNT_WORKER="+strconv.Itoa(l.worker))
 	for _, name := range []string{"TMPDIR", "GOTMPDIR", "TMP", "TEMP"} {
 		if !s.usersTemp.Load() && (name == "TMPDIR" || os.Getenv(name) != "") {
 			env = append(env, name+"="+temp)
 		}
 	}
-	if l.job.Conditions.Race || s.Rig.Flags.Race {
+	if l.job.Conditions.Race || s.workspace.Flags.Race {
 		env = append(env, "GORACE="+strings.TrimSpace("atexit_sleep_ms=0 "+os.Getenv("GORACE")))
 	}
 	return append(env, s.settings(l.job)...)
@@ -122,8 +105,8 @@ type Recipe struct {
 }
 
 // Recipe builds the job's binary, which lasts until the suite is closed.
-func (s *Suite) Recipe(ctx context.Context, job Job) (Recipe, error) {
-	binary, err := s.Binary(ctx, job.variant())
+func (s *Suite) Recipe(ctx context.Context, job runner.Job) (Recipe, error) {
+	binary, err := s.Binary(ctx, variantOf(job))
 	if err != nil {
 		return Recipe{}, err
 	}

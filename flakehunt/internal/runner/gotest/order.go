@@ -9,11 +9,9 @@ import (
 	"strings"
 
 	"github.com/snag/snag/flakehunt/internal/build"
+	"github.com/snag/snag/flakehunt/internal/runner"
 	"github.com/snag/snag/flakehunt/internal/vary"
 )
-
-// MaxSequence is the most tests that can be put in a given order: one shuffle in n! does it.
-const MaxSequence = 7
 
 var listedName = regexp.MustCompile(`(?m)^(?:Test|Fuzz|Example)[\pL\pN_]*\r?$`)
 
@@ -21,8 +19,8 @@ var listedName = regexp.MustCompile(`(?m)^(?:Test|Fuzz|Example)[\pL\pN_]*\r?$`)
 func (s *Suite) list(ctx context.Context, l launch) ([]string, error) {
 	return s.names.get(ctx, func() ([]string, error) {
 		var out strings.Builder
-		l.job, l.skip, l.listing = Job{Echo: &out}, nil, true
-		_, _, err := s.execute(ctx, l, &Result{Outcomes: map[string]Outcome{}})
+		l.job, l.skip, l.listing = runner.Job{Echo: &out}, nil, true
+		_, _, err := s.execute(ctx, l, &runner.Result{Outcomes: map[string]runner.Outcome{}})
 		return distinct(strings.Fields(strings.Join(listedName.FindAllString(out.String(), -1), " "))), err
 	})
 }
@@ -33,8 +31,8 @@ func (s *Suite) resolveOrder(ctx context.Context, c vary.Conditions) (vary.Condi
 	if len(c.Sequence) == 0 {
 		return c, nil
 	}
-	if len(c.Sequence) > MaxSequence {
-		return c, fmt.Errorf("order names %d tests; the limit is %d", len(c.Sequence), MaxSequence)
+	if len(c.Sequence) > vary.MaxSequence {
+		return c, fmt.Errorf("order names %d tests; the limit is %d", len(c.Sequence), vary.MaxSequence)
 	}
 	binary, err := s.Binary(ctx, build.Variant{})
 	if err != nil {

@@ -11,27 +11,28 @@ import (
 // How long a test may be silent. The first hang must leave no doubt, even on a
 // loaded machine; once it is established, waiting as long again only costs time.
 const (
-	DefaultPatience = 10 * time.Second
-	laterHangFloor  = time.Second
-	hastyHangFloor  = 500 * time.Millisecond
-	unpacedHang     = 3 * time.Second // for a test that has hung and never finished
-	hangFactor      = 10              // times the test's slowest finish
+	// DefaultFirstHangLimit applies to a test that has not hung before.
+	DefaultFirstHangLimit = 10 * time.Second
+	laterHangFloor        = time.Second
+	shortHangFloor        = 500 * time.Millisecond
+	unpacedHang           = 3 * time.Second // for a test that has hung and never finished
+	hangFactor            = 10              // times the test's slowest finish
 	// A test that hung this often and never finished gets no more runs.
-	hopelessHangs = 5
+	hangsBeforeLeavingOut = 5
 )
 
-// pace learns how long each test of a package takes.
+// pace records how long each test of a package takes.
 type pace struct {
 	mu      sync.Mutex
 	slowest map[string]time.Duration
 	hangs   map[string]int
 	// longest is the slowest finish of any test. A set-up that tests share falls to whichever runs first.
-	longest  time.Duration
-	patience time.Duration
+	longest    time.Duration
+	firstLimit time.Duration
 }
 
-func newPace(patience time.Duration) *pace {
-	return &pace{slowest: map[string]time.Duration{}, hangs: map[string]int{}, patience: patience}
+func newPace(firstLimit time.Duration) *pace {
+	return &pace{slowest: map[string]time.Duration{}, hangs: map[string]int{}, firstLimit: firstLimit}
 }
 
 func (p *pace) learn(t *transcript, slowdown int, complete bool) {
@@ -55,7 +56,7 @@ func (p *pace) hung(test string) {
 }
 
 // limit is how long the test may be silent, or 0 if there is nothing to judge by.
-func (p *pace) limit(test string, slowdown int, hasty bool) time.Duration {
+func (p *pace) limit(test string, slowdown int, short bool) time.Duration {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	slowest, known := p.slowest[test]
@@ -64,14 +65,14 @@ func (p *pace) limit(test string, slowdown int, hasty bool) time.Duration {
 		name = name[:strings.LastIndexByte(name, '/')]
 		slowest, known = p.slowest[name]
 	}
-	floor := p.patience
+	floor := p.firstLimit
 	switch hung := p.hangs[test] > 0; {
 	case hung && !known:
 		return unpacedHang
 	case !known:
 		return 0
-	case hung && hasty:
-		floor = hastyHangFloor
+	case hung && short:
+		floor = shortHangFloor
 	case hung:
 		floor = laterHangFloor
 	}
@@ -90,13 +91,13 @@ func (p *pace) usual(test string, slowdown int) time.Duration {
 	return p.beyond(p.slowest[test], slowdown)
 }
 
-// hopeless lists the tests that only ever hang.
-func (p *pace) hopeless() []string {
+// alwaysHung lists the tests that only ever hang.
+func (p *pace) alwaysHung() []string {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	var tests []string
 	for test, hangs := range p.hangs {
-		if _, finished := p.slowest[test]; !finished && hangs >= hopelessHangs {
+		if _, finished := p.slowest[test]; !finished && hangs >= hangsBeforeLeavingOut {
 			tests = append(tests, test)
 		}
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/snag/snag/flakehunt/internal/failure"
 	"github.com/snag/snag/flakehunt/internal/overlay"
+	"github.com/snag/snag/flakehunt/internal/runner"
 )
 
 // What a transcript keeps, in bytes; a clip keeps that much at either end.
@@ -27,7 +28,7 @@ const frameMark = 0x16
 type attempt struct {
 	name          string
 	parent        *attempt
-	outcome       Outcome // zero while it runs
+	outcome       runner.Outcome // zero while it runs
 	paused        bool
 	children      int // running now
 	subtestFailed bool
@@ -36,7 +37,7 @@ type attempt struct {
 	output        clip
 }
 
-// raceReport is the detector's text, and the test that had the floor then.
+// raceReport is the detector's text, and the test that was current then.
 type raceReport struct {
 	text   []byte
 	during string
@@ -51,11 +52,11 @@ type transcript struct {
 
 	partial []byte
 	log     clip
-	outside clip // what was printed while no test had the floor
+	outside clip // what was printed while no test was current
 
 	attempts []*attempt // in order of starting
 	running  map[string]*attempt
-	floor    *attempt // owns the next output
+	current  *attempt // the test that the next output belongs to
 	failed   []*attempt
 	events   int // status lines so far
 
@@ -135,7 +136,7 @@ func (t *transcript) line(line []byte) {
 	}
 	if status := strings.TrimLeft(framed[1:], " "); !t.event(status) {
 		t.output(line[mark+1:])
-	} else if !strings.HasPrefix(status, "=== NAME") || t.floor != nil {
+	} else if !strings.HasPrefix(status, "=== NAME") || t.current != nil {
 		t.record(line[mark+1:])
 	}
 }
@@ -143,7 +144,7 @@ func (t *transcript) line(line []byte) {
 // event applies a status line. One about a test that is not running is no event.
 func (t *transcript) event(status string) bool {
 	if status == "PASS" || status == "FAIL" {
-		t.floor, t.crash = nil, nil
+		t.current, t.crash = nil, nil
 		t.noteEvent()
 		return true
 	}
@@ -156,7 +157,7 @@ func (t *transcript) event(status string) bool {
 		t.noteEvent()
 		t.start(name)
 	case kind == "===" && verb == "NAME":
-		t.floor = test
+		t.current = test
 	case test == nil:
 		return false
 	case kind == "===" && verb == "PAUSE":
@@ -164,7 +165,7 @@ func (t *transcript) event(status string) bool {
 		test.paused, test.active = true, test.active+t.lastEvent.Sub(test.since)
 	case kind == "===" && verb == "CONT":
 		t.noteEvent()
-		test.paused, test.since, t.floor = false, t.lastEvent, test
+		test.paused, test.since, t.current = false, t.lastEvent, test
 	case kind == "---" && outcome != 0:
 		t.noteEvent()
 		t.finish(test, outcome)
@@ -174,7 +175,7 @@ func (t *transcript) event(status string) bool {
 	return true
 }
 
-var outcomes = map[string]Outcome{"PASS:": Passed, "FAIL:": Failed, "SKIP:": Skipped}
+var outcomes = map[string]runner.Outcome{"PASS:": runner.Passed, "FAIL:": runner.Failed, "SKIP:": runner.Skipped}
 
 func (t *transcript) noteEvent() {
 	now := time.Now()
@@ -195,24 +196,24 @@ func (t *transcript) start(name string) {
 	if test.parent != nil {
 		test.parent.children++
 	}
-	t.attempts, t.running[test.name], t.floor = append(t.attempts, test), test, test
+	t.attempts, t.running[test.name], t.current = append(t.attempts, test), test, test
 }
 
-func (t *transcript) finish(test *attempt, outcome Outcome) {
+func (t *transcript) finish(test *attempt, outcome runner.Outcome) {
 	test.outcome, test.active = outcome, test.active+t.lastEvent.Sub(test.since)
 	delete(t.running, test.name)
-	t.floor = test.parent
+	t.current = test.parent
 	if test.parent != nil {
 		test.parent.children--
-		test.parent.subtestFailed = test.parent.subtestFailed || outcome == Failed
+		test.parent.subtestFailed = test.parent.subtestFailed || outcome == runner.Failed
 	}
-	if outcome != Failed {
+	if outcome != runner.Failed {
 		test.output = clip{}
 		return
 	}
 	t.failed = append(t.failed, test)
 	if strings.HasPrefix(test.name, "Example") {
-		t.floor = test // its got and want follow the result
+		t.current = test // its got and want follow the result
 	}
 }
 
@@ -243,8 +244,8 @@ func (t *transcript) output(line []byte) {
 		if race := &t.races[len(t.races)-1]; len(race.text) < maxLine {
 			race.text = append(race.text, line...)
 		}
-	case t.floor != nil:
-		t.floor.output.add(line)
+	case t.current != nil:
+		t.current.output.add(line)
 	default:
 		t.outside.add(line)
 	}
@@ -271,8 +272,8 @@ func (t *transcript) watchFor(line []byte) (crashStart int) {
 	case t.raceBuild && bytes.HasPrefix(line, []byte("WARNING: DATA RACE")) && len(t.races) < maxRaces:
 		t.inRace = true
 		t.races = append(t.races, raceReport{})
-		if t.floor != nil {
-			t.races[len(t.races)-1].during = t.floor.name
+		if t.current != nil {
+			t.races[len(t.races)-1].during = t.current.name
 		}
 	case bytes.HasPrefix(line, []byte("==================")):
 		t.inRace = false

@@ -1,0 +1,48 @@
+package hunt
+
+import (
+	"sync/atomic"
+	"time"
+)
+
+// budget shares the time of -budget among the packages' runs.
+type budget struct {
+	total  time.Duration // 0 is no limit
+	began  time.Time
+	atOnce int // packages under way
+
+	waiting        atomic.Int64 // packages that have not started
+	needsDiagnosis atomic.Bool
+}
+
+// endOfRuns leaves a third for diagnosis once something has failed. Until then, a late first failure still needs a little time.
+func (b *budget) endOfRuns() time.Time {
+	if b.needsDiagnosis.Load() {
+		return b.began.Add(b.total * 2 / 3)
+	}
+	return b.began.Add(b.total * 9 / 10)
+}
+
+// startPart returns a check on whether a package that starts now has used its part.
+// The part grows as other packages finish early.
+func (b *budget) startPart() (spent func() bool) {
+	began := time.Now()
+	b.waiting.Add(-1)
+	return func() bool {
+		return b.total > 0 && time.Since(began) > partOf(b.endOfRuns().Sub(began), int(b.waiting.Load()), b.atOnce)
+	}
+}
+
+// partOf leaves an equal time for each turn that the waiting packages need.
+func partOf(left time.Duration, waiting, atOnce int) time.Duration {
+	return left / time.Duration(1+(waiting+atOnce-1)/atOnce)
+}
+
+// FirstHangLimit is how long a test may be silent before its first hang is believed.
+// It is less than usual under a short budget, which must still have the time to establish one.
+func FirstHangLimit(budget, usual time.Duration) time.Duration {
+	if budget == 0 {
+		return usual
+	}
+	return min(max(2*time.Second, budget/5), usual)
+}

@@ -1,0 +1,60 @@
+// Package vary says what differs from one run to the next: the sources of variation, the
+// conditions that -with spells, and the plan that gives each run of a hunt its own.
+//
+// A source is one Source value in one file. This file is the only other place that names it.
+package vary
+
+import "time"
+
+// All lists every source.
+func All() Sources {
+	return Sources{Rand, Map, Select, Clock, Zone, Order, Repeat, Schedule, Race, CPU, Memory}
+}
+
+// Default lists the sources that a hunt varies unless -vary says otherwise.
+func Default() Sources { return All() }
+
+// Conditions are one run's settings. The zero value is a plain run, and a zero
+// field leaves its source as `go test` would.
+type Conditions struct {
+	// Seeds of the global and clock-seeded generators, of map order and of select.
+	Rand, Map, Select uint64
+	// SharedDraws has a test's goroutines take Rand's numbers from one sequence, as suits
+	// workers on a job queue. Otherwise each has its own.
+	SharedDraws bool
+	// The frameworks' own seeds, which belong to Rand and Order.
+	RapidSeed, GinkgoSeed uint64
+
+	Clock time.Time // the wall clock when the first test starts
+	Step  Step
+	Zone  string
+
+	Shuffle  int64    // the seed for -test.shuffle
+	Sequence []string // top-level tests, in the order in which they must run
+	Alone    bool     // tests get processes of their own
+	Repeat   int
+
+	Round      int           // which round of the sweep over each test's sites; see Catalog
+	RoundDelay time.Duration // the most that the round adds to one test; 0 is DefaultDelay
+	Delays     []Delay
+
+	Race   bool
+	CPU    int
+	Memory Size
+}
+
+// mixes is the rotation of runs that are neither plain nor under the race detector.
+// All of them also get fresh seeds, which cost nothing and make a failure replayable.
+// Schedule is in most, because its sweep tries only one site of a test in a run.
+var mixes = []Sources{
+	{Clock, Schedule},
+	{Order, Zone, Schedule},
+	{Repeat, CPU, Clock},
+	{Schedule, Zone, Clock},
+	{Order, Schedule, Memory},
+	{Schedule, Clock, Repeat},
+	{CPU, Order, Zone},
+}
+
+// raceMixes is the rotation of the runs under the race detector.
+var raceMixes = []Sources{{Race}, {Race, Order}, {Race, CPU}}

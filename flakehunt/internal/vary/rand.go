@@ -1,0 +1,48 @@
+package vary
+
+import (
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"strings"
+)
+
+// Rand seeds the random numbers that a test takes without giving a seed of its own.
+var Rand = &Source{
+	Name: "rand", Doc: "math/rand's global and clock-seeded generators, and rapid's seed",
+	Cause: "random", Seeded: true, NeedsOverlay: true, Exposure: 1,
+	fixes: map[Cause]string{"random": "Fix the code or the assertion for the values that fail; give the test a generator with a fixed seed."},
+	keys: []key{
+		seedKey("rand", func(c *Conditions) *uint64 { return &c.Rand }),
+		{
+			name:  "draws",
+			write: func(c Conditions) []string { return valueIf(c.SharedDraws, "shared") },
+			read: func(c *Conditions, value string) error {
+				if !strings.EqualFold(value, "shared") {
+					return errors.New("want draws=shared")
+				}
+				c.SharedDraws = true
+				return nil
+			},
+		},
+		frameworkSeedKey("rapid.seed", func(c *Conditions) *uint64 { return &c.RapidSeed }),
+	},
+	copy: func(c *Conditions, from Conditions) {
+		c.Rand, c.SharedDraws, c.RapidSeed = from.Rand, from.SharedDraws, from.RapidSeed
+	},
+	rotate: func(c *Conditions, plan Plan, _ int, random *rand.Rand) {
+		c.Rand = drawSeed(random)
+		if plan.Rapid {
+			c.RapidSeed = drawSeed(random)
+		}
+	},
+	apply: func(c Conditions, launch *Launch) {
+		if c.Rand != 0 {
+			launch.addSeed("rand", c.Rand)
+			launch.addHook("shared", oneIf(c.SharedDraws))
+		}
+		if c.RapidSeed != 0 {
+			launch.Flags = append(launch.Flags, fmt.Sprint("-rapid.seed=", c.RapidSeed))
+		}
+	},
+}
