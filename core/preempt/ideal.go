@@ -66,10 +66,11 @@ func (r *round) quotient(total, a, b resource.Vector) float32 {
 	if total.Memory <= 0 || total.Vcores <= 0 {
 		total = r.total
 	}
-	if q := r.calculator.Divide(total, a, b); !math.IsNaN(float64(q)) {
-		return q
+	q := r.calculator.Divide(total, a, b)
+	if math.IsNaN(float64(q)) {
+		return 0
 	}
-	return 0
+	return q
 }
 
 // load copies the snapshot and works out, bottom up, which excess is protected.
@@ -137,9 +138,11 @@ func (r *round) assign(parent *queue) {
 				others = append(others, q)
 			}
 		}
-		if left := r.share(total, total, guaranteed, false); len(others) > 0 && r.above(total, left, nothing) {
+		left := r.share(total, total, guaranteed, false)
+		if len(others) > 0 && r.above(total, left, nothing) {
 			r.share(total, left, others, true)
 		}
+		r.trimIdeals(total, parent.children)
 	}
 	r.setSurpluses(total, parent.children)
 	for _, q := range parent.children {
@@ -164,7 +167,7 @@ func (r *round) calm(parent *queue) bool {
 // share seeds each queue's ideal, then offers the rest of the pool to the least
 // served first. It returns what is left.
 func (r *round) share(total, pool resource.Vector, queues []*queue, evenly bool) resource.Vector {
-	var hungry []*queue
+	var wanting []*queue
 	for _, q := range queues {
 		q.ideal = q.used
 		if r.above(total, q.used, q.guaranteed) {
@@ -173,27 +176,27 @@ func (r *round) share(total, pool resource.Vector, queues []*queue, evenly bool)
 		}
 		pool = pool.Sub(q.ideal)
 		if r.above(total, q.used.Add(q.pending), q.ideal) {
-			hungry = append(hungry, q)
+			wanting = append(wanting, q)
 		}
 	}
 	seeded := pool
 	r.accepted = r.accepted[:0]
-	for pass := 0; len(hungry) > 0 && r.above(total, pool, nothing); pass++ {
+	for pass := 0; len(wanting) > 0 && r.above(total, pool, nothing); pass++ {
 		if pass == maxPasses {
 			r.runaway = true
 			break
 		}
 		var weights resource.Vector
 		least := float32(math.Inf(1))
-		for _, q := range hungry {
+		for _, q := range wanting {
 			weights, q.served = weights.Add(q.guaranteed), 0
 			if !evenly {
 				q.served = r.quotient(total, q.ideal, q.guaranteed)
 			}
 			least = min(least, q.served)
 		}
-		start, n := pool, len(hungry)
-		hungry = slices.DeleteFunc(hungry, func(q *queue) bool {
+		start, n := pool, len(wanting)
+		wanting = slices.DeleteFunc(wanting, func(q *queue) bool {
 			if q.served > least {
 				return false
 			}
@@ -238,6 +241,26 @@ func (r *round) accept(total resource.Vector, q *queue, offer resource.Vector) r
 	}
 	// The maximum comes last, or picking a whole vector above could undo it.
 	return scale.Positive(taken.Min(offer).Min(q.max.Sub(q.ideal)))
+}
+
+// trimIdeals drops the part of each ideal that its queue neither uses nor wants, if that hides every donor.
+// Under the dominant calculator a queue can accept such a part of one resource, and then rank below
+// an ideal that it passes in the other.
+func (r *round) trimIdeals(total resource.Vector, siblings []*queue) {
+	usable := func(q *queue) resource.Vector { return q.ideal.Min(q.used.Add(q.netPending)) }
+	var needed resource.Vector
+	for _, q := range siblings {
+		if r.above(total, q.used, q.ideal) {
+			return
+		}
+		needed = needed.Add(q.used.Max(usable(q)))
+	}
+	if needed.Fits(total) {
+		return
+	}
+	for _, q := range siblings {
+		q.ideal = usable(q)
+	}
 }
 
 // setSurpluses decides what each sibling gives up, scaled to fit the budget.
