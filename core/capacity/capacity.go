@@ -4,6 +4,7 @@ package capacity
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/snag/snag/core/cluster"
 	"github.com/snag/snag/core/internal/ledger"
@@ -121,6 +122,26 @@ func New(config Config, options ...func(*seam.Capacity)) (*Scheduler, error) {
 	books.Resized = s.resize
 	books.AppsChanged = func(leaf *queue, _ *app) { s.activate(leaf) }
 	return s, nil
+}
+
+// Reconfigure replaces the settings of the queues, which must have the same names in the same order.
+// Nothing that runs is stopped. After an error nothing has changed.
+func (s *Scheduler) Reconfigure(queues []Queue) error {
+	if !slices.EqualFunc(queues, s.config.Queues, func(a, b Queue) bool { return a.Name == b.Name }) {
+		return ledger.ErrOtherQueues
+	}
+	config := s.config
+	config.Queues = queues
+	checked, err := New(config)
+	if err != nil {
+		return err
+	}
+	s.config = config
+	for i, q := range s.books.Queues {
+		q.Own = checked.books.Queues[i].Own
+	}
+	s.resize()
+	return nil
 }
 
 // tolerance is how far from 100 the capacities of siblings may total.

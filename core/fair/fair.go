@@ -4,6 +4,7 @@ package fair
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/snag/snag/core/cluster"
 	"github.com/snag/snag/core/internal/ledger"
@@ -149,6 +150,7 @@ func New(config Config, options ...func(*seam.Fair)) (*Scheduler, error) {
 	}
 	s := &Scheduler{Events: books, books: books, config: config, claims: map[*node][]*claim{}, with: seam.Fair{
 		Order:      share.Order,
+		Divide:     share.Divide,
 		MayReserve: func(starved bool) bool { return starved },
 		MaySearch:  func(bool) bool { return true },
 		Credit:     resource.Vector.Min,
@@ -159,6 +161,28 @@ func New(config Config, options ...func(*seam.Fair)) (*Scheduler, error) {
 	}
 	books.Resized, books.AppsChanged = s.forgetLostNodes, s.admit
 	return s, nil
+}
+
+// Reconfigure replaces the settings of the queues, which must have the same names in the same order.
+// Nothing that runs is stopped, and shares change at the next Monitor. After an error nothing has changed.
+func (s *Scheduler) Reconfigure(queues []Queue) error {
+	if !slices.EqualFunc(queues, s.config.Queues, func(a, b Queue) bool { return a.Name == b.Name }) {
+		return ledger.ErrOtherQueues
+	}
+	config := s.config
+	config.Queues = queues
+	checked, err := New(config)
+	if err != nil {
+		return err
+	}
+	s.config = config
+	for i, q := range s.books.Queues {
+		fresh := checked.books.Queues[i].Own
+		fresh.entry.Share = q.Own.entry.Share
+		q.Own.Queue, q.Own.entry = fresh.Queue, fresh.entry
+	}
+	activate(s.books.Apps)
+	return nil
 }
 
 func isPercent(x float64) bool { return x >= 0 && x <= 100 }
@@ -191,21 +215,23 @@ func validate(q *queue) error {
 	return nil
 }
 
-// admit lets waiting apps run, oldest first, within each queue's limit on apps.
+// admit follows an app's arrival or end.
 func (s *Scheduler) admit(leaf *queue, changed *app) {
-	candidates := []*app{changed}
 	switch {
 	case !changed.Ended:
 		changed.Own.entry = share.Entry{Max: unbounded, Weight: 1, Age: changed.Age}
 		changed.Own.lastAtShare = s.books.Now
+		activate([]*app{changed})
 	case changed.Active:
 		for q := leaf; q != nil; q = q.Parent {
 			q.Own.running--
 		}
-		candidates = s.books.Apps
-	default:
-		return
+		activate(s.books.Apps)
 	}
+}
+
+// activate lets waiting apps run, oldest first, within each queue's limit on apps.
+func activate(candidates []*app) {
 	for _, a := range candidates {
 		if a.Active || !hasRoomForApp(a.Leaf) {
 			continue
@@ -237,7 +263,7 @@ func (s *Scheduler) divide(q *queue) {
 			entries = append(entries, &a.Own.entry)
 		}
 	}
-	share.Divide(policyOf(q), q.Own.entry.Share, entries)
+	s.with.Divide(policyOf(q), q.Own.entry.Share, entries)
 	for _, child := range q.Children {
 		s.divide(child)
 	}

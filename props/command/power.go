@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/binary"
+	"errors"
 	"flag"
 	"fmt"
 	"io"
@@ -43,7 +44,15 @@ Engines:
   fuzz     the decoder of props.Fuzz, fed random bytes with no guidance from coverage
   go-fuzz  go test -fuzz itself; slow, needs Go and a clone of Snag as the working directory, and is off by default
 
+With -mutate it measures the scheduler rules against bugs that nobody chose. Arguments then narrow it
+to the settings or files that start with them.
+  settings  a target behind the protocol ignores each setting in turn; the status is 1 if one is not caught
+  code      every small change to core/capacity, core/fair and core/preempt; the status is 1 if the rules catch
+            less than 90% of those that change an answer. It needs Go and a clone of Snag as the working directory
+
 Examples:
+  snag power -mutate settings
+  snag power -mutate code core/fair/preempt.go
   snag power -world plan
   snag power -engines check,go-fuzz -seeds 5 yarn-7548-overflow`
 
@@ -97,14 +106,25 @@ func runPower(ctx context.Context, streams cli.Streams, args []string) (cli.Stat
 	flags := flag.NewFlagSet("snag power", flag.ContinueOnError)
 	flags.Var(&m.engines, "engines", "the `engines` to measure (default check,rapid,gopter,fuzz)")
 	flags.IntVar(&m.seeds, "seeds", 20, "the `number` of seeds; they are 1, 2, 3 and so on")
-	flags.IntVar(&m.limit, "cases", 50_000, "give a seed up after this `number` of cases")
+	flags.IntVar(&m.limit, "cases", 50_000, "give a seed up after this `number` of cases; with -mutate, 1,500 for a setting and 3,000 for a mutant")
 	flags.IntVar(&m.parallel, "p", runtime.GOMAXPROCS(0), "`number` of searches at once")
-	only := flags.String("world", "", "measure only the faults of this `world`")
+	mutate := mutating{measuring: &m}
+	flags.StringVar(&mutate.world, "world", "", "measure only the faults of this `world`")
+	flags.Var(&mutate.what, "mutate", "measure the rules against changes to `what`: settings, code or both")
+	flags.StringVar(&mutate.seed, "seed", "1", "with -mutate, the `text` that decides the cases")
+	flags.BoolVar(&mutate.verbose, "v", false, "with -mutate code, list every mutant and not only the survivors")
 	operands, err := cli.Parse(flags, args, powerHelp, streams.Out)
 	if err != nil {
 		return cli.Trouble, err
 	}
-	faults, err := chooseFaults(operands, *only)
+	if len(mutate.what) > 0 {
+		mutate.prefixes = operands
+		return mutate.run(ctx, streams, flags)
+	}
+	if cli.Given(flags, "seed") || mutate.verbose {
+		return cli.Trouble, errors.New("-seed and -v mean nothing without -mutate; -seeds sets the number of seeds")
+	}
+	faults, err := chooseFaults(operands, mutate.world)
 	if err == nil {
 		err = m.prepare(ctx, streams.Err)
 	}
@@ -137,10 +157,14 @@ func chooseFaults(named []string, only string) (faults []world.Fault, err error)
 		return faults, nil
 	}
 	w, err := catalog.World(only)
-	if faults = slices.DeleteFunc(faults, func(f world.Fault) bool { return err != nil || f.World != w.Name }); err == nil && len(faults) == 0 {
-		err = fmt.Errorf("none of the faults is in the %s world", w.Name)
+	if err != nil {
+		return nil, err
 	}
-	return faults, err
+	faults = slices.DeleteFunc(faults, func(f world.Fault) bool { return f.World != w.Name })
+	if len(faults) == 0 {
+		return nil, fmt.Errorf("none of the faults is in the %s world", w.Name)
+	}
+	return faults, nil
 }
 
 func (m *measuring) prepare(ctx context.Context, stderr io.Writer) (err error) {

@@ -1,6 +1,8 @@
 package scenario
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 
 	"github.com/snag/snag/core/resource"
@@ -105,6 +107,7 @@ const maxClock = 1 << 53
 // A script follows the steps of a scheduler's scenario, to refuse those that
 // name something that never existed.
 type script struct {
+	setup           Setup
 	leaves          map[string]bool
 	most            resource.Vector
 	nodes, apps     map[int64]bool
@@ -115,26 +118,20 @@ type script struct {
 
 // checkCluster refuses a step that makes no sense in a scheduler's scenario.
 func (s Scenario) checkCluster() error {
-	c := script{leaves: map[string]bool{}, nodes: map[int64]bool{}, apps: map[int64]bool{}, sizes: map[[2]int64]Resource{}}
-	add := func(queue string) { c.leaves[queue], c.leaves[queuetree.ParentOf(queue)] = true, false }
+	c := script{setup: s.Setup, leaves: map[string]bool{}, nodes: map[int64]bool{}, apps: map[int64]bool{}, sizes: map[[2]int64]Resource{}}
 	switch {
 	case s.Capacity != nil:
-		setup := s.Capacity.filled()
-		c.most = resource.Vector(*setup.MaxAllocation)
-		for _, q := range setup.Queues {
-			add(q.Name)
-		}
+		c.most = resource.Vector(*s.Capacity.Allocation.filled().MaxAllocation)
 	case s.Fair != nil:
-		setup := s.Fair.filled()
-		c.most = resource.Vector(*setup.MaxAllocation)
-		for _, q := range setup.Queues {
-			add(q.Name)
-		}
+		c.most = resource.Vector(*s.Fair.Allocation.filled().MaxAllocation)
 	default:
 		return nil
 	}
+	for _, queue := range s.queueNames() {
+		c.leaves[queue], c.leaves[queuetree.ParentOf(queue)] = true, false
+	}
 	for i, step := range s.Steps {
-		if err := c.follow(step); err != nil {
+		if err := cmp.Or(c.follow(step), c.checkWant(step.Want)); err != nil {
 			return &schema.FieldError{Key: "steps", Item: i, Err: err}
 		}
 	}
@@ -143,7 +140,8 @@ func (s Scenario) checkCluster() error {
 
 func (c *script) follow(step Step) error {
 	snapshot := step.Round != nil || step.Order != nil
-	if c.live, c.snapshots = c.live || !snapshot, c.snapshots || snapshot; c.live && c.snapshots {
+	c.live, c.snapshots = c.live || !snapshot, c.snapshots || snapshot
+	if c.live && c.snapshots {
 		return fmt.Errorf("round and order steps stand apart from a cluster, and cannot share a scenario with other steps")
 	}
 	switch {
@@ -165,11 +163,32 @@ func (c *script) follow(step Step) error {
 		return known(c.apps, "app", step.Finish.App)
 	case step.Stop != nil:
 		return known(c.apps, "app", step.Stop.App)
+	case step.Reconfigure != nil:
+		return step.Reconfigure.check(c.setup)
 	case step.Advance != nil:
 		if step.Advance.By > maxClock-c.now {
 			return fmt.Errorf("the clock would pass its limit of %d ms", int64(maxClock))
 		}
 		c.now += step.Advance.By
+	}
+	return nil
+}
+
+func (c *script) checkWant(want Want) error {
+	_, isQueue := c.leaves[want.Queue]
+	switch {
+	case want.Queue == "" && want.App == 0:
+		return nil
+	case want.Queue != "" && want.App != 0:
+		return errors.New("want: queue and app are both here; expected only one")
+	case c.snapshots:
+		return errors.New("want: only a step on a cluster can speak of a queue or an app")
+	case cmp.Or(want.Running, want.Reserved, want.Pending, want.Warned, want.Killed, want.Memory, want.Vcores) == nil:
+		return errors.New("want: expected running, reserved, pending, warned, killed, memory or vcores beside the queue or app")
+	case want.App != 0:
+		return known(c.apps, "app", want.App)
+	case !isQueue:
+		return fmt.Errorf("want: %q is not a queue; names are paths such as root.a", want.Queue)
 	}
 	return nil
 }
@@ -210,7 +229,8 @@ func (c *script) ask(ask Ask) error {
 }
 
 func (c *script) checkSize(size Resource) error {
-	if v := resource.Vector(size); min(v.Memory, v.Vcores) < 1 || !v.Fits(c.most) {
+	v := resource.Vector(size)
+	if min(v.Memory, v.Vcores) < 1 || !v.Fits(c.most) {
 		return fmt.Errorf("a container of %v; sizes run from 1 to max_allocation, which is %v", v, c.most)
 	}
 	return nil

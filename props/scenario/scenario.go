@@ -71,6 +71,8 @@ type Step struct {
 	Round     *Round    `json:"round,omitempty" world:"capacity"`
 	Order     *Order    `json:"order,omitempty" world:"capacity,fair"`
 
+	Reconfigure *Reconfigure `json:"reconfigure,omitempty" world:"capacity,fair" optin:"true"`
+
 	// Want is what the answer must be. Targets do not see it.
 	Want Want `json:"-" snag:"key=want,optional"`
 	// Line is where the step stands in its file, or 0.
@@ -90,9 +92,14 @@ type Want struct {
 	Evicted  *[]int64 `json:"evicted,omitempty" snag:"id"`
 	Archived *[]int64 `json:"archived,omitempty" snag:"id"`
 
-	// Running and Reserved count a cluster's containers after a heartbeat.
+	// Queue or App narrows the counts below to one queue, with those under it, or to one app.
+	// Memory and Vcores are then what its running containers use.
+	Queue string `json:"queue,omitempty" snag:"optional"`
+	App   int64  `json:"app,omitempty" snag:"id,optional"`
+	// Running, Reserved and Pending count a cluster's containers after the step.
 	Running  *int64 `json:"running,omitempty"`
 	Reserved *int64 `json:"reserved,omitempty"`
+	Pending  *int64 `json:"pending,omitempty"`
 	// Warned and Killed count those that a monitor or round step preempts.
 	Warned *int64 `json:"warned,omitempty"`
 	Killed *int64 `json:"killed,omitempty"`

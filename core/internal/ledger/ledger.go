@@ -4,6 +4,7 @@
 package ledger
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/snag/snag/core/cluster"
@@ -11,6 +12,9 @@ import (
 	"github.com/snag/snag/internal/sched/queuetree"
 	"github.com/snag/snag/internal/sched/scale"
 )
+
+// ErrOtherQueues refuses a change of configuration that would change the queue tree.
+var ErrOtherQueues = errors.New("a change of configuration must list the same queues in the same order")
 
 // Account totals an app, a user in a leaf, or a queue. Used leaves out Reserved.
 type Account struct{ Used, Reserved, Pending resource.Vector }

@@ -40,6 +40,8 @@ type Capacity struct {
 type Fair struct {
 	// Order ranks two queues or apps under a policy.
 	Order func(p share.Policy, total resource.Vector, a, b *share.Entry) int
+	// Divide shares out a queue's share among its children or apps.
+	Divide func(p share.Policy, total resource.Vector, entries []*share.Entry)
 	// MayReserve reports whether an app may reserve a node.
 	MayReserve func(starved bool) bool
 	// MaySearch reports whether victims are sought on a node.

@@ -17,8 +17,8 @@ import (
 func TestSeedsGiveTheSameScenarios(t *testing.T) {
 	want := map[string]string{
 		"plan":     "2a94e42a987d36d2",
-		"capacity": "7f6d61336341b039",
-		"fair":     "e97bc84f61a84643",
+		"capacity": "658e2d6798c9a1ca",
+		"fair":     "67d4c6d91a5b1eed",
 	}
 	options := world.Options{Capabilities: catalog.Reference().Capabilities}
 	for _, w := range catalog.Worlds {

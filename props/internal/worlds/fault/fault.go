@@ -21,9 +21,12 @@ func All() []world.Fault {
 	)
 }
 
-// Named finds a fault.
+// IgnoredSettings returns the faults that each ignore one setting of a scheduler. They are too many and too alike for All.
+func IgnoredSettings() []world.Fault { return schedfault.IgnoredSettings() }
+
+// Named finds a fault, or an ignored setting.
 func Named(name string) (world.Fault, error) {
-	for _, f := range All() {
+	for _, f := range slices.Concat(All(), IgnoredSettings()) {
 		if strings.EqualFold(f.Name, name) {
 			return f, nil
 		}

@@ -4,12 +4,12 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/snag/snag/core/fair"
 	"github.com/snag/snag/core/resource"
 	"github.com/snag/snag/internal/sched/queuetree"
 	"github.com/snag/snag/props/internal/chart"
 	"github.com/snag/snag/props/internal/rule"
 	"github.com/snag/snag/props/internal/worlds/schedworld/history"
+	"github.com/snag/snag/props/internal/worlds/schedworld/model"
 	"github.com/snag/snag/props/internal/worlds/schedworld/rules"
 	"github.com/snag/snag/props/scenario"
 	"github.com/snag/snag/props/target"
@@ -33,10 +33,10 @@ func draw(run *rule.Run, violation *rule.Violation) []chart.Panel {
 		}
 	}
 	h := history.Of(run)
-	if _, err := h.Legible(); err != nil || len(h.Moments) == 0 {
+	if _, err := h.Validate(); err != nil || len(h.Moments) == 0 {
 		return panels
 	}
-	for queue, name := range h.Queues {
+	for queue, name := range h.Names {
 		blamed := violation != nil && violation.Spot.Subject == name
 		if !blamed && !slices.ContainsFunc(h.Moments, func(m history.Moment) bool { return m.Submit != nil && h.Leaf(m.Submit.App) == queue }) {
 			continue
@@ -61,7 +61,7 @@ var kindNames = map[resource.Kind]string{resource.Memory: "memory", resource.Vco
 
 // kindsOf lists the resources that the scheduler shares out.
 func kindsOf(h *history.History) []resource.Kind {
-	if h.Capacity != nil && h.Calculator == resource.MemoryOnly || h.Fair != nil && h.Fair.Queues[0].Policy == fair.Fair {
+	if h.Calculator == model.MemoryOnly || h.Has(model.FairShares) && h.Initial[0].Policy == model.ByMemory {
 		return []resource.Kind{resource.Memory}
 	}
 	return []resource.Kind{resource.Memory, resource.Vcores}
@@ -89,10 +89,10 @@ func set(series *chart.Series, x, y int64) {
 }
 
 func drawQueue(h *history.History, queue int, kind resource.Kind, withMax bool) chart.Panel {
-	panel := chart.Panel{Title: h.Queues[queue] + ": " + kindNames[kind], Unit: kind.Unit(), Steps: timeless(h), From: position(h, &h.Moments[0])}
+	panel := chart.Panel{Title: h.Names[queue] + ": " + kindNames[kind], Unit: kind.Unit(), Steps: timeless(h), From: position(h, &h.Moments[0])}
 	used, pending, promised := chart.Series{Name: "used"}, chart.Series{Name: "pending", Role: chart.Request}, chart.Series{Name: "guarantee", Role: chart.Limit}
 	most := chart.Series{Name: "maximum", Role: chart.Limit}
-	if h.Fair != nil {
+	if h.Has(model.FairShares) {
 		promised.Name = "fair share"
 	}
 	for i := range h.Moments {

@@ -108,6 +108,13 @@ func shares(by func(scenario.FairQueue) int64) liar {
 	}}
 }
 
+func ifSet(most *scenario.Resource, amount int64) int64 {
+	if most == nil {
+		return 0
+	}
+	return amount
+}
+
 var oneGB = resource.Vector{Memory: 1024, Vcores: 1}
 
 // Each way of breaking a rule that no fault shows. The story may first be edited, as "old=>new".
@@ -147,7 +154,7 @@ func TestEveryKindOfViolationIsNoticed(t *testing.T) {
 		{"fair", "", "children-within-parent: shares exceed the parent's", shares(func(scenario.FairQueue) int64 { return -100 })},
 		{"fair", "", "names-do-not-matter: names matter", shares(func(scenario.FairQueue) int64 { return 100 })},
 		{"fair", "", "weight-never-hurts: more weight, less share", shares(func(q scenario.FairQueue) int64 { return int64(q.Weight-scenario.One) / 5 })},
-		{"fair", "", "resources-are-alike: a maximum of the whole cluster matters", shares(func(q scenario.FairQueue) int64 { return map[bool]int64{true: 100}[q.Max != nil] })},
+		{"fair", "", "resources-are-alike: a maximum of the whole cluster matters", shares(func(q scenario.FairQueue) int64 { return ifSet(q.Max, 100) })},
 		{"fair", "ask: {app: 2, count: 4=>ask: {app: 1, count: 0", "no-demand-no-preemption: preemption for nobody", says(func(s *target.Cluster) { s.Warned = []int64{s.Containers[0].ID} })},
 	} {
 		for name := range strings.FieldsSeq(c.worlds) {
@@ -189,7 +196,9 @@ func TestPreemptionThatHandsTheRoomBackNeverStops(t *testing.T) {
 		}), err
 	})).Examine(scenario.Scenario{Setup: story.Setup, Steps: story.Steps[:6]})
 	require.NoError(t, err)
-	assert.True(t, slices.ContainsFunc(outcome.Violations, func(v rule.Violation) bool { return v.Rule == "preemption-stops" }), "%v", outcome.Violations)
+	at := slices.IndexFunc(outcome.Violations, func(v rule.Violation) bool { return v.Rule == "preemption-stops" })
+	require.GreaterOrEqual(t, at, 0, "%v", outcome.Violations)
+	assert.Contains(t, outcome.Violations[at].Message, "app 1 of root.a is preempted, waiting for room: app 2 of root.b → app 1 of root.a gets the room → again")
 }
 
 func TestDrawingShowsUsageAgainstThePromiseWithPreemptionsMarked(t *testing.T) {

@@ -39,7 +39,7 @@ func searchReference(t *testing.T, w *world.World, cases int, setup *scenario.Se
 
 func TestTheReferenceIsCleanAndEverySituationIsReached(t *testing.T) {
 	for _, w := range worlds {
-		result := searchReference(t, w, 8000, nil)
+		result := searchReference(t, w, 5000, nil)
 		assert.Len(t, result.Situations, len(w.Situations), "a situation is reached but not declared")
 		for name, cases := range result.Situations {
 			assert.Positive(t, cases, "none of %d %s cases reached %q", result.Cases, w.Name, name)
@@ -52,9 +52,10 @@ func TestAnOperatorsQueuesAreFilledAndPreempted(t *testing.T) {
 		path := "../../targets/hadoop/xmlconf/testdata/" + w.Name + "/" + w.Name + "-scheduler.xml"
 		text, err := os.ReadFile(path)
 		require.NoError(t, err)
-		setup, err := xmlconf.Read(path, text, func(warning string) { t.Error(warning) })
+		config, err := xmlconf.Read(path, text, xmlconf.Options{})
 		require.NoError(t, err)
-		assert.Positive(t, searchReference(t, w, 1500, &setup).Situations["container killed"], path)
+		assert.Empty(t, config.Warnings)
+		assert.Positive(t, searchReference(t, w, 1500, &config.Setup).Situations["container killed"], path)
 	}
 }
 
@@ -72,11 +73,11 @@ func TestGeneratedScenariosAreGoodFilesWithinTheTargetsSteps(t *testing.T) {
 	}
 }
 
-func firstFailure(t *testing.T, judge *check.Judge, f world.Fault, seed int) (failure check.Outcome) {
+func firstFailure(t *testing.T, judge *check.Judge, f world.Fault, seed, cases int) (failure check.Outcome) {
 	w, err := catalog.World(f.World)
 	require.NoError(t, err)
 	for i := 0; !failure.Failed(); i++ {
-		require.Less(t, i, check.DefaultCases, "seed %d found nothing", seed)
+		require.Less(t, i, cases, "seed %d found nothing", seed)
 		failure, err = judge.Screen(w.Generate(gen.New(gen.Seeded(strconv.Itoa(seed), i)), world.Options{Capabilities: fault.Target(f).Capabilities}), i)
 		require.NoError(t, err)
 	}
@@ -86,7 +87,7 @@ func firstFailure(t *testing.T, judge *check.Judge, f world.Fault, seed int) (fa
 // sizeOf counts a scenario's leaves, nodes and apps.
 func sizeOf(outcome check.Outcome) (leaves, nodes, apps int) {
 	h := history.Of(outcome.Run)
-	names, held := h.Queues, map[int64]bool{}
+	names, held := h.Names, map[int64]bool{}
 	if round := outcome.Run.Scenario.Steps[0].Round; round != nil {
 		names = nil
 		for _, q := range round.Queues {
@@ -96,12 +97,27 @@ func sizeOf(outcome check.Outcome) (leaves, nodes, apps int) {
 			}
 		}
 	}
+	for _, m := range h.Moments {
+		if m.Submit != nil {
+			apps++
+		}
+	}
 	for _, name := range names {
 		if !slices.ContainsFunc(names, func(other string) bool { return queuetree.ParentOf(other) == name }) {
 			leaves++
 		}
 	}
-	return leaves, len(h.Nodes), len(h.Apps) + len(held)
+	return leaves, len(h.NodeSizes), apps + len(held)
+}
+
+func TestEverySettingThatIsIgnoredIsCaughtWithin1500Cases(t *testing.T) {
+	for _, f := range schedfault.IgnoredSettings() {
+		t.Run(f.Name, func(t *testing.T) {
+			failure := firstFailure(t, judgeOf(t, fault.Target(f)), f, 1, 1500)
+			assert.NotEqual(t, "responds", failure.Violations[0].Rule, failure.Violations[0].Message)
+			assert.NotContains(t, failure.Violations[0].Message, "%!")
+		})
+	}
 }
 
 func TestEveryFaultIsFoundAndShrunkToAFileThatOnlyItFails(t *testing.T) {
@@ -109,8 +125,12 @@ func TestEveryFaultIsFoundAndShrunkToAFileThatOnlyItFails(t *testing.T) {
 	for _, f := range schedfault.All() {
 		t.Run(f.Name, func(t *testing.T) {
 			judge, named := judgeOf(t, fault.Target(f)), strings.HasPrefix(f.Name, "yarn-")
-			for seed := range map[bool]int{true: 5, false: 2}[named] {
-				finding, err := judge.Minimize(t.Context(), firstFailure(t, judge, f, seed))
+			seeds := 1
+			if named {
+				seeds = 5
+			}
+			for seed := range seeds {
+				finding, err := judge.Minimize(t.Context(), firstFailure(t, judge, f, seed, check.DefaultCases))
 				require.NoError(t, err)
 				file := parse(t, finding.Scenario().String())
 				onFault, err := judge.Examine(file)

@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/snag/snag/props/internal/rule"
 	"github.com/snag/snag/props/internal/shrink"
 	"github.com/snag/snag/props/internal/world"
+	"github.com/snag/snag/props/internal/worlds/schedworld/model"
 	"github.com/snag/snag/props/internal/worlds/schedworld/play"
 	"github.com/snag/snag/props/internal/worlds/schedworld/rules"
 	"github.com/snag/snag/props/internal/worlds/schedworld/workload"
@@ -24,7 +24,7 @@ var Capacity = complete(world.World{
 	Name:       "capacity",
 	Reference:  func(setup scenario.Setup) (target.Player, error) { return play.Capacity(setup) },
 	Generate:   workload.Capacity,
-	Rules:      rules.Capacity(),
+	Rules:      rules.For(model.CapacityScheduler),
 	Situations: append(slices.Clone(commonSituations), zeroGuarantee, snapshotPreempts),
 })
 
@@ -33,34 +33,18 @@ var Fair = complete(world.World{
 	Name:       "fair",
 	Reference:  func(setup scenario.Setup) (target.Player, error) { return play.Fair(setup) },
 	Generate:   workload.Fair,
-	Rules:      rules.Fair(),
+	Rules:      rules.For(model.FairScheduler),
 	Situations: append(slices.Clone(commonSituations), zeroWeight, minimaOversubscribed),
 })
 
 func complete(w world.World) *world.World {
 	w.Want, w.Answers, w.Draw, w.Observe, w.Traits = want, answers, draw, observe, traits
-	w.Summary = summary
+	w.Summary, w.Vacuous = summary, vacuous
 	w.Shrinking = shrink.Space{
-		Passes: []shrink.Pass{dropApps, dropNodes, dropQueues, hoistQueues, evenQueues, mergeNodes, assignAtOnce, lowerBySteps, renameQueues},
+		Passes: []shrink.Pass{configureAtStart, dropApps, dropNodes, dropQueues, hoistQueues, evenQueues, mergeNodes, assignAtOnce, lowerBySteps, renameQueues},
 		Weight: weight,
 	}
 	return &w
-}
-
-// want holds counts alone: which container goes where hangs on ties.
-func want(run *rule.Run, index int) scenario.Want {
-	step, reply := run.Scenario.Steps[index], run.Replies[index]
-	count := func(n int) *int64 { return new(int64(n)) }
-	switch {
-	case reply.Cluster == nil:
-	case step.Heartbeat != nil:
-		return scenario.Want{Running: count(len(reply.Containers)), Reserved: count(len(reply.Reservations))}
-	case step.Monitor != nil:
-		return scenario.Want{Warned: count(len(reply.Warned)), Killed: count(len(reply.Killed))}
-	case step.Round != nil:
-		return scenario.Want{Warned: count(len(reply.Warned))}
-	}
-	return scenario.Want{}
 }
 
 func summary(step scenario.Step, reply target.Reply) string {

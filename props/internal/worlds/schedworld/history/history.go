@@ -1,130 +1,129 @@
 // Package history reads a played scenario of a scheduler world as a series of
-// moments, each with the books before and after, for rules and drawings.
+// moments, each with the state before and after, for rules and drawings.
 package history
 
 import (
 	"fmt"
 	"slices"
 
-	"github.com/snag/snag/core/capacity"
-	"github.com/snag/snag/core/fair"
-	"github.com/snag/snag/core/preempt"
 	"github.com/snag/snag/core/resource"
-	"github.com/snag/snag/internal/sched/queuetree"
-	"github.com/snag/snag/internal/sched/scale"
 	"github.com/snag/snag/props/internal/rule"
+	"github.com/snag/snag/props/internal/worlds/schedworld/model"
 	"github.com/snag/snag/props/scenario"
 	"github.com/snag/snag/props/target"
 )
 
-// A History is a run, with its setup resolved.
+// A History is a run, with its setup read into a model.
 type History struct {
-	// One of Capacity and Fair is set.
-	Capacity *capacity.Config
-	Fair     *fair.Config
-	Preempt  preempt.Config // of the capacity world
-	// Calculator says what fits. In the fair world every resource counts.
-	Calculator resource.Calculator
-	Sizes      scale.Sizes
-
-	Queues  []string
-	Parents []int // −1 for root
-	Nodes   map[int64]resource.Vector
-	Apps    map[int64]App
+	*model.Model
+	// NodeSizes holds every node that ever joined.
+	NodeSizes map[int64]resource.Vector
 	// Moments has one entry for each step that acts on the cluster.
 	Moments []Moment
+
+	apps []App // by id
 }
 
-// An App is a submission and the index of its leaf.
+// An App is a submission, the index of its leaf and the rounded size of its AM, which is zero if that runs elsewhere.
 type App struct {
 	*scenario.App
-	Leaf int
+	Leaf   int
+	AMSize resource.Vector
 }
 
 // A Moment is one step and its effect.
 type Moment struct {
-	scenario.Step
-	Index         int
-	Now           int64
-	Total         resource.Vector // of the nodes, after the step
+	*scenario.Step
+	Index int
+	Now   int64
+	// Total, of the nodes, and Settings, of the queues, are as the step leaves them.
+	Total         resource.Vector
+	Settings      []model.Queue
 	Before, After *target.Cluster
+	// Started and Ended are the containers that are only in After, and only in Before.
+	Started, Ended []target.Container
 }
 
 // Of returns the history of a run, reading it only once.
 func Of(run *rule.Run) *History { return rule.Shared(run, read) }
 
 func read(run *rule.Run) *History {
-	h := &History{Nodes: map[int64]resource.Vector{}, Apps: map[int64]App{}, Calculator: resource.Dominant}
-	if setup := run.Scenario.Capacity; setup != nil {
-		h.Capacity, h.Preempt = new(setup.Config()), setup.PreemptConfig()
-		h.Calculator = h.Capacity.Calculator
-		h.Sizes = scale.Sizes{Min: h.Capacity.MinAllocation, Step: h.Capacity.MinAllocation, Max: h.Capacity.MaxAllocation}
-		for _, q := range h.Capacity.Queues {
-			h.Queues = append(h.Queues, q.Name)
-		}
-	} else {
-		h.Fair = new(run.Scenario.Fair.Config())
-		h.Sizes = scale.Sizes{Min: h.Fair.MinAllocation, Step: h.Fair.Increment, Max: h.Fair.MaxAllocation}
-		for _, q := range h.Fair.Queues {
-			h.Queues = append(h.Queues, q.Name)
-		}
-	}
-	h.Parents, _ = queuetree.Parents(h.Queues) // the scenario was checked
-
-	m := Moment{After: &target.Cluster{Queues: make([]target.Queue, len(h.Queues))}}
+	h := &History{Model: model.Of(run.Scenario.Setup), NodeSizes: map[int64]resource.Vector{}, Moments: make([]Moment, 0, len(run.Replies))}
+	m := Moment{After: &target.Cluster{Queues: make([]target.Queue, len(h.Names))}, Settings: h.Initial}
 	present := map[int64]resource.Vector{}
-	h.Moments = make([]Moment, 0, len(run.Replies))
-	for i, reply := range run.Replies {
-		step := run.Scenario.Steps[i]
+	for i := range run.Replies {
+		step := &run.Scenario.Steps[i]
 		switch {
 		case step.Round != nil || step.Order != nil:
 			continue
 		case step.Join != nil:
 			size := resource.Vector(step.Join.Resource)
-			h.Nodes[step.Join.Node], present[step.Join.Node], m.Total = size, size, m.Total.Add(size)
+			h.NodeSizes[step.Join.Node], present[step.Join.Node], m.Total = size, size, m.Total.Add(size)
 		case step.Leave != nil:
 			m.Total = m.Total.Sub(present[step.Leave.Node])
 			delete(present, step.Leave.Node)
 		case step.Submit != nil:
-			h.Apps[step.Submit.App] = App{step.Submit, slices.Index(h.Queues, step.Submit.Queue)}
+			h.addApp(step.Submit)
 		case step.Advance != nil:
 			m.Now += step.Advance.By
+		case step.Reconfigure != nil:
+			m.Settings = model.Of(step.Reconfigure.Apply(run.Scenario.Setup)).Initial
 		}
-		m.Step, m.Index, m.Before, m.After = step, i, m.After, reply.Cluster
+		m.Step, m.Index, m.Before, m.After = step, i, m.After, run.Replies[i].Cluster
+		m.Started, m.Ended = Missing(m.After.Containers, m.Before.Containers), Missing(m.Before.Containers, m.After.Containers)
 		h.Moments = append(h.Moments, m)
 	}
 	return h
 }
 
-// Legible refuses a history in which a reply lists the wrong queues, or a node
-// or app that the scenario never added. Only a legible one can be indexed safely.
-func (h *History) Legible() (step int, err error) {
-	for _, m := range h.Moments {
-		if err := h.Knows(m.After); err != nil {
-			return m.Index, err
+func (h *History) addApp(submitted *scenario.App) {
+	app := App{App: submitted, Leaf: slices.Index(h.Names, submitted.Queue)}
+	if submitted.AM != nil {
+		app.AMSize = h.Sizes.Round(*submitted.AM)
+	}
+	for int64(len(h.apps)) < submitted.App { // ids rise
+		h.apps = append(h.apps, App{})
+	}
+	h.apps = append(h.apps, app)
+}
+
+// Submitted returns the submission of an app.
+func (h *History) Submitted(id int64) *App { return &h.apps[id] }
+
+// Leaf returns the index of an app's queue.
+func (h *History) Leaf(app int64) int { return h.apps[app].Leaf }
+
+// Validate refuses a history in which a reply lists the wrong queues, or a node
+// or app that the scenario never added. Only a valid one can be indexed safely.
+func (h *History) Validate() (step int, err error) {
+	for i := range h.Moments {
+		if err := h.ValidateReply(h.Moments[i].After); err != nil {
+			return h.Moments[i].Index, err
 		}
 	}
 	return 0, nil
 }
 
-// Knows is Legible for one reply.
-func (h *History) Knows(state *target.Cluster) error {
-	if !slices.EqualFunc(state.Queues, h.Queues, func(q target.Queue, name string) bool { return q.Name == name }) {
-		return fmt.Errorf("the reply's queues are not %v, in that order", h.Queues)
+// ValidateReply is Validate for one reply.
+func (h *History) ValidateReply(state *target.Cluster) error {
+	if !slices.EqualFunc(state.Queues, h.Names, func(q target.Queue, name string) bool { return q.Name == name }) {
+		return fmt.Errorf("the reply's queues are not %v, in that order", h.Names)
 	}
 	for _, n := range state.Nodes {
-		if _, ok := h.Nodes[n.ID]; !ok {
+		if _, ok := h.NodeSizes[n.ID]; !ok {
 			return fmt.Errorf("the reply lists node %d, which never joined", n.ID)
 		}
 	}
-	for _, a := range state.Apps {
-		if _, ok := h.Apps[a.ID]; !ok {
-			return fmt.Errorf("the reply lists app %d, which was never submitted", a.ID)
+	for i := range state.Apps {
+		id := state.Apps[i].ID
+		if id < 0 || id >= int64(len(h.apps)) || h.apps[id].App == nil {
+			return fmt.Errorf("the reply lists app %d, which was never submitted", id)
 		}
 	}
-	for _, list := range [][]target.Container{state.Containers, state.Reservations} {
-		for _, c := range list {
-			if FindApp(state, c.App) == nil || !slices.ContainsFunc(state.Nodes, func(n target.Node) bool { return n.ID == c.Node }) {
+	for _, list := range [...][]target.Container{state.Containers, state.Reservations} {
+		for i := range list {
+			c := &list[i]
+			if FindApp(state, c.App) == nil || FindNode(state, c.Node) == nil {
 				return fmt.Errorf("the reply has a container of app %d on node %d, but does not list both", c.App, c.Node)
 			}
 		}
@@ -132,18 +131,14 @@ func (h *History) Knows(state *target.Cluster) error {
 	return nil
 }
 
-// Leaf returns the index of an app's queue.
-func (h *History) Leaf(app int64) int { return h.Apps[app].Leaf }
-
-// IsLeaf reports whether a queue has no children.
-func (h *History) IsLeaf(queue int) bool { return !slices.Contains(h.Parents, queue) }
-
-// Within reports whether a queue is the ancestor or lies below it.
-func (h *History) Within(queue, ancestor int) bool {
-	for queue > ancestor {
-		queue = h.Parents[queue]
+// FindNode returns the node with this id, or nil.
+func FindNode(state *target.Cluster, id int64) *target.Node {
+	for i := range state.Nodes {
+		if state.Nodes[i].ID == id {
+			return &state.Nodes[i]
+		}
 	}
-	return queue == ancestor
+	return nil
 }
 
 // FindApp returns the app with this id, or nil.
@@ -166,10 +161,17 @@ func FindContainer(state *target.Cluster, id int64) *target.Container {
 	return nil
 }
 
-// Missing returns the containers of from that are not in others.
+// Missing returns the containers of from that are not in others. The caller must not change them.
 func Missing(from, others []target.Container) []target.Container {
-	if slices.Equal(from, others) {
-		return nil
+	// Most steps change one stretch of the list, or nothing.
+	for len(from) > 0 && len(others) > 0 && from[0].ID == others[0].ID {
+		from, others = from[1:], others[1:]
+	}
+	for len(from) > 0 && len(others) > 0 && from[len(from)-1].ID == others[len(others)-1].ID {
+		from, others = from[:len(from)-1], others[:len(others)-1]
+	}
+	if len(from) == 0 || len(others) == 0 {
+		return slices.Clip(from)
 	}
 	present := make(map[int64]bool, len(others))
 	for _, c := range others {
@@ -196,8 +198,8 @@ func MissingReservations(from, others []target.Container) (missing []target.Cont
 
 // Max returns a queue's maximum after a moment, or nil if it has none.
 func (h *History) Max(m *Moment, queue int) *resource.Vector {
-	if h.Fair != nil {
-		return h.Fair.Queues[queue].Max
+	if h.Has(model.Guarantees) {
+		return &m.After.Queues[queue].Max
 	}
-	return &m.After.Queues[queue].Max
+	return m.Settings[queue].Max
 }

@@ -17,9 +17,10 @@ import (
 )
 
 type player struct {
-	scheduler cluster.Scheduler
-	rank      func(o *scenario.Order, i, j int) int
-	round     func(*scenario.Round) (*target.Cluster, error)
+	scheduler   cluster.Scheduler
+	rank        func(o *scenario.Order, i, j int) int
+	round       func(*scenario.Round) (*target.Cluster, error)
+	reconfigure func(*scenario.Reconfigure) error
 }
 
 // Capacity starts the capacity scheduler.
@@ -34,7 +35,8 @@ func Capacity(setup scenario.Setup, options ...func(*seam.Capacity)) (target.Pla
 		return nil, err
 	}
 	return &player{
-		scheduler: s,
+		scheduler:   s,
+		reconfigure: func(r *scenario.Reconfigure) error { return s.Reconfigure(r.Apply(setup).Capacity.Config().Queues) },
 		rank: func(o *scenario.Order, i, j int) int {
 			return with.Rank(resource.Vector(o.Total), resource.Vector(o.Entries[i].Used), resource.Vector(o.Entries[j].Used))
 		},
@@ -60,7 +62,8 @@ func Fair(setup scenario.Setup, options ...func(*seam.Fair)) (target.Player, err
 	if err != nil {
 		return nil, err
 	}
-	return &player{scheduler: s, rank: func(o *scenario.Order, i, j int) int {
+	reconfigure := func(r *scenario.Reconfigure) error { return s.Reconfigure(r.Apply(setup).Fair.Config().Queues) }
+	return &player{scheduler: s, reconfigure: reconfigure, rank: func(o *scenario.Order, i, j int) int {
 		entry := func(i int) *share.Entry {
 			e := o.Entries[i]
 			return &share.Entry{
@@ -93,14 +96,17 @@ func (p *player) Do(step scenario.Step) (target.Reply, error) {
 		state.Warned, state.Killed, state.Runaway = done.Warned, done.Killed, done.Runaway
 		return target.Reply{Cluster: state}, nil
 	}
-	if err := apply(p.scheduler, step); err != nil {
+	if err := p.apply(step); err != nil {
 		return target.Reply{}, err
 	}
 	return target.Reply{Cluster: report(p.scheduler.State())}, nil
 }
 
-func apply(events cluster.Events, step scenario.Step) (err error) {
+func (p *player) apply(step scenario.Step) (err error) {
+	events := p.scheduler
 	switch {
+	case step.Reconfigure != nil:
+		err = p.reconfigure(step.Reconfigure)
 	case step.Join != nil:
 		err = events.Join(step.Join.Node, resource.Vector(step.Join.Resource))
 	case step.Leave != nil:

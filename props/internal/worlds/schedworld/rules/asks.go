@@ -18,14 +18,10 @@ var onlyWhatWasAsked = rule.Rule{
 	Check: func(run *rule.Run) *rule.Violation {
 		h := history.Of(run)
 		d := demand{History: h, wanted: map[int64][]target.Ask{}, seen: map[int64]bool{}}
-		for i := range h.Moments {
-			m := &h.Moments[i]
+		return firstOf(h.Moments, func(m *history.Moment) *rule.Violation {
 			d.follow(m)
-			if v := cmp.Or(d.starts(m), d.ends(m), d.outstanding(m)); v != nil {
-				return v
-			}
-		}
-		return nil
+			return cmp.Or(d.starts(m), d.ends(m), d.outstanding(m))
+		})
 	},
 }
 
@@ -48,7 +44,7 @@ func (d *demand) follow(m *history.Moment) {
 	case m.Submit != nil:
 		var master target.Ask
 		if m.Submit.AM != nil {
-			master = target.Ask{Count: 1, Size: target.Size(d.Sizes.Round(resource.Vector(*m.Submit.AM)))}
+			master = target.Ask{Count: 1, Size: target.Size(d.Sizes.Round(*m.Submit.AM))}
 		}
 		d.wanted[m.Submit.App] = []target.Ask{master}
 	case m.Ask != nil && d.wanted[m.Ask.App] != nil:
@@ -56,24 +52,24 @@ func (d *demand) follow(m *history.Moment) {
 			d.wanted[m.Ask.App] = append(d.wanted[m.Ask.App], target.Ask{Priority: m.Ask.Priority})
 		}
 		ask := d.find(m.Ask.App, m.Ask.Priority)
-		ask.Count, ask.Size = m.Ask.Count, target.Size(d.Sizes.Round(resource.Vector(m.Ask.Resource)))
+		ask.Count, ask.Size = m.Ask.Count, target.Size(d.Sizes.Round(m.Ask.Resource))
 	case m.Stop != nil:
 		delete(d.wanted, m.Stop.App)
 	}
 	for _, c := range m.Before.Containers {
-		if c.AM && struck(m, c) {
+		if c.AM && killedOrLost(m, c) {
 			delete(d.wanted, c.App)
 		}
 	}
 }
 
-// struck reports whether the step kills a container or removes its node.
-func struck(m *history.Moment, c target.Container) bool {
+// killedOrLost reports whether the step kills a container or removes its node.
+func killedOrLost(m *history.Moment, c target.Container) bool {
 	return m.Leave != nil && m.Leave.Node == c.Node || slices.Contains(m.After.Killed, c.ID)
 }
 
 func (d *demand) starts(m *history.Moment) *rule.Violation {
-	for _, c := range history.Missing(m.After.Containers, m.Before.Containers) {
+	for _, c := range m.Started {
 		ask := d.find(c.App, c.Priority)
 		switch {
 		case d.seen[c.ID]:
@@ -104,12 +100,15 @@ func (d *demand) ends(m *history.Moment) *rule.Violation {
 	}
 	due := func(c target.Container) bool {
 		_, isFinished := slices.BinarySearch(finished, c.ID)
-		return isFinished || d.wanted[c.App] == nil || struck(m, c)
+		return isFinished || d.wanted[c.App] == nil || killedOrLost(m, c)
 	}
-	for _, c := range history.Missing(m.Before.Containers, m.After.Containers) {
+	for _, c := range m.Ended {
 		if !due(c) {
 			return rule.Broken(m.Index, "container vanished", "container %d of app %d left node %d for no reason", c.ID, c.App, c.Node).As(rule.Severe)
 		}
+	}
+	if m.Finish == nil && m.Stop == nil && m.Leave == nil && len(m.After.Killed) == 0 {
+		return nil // nothing is due
 	}
 	for _, c := range m.After.Containers {
 		if due(c) {

@@ -8,6 +8,7 @@ import (
 	"github.com/snag/snag/core/resource"
 	"github.com/snag/snag/props/internal/rule"
 	"github.com/snag/snag/props/internal/worlds/schedworld/history"
+	"github.com/snag/snag/props/internal/worlds/schedworld/model"
 	"github.com/snag/snag/props/target"
 )
 
@@ -38,12 +39,14 @@ func pendingOf(a *target.App) (sum resource.Vector) {
 
 func holdersBalance(m *history.Moment) *rule.Violation {
 	for _, n := range m.After.Nodes {
-		if sum := sumOf(m.After.Containers, func(c *target.Container) bool { return c.Node == n.ID }); sum != n.Used {
+		sum := sumOf(m.After.Containers, func(c *target.Container) bool { return c.Node == n.ID })
+		if sum != n.Used {
 			return rule.Broken(m.Index, "node usage is off", "node %d reports %v in use, but its containers total %v", n.ID, n.Used, sum)
 		}
 	}
 	for _, a := range m.After.Apps {
-		if sum := sumOf(m.After.Containers, func(c *target.Container) bool { return c.App == a.ID }); sum != a.Used {
+		sum := sumOf(m.After.Containers, func(c *target.Container) bool { return c.App == a.ID })
+		if sum != a.Used {
 			return rule.Broken(m.Index, "app usage is off", "app %d reports %v in use, but its containers total %v", a.ID, a.Used, sum)
 		}
 		for _, ask := range a.Asks {
@@ -56,11 +59,11 @@ func holdersBalance(m *history.Moment) *rule.Violation {
 }
 
 func queuesBalance(h *history.History, m *history.Moment) *rule.Violation {
-	sums := make([]struct{ used, pending resource.Vector }, len(h.Queues))
+	sums := make([]struct{ used, pending resource.Vector }, len(h.Names))
 	for i := range m.After.Apps {
 		a := &m.After.Apps[i]
 		used, pending := a.Used, pendingOf(a)
-		if h.Capacity != nil {
+		if h.Has(model.ReservationsAreUsage) {
 			used = used.Add(reservedBy(m.After, a.ID))
 		}
 		for q := h.Leaf(a.ID); q >= 0; q = h.Parents[q] {
@@ -96,7 +99,7 @@ var oneReservation = rule.Rule{
 		}
 		proposals := m.After.Proposals
 		if m.Heartbeat == nil || len(proposals) == 0 || slices.ContainsFunc(proposals, func(p target.Proposal) bool { return p.Accepted }) ||
-			reservationOn(m.Before, m.Heartbeat.Node) != nil || sameBooks(m.Before, m.After) {
+			reservationOn(m.Before, m.Heartbeat.Node) != nil || sameState(m.Before, m.After) {
 			return nil
 		}
 		return rule.Broken(m.Index, "rejected commit changed the books",
@@ -114,10 +117,10 @@ func reservationOn(state *target.Cluster, node int64) *target.Container {
 // samePlacements reports whether the same containers run and the same nodes are reserved.
 func samePlacements(a, b *target.Cluster) bool {
 	return len(a.Containers) == len(b.Containers) && len(a.Reservations) == len(b.Reservations) &&
-		history.Missing(a.Containers, b.Containers) == nil && history.MissingReservations(a.Reservations, b.Reservations) == nil
+		len(history.Missing(a.Containers, b.Containers)) == 0 && history.MissingReservations(a.Reservations, b.Reservations) == nil
 }
 
-func sameBooks(a, b *target.Cluster) bool {
+func sameState(a, b *target.Cluster) bool {
 	return samePlacements(a, b) && slices.Equal(a.Queues, b.Queues) && len(a.Nodes) == len(b.Nodes) &&
 		(len(a.Apps)+len(b.Apps) == 0 || reflect.DeepEqual(a.Apps, b.Apps))
 }

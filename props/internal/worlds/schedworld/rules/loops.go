@@ -25,24 +25,35 @@ var terminates = rule.Rule{
 	},
 }
 
-// describeCycle shows the shortest run of proposals that the tail repeats.
-func describeCycle(proposals []target.Proposal) string {
-	n := len(proposals)
+// repeatingTail returns the shortest run of items that at least the second half of the list repeats, and how often.
+func repeatingTail[T comparable](items []T) (cycle []T, times int) {
+	n := len(items)
 	for period := 1; period <= n/2; period++ {
 		repeated := period
-		for repeated < n && proposals[n-1-repeated] == proposals[n-1-repeated+period] {
+		for repeated < n && items[n-1-repeated] == items[n-1-repeated+period] {
 			repeated++
 		}
-		if repeated < max(2*period, n/2) {
-			continue
+		if repeated >= max(2*period, n/2) {
+			return items[n-period:], repeated / period
 		}
-		var cycle []string
-		for _, p := range proposals[n-period:] {
-			cycle = append(cycle, "propose "+describeProposal(p), map[bool]string{true: "commit accepts", false: "commit rejects"}[p.Accepted])
-		}
-		return fmt.Sprintf(" after going round this cycle %d times: %s → again", repeated/period, strings.Join(cycle, " → "))
 	}
-	return " at its bound on steps"
+	return nil, 0
+}
+
+func describeCycle(proposals []target.Proposal) string {
+	cycle, times := repeatingTail(proposals)
+	if times == 0 {
+		return " at its bound on steps"
+	}
+	var steps []string
+	for _, p := range cycle {
+		result := "commit rejects"
+		if p.Accepted {
+			result = "commit accepts"
+		}
+		steps = append(steps, "propose "+describeProposal(p), result)
+	}
+	return fmt.Sprintf(" after going round this cycle %d times: %s → again", times, strings.Join(steps, " → "))
 }
 
 func describeProposal(p target.Proposal) string {
@@ -56,15 +67,16 @@ var noRepeatedProposal = rule.Rule{
 	Check: func(run *rule.Run) *rule.Violation {
 		h := history.Of(run)
 		rejected := map[int64]target.Proposal{} // by node, since the last change
-		for _, m := range h.Moments {
+		for i := range h.Moments {
+			m := &h.Moments[i]
 			if m.Heartbeat == nil {
-				if len(rejected) > 0 && !sameBooks(m.Before, m.After) {
+				if len(rejected) > 0 && !sameState(m.Before, m.After) {
 					clear(rejected)
 				}
 				continue
 			}
 			node := m.Heartbeat.Node
-			if reservationOn(m.Before, node) != nil && !sameBooks(m.Before, m.After) {
+			if reservationOn(m.Before, node) != nil && !sameState(m.Before, m.After) {
 				clear(rejected)
 			}
 			for _, p := range m.After.Proposals {
@@ -72,8 +84,10 @@ var noRepeatedProposal = rule.Rule{
 				case p.Accepted:
 					clear(rejected)
 				case ok && last == p:
-					leaf := h.Leaf(p.App)
-					q := m.After.Queues[leaf]
+					q := m.After.Queues[0]
+					if history.FindApp(m.After, p.App) != nil {
+						q = m.After.Queues[h.Leaf(p.App)]
+					}
 					return about(q.Name, rule.Broken(m.Index, "rejected proposal repeated",
 						"node %d was proposed %s, and the commit rejected it; with nothing changed it was proposed again (%s holds %v of at most %v)",
 						node, describeProposal(p), q.Name, q.Used, q.Max))

@@ -1,12 +1,12 @@
 package rules
 
 import (
+	"fmt"
 	"slices"
 
-	"github.com/snag/snag/core/resource"
-	"github.com/snag/snag/internal/sched/scale"
 	"github.com/snag/snag/props/internal/rule"
 	"github.com/snag/snag/props/internal/worlds/schedworld/history"
+	"github.com/snag/snag/props/internal/worlds/schedworld/model"
 	"github.com/snag/snag/props/target"
 )
 
@@ -20,13 +20,13 @@ var noDemandNoPreemption = rule.Rule{
 				return nil
 			}
 			return rule.Broken(s.step, "preemption for nobody", "%s loses %v of its %v, though nothing is pending and no queue is above its maximum",
-				leaf.name, total(leaf.taken), leaf.used).As(rule.Severe)
+				leaf.name, sizeOf(leaf.taken), leaf.used).As(rule.Severe)
 		}),
-		eachFairVictim(func(_ *history.History, m *history.Moment, c *target.Container, _ resource.Vector) *rule.Violation {
-			if !m.After.Queues[0].Pending.IsZero() {
+		eachFairVictim(func(v view, step int, c *target.Container, _ []target.Container) *rule.Violation {
+			if !v.Queues[0].Pending.IsZero() {
 				return nil
 			}
-			return rule.Broken(m.Index, "preemption for nobody", "app %d is to lose %v, though nothing is pending", c.App, c.Vector()).As(rule.Severe)
+			return rule.Broken(step, "preemption for nobody", "%s is to lose %v, though nothing is pending", v.describe(c.App), c.Vector()).As(rule.Severe)
 		})),
 }
 
@@ -37,22 +37,22 @@ var protectedLoseNothing = rule.Rule{
 	Check: either(
 		eachDonor(func(h *history.History, s *selection, leaf *donor) *rule.Violation {
 			// A float32 product may fall one unit short.
-			zone := scale.Down(leaf.guaranteed, 100+h.Preempt.DeadZone)
-			if h.Preempt.DeadZone > 0 {
+			zone := model.Down(leaf.guaranteed, 100+h.Preemption.DeadZone)
+			if h.Preemption.DeadZone > 0 {
 				zone = zone.Sub(both(1)).Max(leaf.guaranteed)
 			}
 			switch {
-			case leaf.protected || h.Preempt.ObserveOnly || h.Capacity.Preemption == nil && len(h.Moments) > 0:
-				return rule.Broken(s.step, "protected queue preempted", "%s loses %v, though preemption is off for it", leaf.name, total(leaf.taken)).As(rule.Severe)
+			case leaf.protected || h.Preemption.ObserveOnly || !s.enabled:
+				return rule.Broken(s.step, "protected queue preempted", "%s loses %v, though preemption is off for it", leaf.name, sizeOf(leaf.taken)).As(rule.Severe)
 			case h.Calculator.Compare(s.total, leaf.used, zone) <= 0:
 				return rule.Broken(s.step, "preempted within the dead zone", "%s loses %v of its %v, which is within %g%% of its guarantee of %v",
-					leaf.name, total(leaf.taken), leaf.used, h.Preempt.DeadZone, leaf.guaranteed)
+					leaf.name, sizeOf(leaf.taken), leaf.used, h.Preemption.DeadZone, leaf.guaranteed)
 			}
 			return nil
 		}),
-		eachFairVictim(func(h *history.History, m *history.Moment, c *target.Container, _ resource.Vector) *rule.Violation {
-			if q := h.Fair.Queues[h.Leaf(c.App)]; q.Protected || h.Fair.Preemption == nil {
-				return rule.Broken(m.Index, "protected queue preempted", "app %d is to lose %v, though preemption is off for %s", c.App, c.Vector(), q.Name).As(rule.Severe)
+		eachFairVictim(func(v view, step int, c *target.Container, _ []target.Container) *rule.Violation {
+			if v.settings[v.Leaf(c.App)].Protected || !v.Preemption.Enabled {
+				return rule.Broken(step, "protected queue preempted", "app %d is to lose %v, though preemption is off for %s", c.App, c.Vector(), v.leafName(c.App)).As(rule.Severe)
 			}
 			return nil
 		})),
@@ -69,55 +69,53 @@ var victimsKeepShare = rule.Rule{
 			for _, c := range leaf.taken {
 				largest = max(largest, c.Memory)
 			}
-			kept := leaf.used.Sub(total(leaf.taken))
-			if h.Calculator == resource.MemoryOnly && kept.Memory+largest < leaf.guaranteed.Memory {
+			kept := leaf.used.Sub(sizeOf(leaf.taken))
+			if h.Calculator == model.MemoryOnly && kept.Memory+largest < leaf.guaranteed.Memory {
 				return rule.Broken(s.step, "victim left below its guarantee", "%s keeps %d MB, which is more than a container (%d MB) below its guarantee of %d MB",
 					leaf.name, kept.Memory, largest, leaf.guaranteed.Memory).As(rule.Severe)
 			}
-			if taken, budget := s.taken(), scale.Up(s.total, h.Preempt.PerRound); !h.Calculator.Fits(taken, budget) {
-				return rule.Broken(s.step, "round over budget", "the round takes %v, and its budget is %v (%g%% of the cluster)", taken, budget, h.Preempt.PerRound)
+			taken, budget := s.taken(), model.Up(s.total, h.Preemption.PerRound)
+			if !h.Calculator.Fits(taken, budget) {
+				return rule.Broken(s.step, "round over budget", "the round takes %v, and its budget is %v (%g%% of the cluster); %s loses %v", taken, budget, h.Preemption.PerRound, leaf.name, sizeOf(leaf.taken))
 			}
 			return nil
 		}),
-		eachFairVictim(func(h *history.History, m *history.Moment, c *target.Container, marked resource.Vector) *rule.Violation {
-			a := history.FindApp(m.After, c.App)
-			if !below(h.Fair.Queues[h.Leaf(c.App)], m.Total, a.Used.Sub(marked), a.Share) {
+		eachFairVictim(func(v view, step int, c *target.Container, marked []target.Container) *rule.Violation {
+			a := history.FindApp(v.Cluster, c.App)
+			if !v.belowShare(a, a.Used.Sub(total(marked))) {
 				return nil
 			}
-			return rule.Broken(m.Index, "victim left below its share", "app %d is to lose %v of its %v, which leaves it below its fair share of %v",
-				a.ID, marked, a.Used, a.Share).As(rule.Severe)
+			return rule.Broken(step, "victim left below its share", "%s is to lose %v of its %v, which leaves it below its fair share of %v",
+				v.describe(a.ID), total(marked), a.Used, a.Share).As(rule.Severe)
 		})),
-}
-
-func (s *selection) taken() (sum resource.Vector) {
-	for _, leaf := range s.leaves {
-		sum = sum.Add(total(leaf.taken))
-	}
-	return sum
 }
 
 var warnBeforeKill = rule.Rule{
 	Name: "warn-before-kill",
 	Doc: "A container is killed only a full wait after its warning. " +
 		"The capacity scheduler takes a leaf's AMs only after all its other containers that fit the round's budget.",
-	Check: either(killsWait, eachDonor(mastersGoLast)),
+	Check: either(checkKillsWait, eachDonor(checkAMsGoLast)),
 }
 
-func killsWait(run *rule.Run) *rule.Violation {
+func checkKillsWait(run *rule.Run) *rule.Violation {
 	h := history.Of(run)
-	wait := h.Preempt.Wait
-	if h.Fair != nil && h.Fair.Preemption != nil {
-		wait = h.Fair.Preemption.Wait
-	}
-	warnedAt := map[int64]int64{}
-	for _, m := range h.Moments {
+	wait, warnedAt := h.Preemption.Wait, map[int64]int64{}
+	for i := range h.Moments {
+		m := &h.Moments[i]
 		for _, id := range m.After.Killed {
-			switch at, warned := warnedAt[id]; {
-			case !warned:
-				return rule.Broken(m.Index, "killed without warning", "container %d was killed, and never warned", id).As(rule.Severe)
-			case m.Now-at < wait:
-				return rule.Broken(m.Index, "killed too soon", "container %d was killed %d ms after its warning, and the wait is %d ms", id, m.Now-at, wait)
+			at, warned := warnedAt[id]
+			if warned && m.Now-at >= wait {
+				continue
 			}
+			victim, claimants := fmt.Sprint("container ", id), ""
+			c, before := history.FindContainer(m.Before, id), viewBefore(h, m)
+			if c != nil {
+				victim, claimants = victim+" of "+before.describe(c.App), before.whoWaits(c.App)
+			}
+			if !warned {
+				return rule.Broken(m.Index, "killed without warning", "%s was killed, and never warned%s", victim, claimants).As(rule.Severe)
+			}
+			return rule.Broken(m.Index, "killed too soon", "%s was killed %d ms after its warning, and the wait is %d ms%s", victim, m.Now-at, wait, claimants)
 		}
 		for _, id := range m.After.Warned {
 			if history.FindContainer(m.Before, id) == nil {
@@ -129,17 +127,14 @@ func killsWait(run *rule.Run) *rule.Violation {
 	return nil
 }
 
-func mastersGoLast(h *history.History, s *selection, leaf *donor) *rule.Violation {
-	i := slices.IndexFunc(leaf.taken, func(c target.Container) bool { return c.AM })
+func checkAMsGoLast(h *history.History, s *selection, leaf *donor) *rule.Violation {
+	i := slices.IndexFunc(leaf.taken, func(c candidate) bool { return c.AM })
 	if i < 0 {
 		return nil
 	}
-	left := scale.Down(s.total, h.Preempt.PerRound).Sub(s.taken()).Add(leaf.taken[i].Vector())
-	for _, other := range s.leaves {
-		left = left.Sub(total(other.undecided))
-	}
+	left := s.budgetLeft(h).Add(leaf.taken[i].Vector())
 	for _, c := range leaf.spared {
-		if !c.AM && h.Calculator.Fits(c.Vector(), left) {
+		if !c.AM && !c.reserved && h.Calculator.Fits(c.Vector(), left) {
 			return rule.Broken(s.step, "AM taken before other containers", "%s loses the AM of app %d, while app %d keeps an ordinary container of %v",
 				leaf.name, leaf.taken[i].App, c.App, c.Vector()).As(rule.Severe)
 		}

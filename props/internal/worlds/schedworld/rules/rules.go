@@ -1,66 +1,120 @@
-// Package rules holds the invariants of the two scheduler worlds. They judge
-// only what a target answered, never how the reference would have, since ties
-// may fall either way.
+// Package rules holds the invariants of the scheduler worlds. They work out shares, limits and
+// the order of service from the setup and the history, with no code of the reference's, and
+// demand only what is well defined, so that ties may fall either way.
 package rules
 
 import (
-	"slices"
+	"cmp"
+	"math"
 
 	"github.com/snag/snag/core/resource"
 	"github.com/snag/snag/props/internal/rule"
 	"github.com/snag/snag/props/internal/worlds/schedworld/history"
+	"github.com/snag/snag/props/internal/worlds/schedworld/model"
 )
 
-// Capacity returns the rules of the capacity world.
-func Capacity() []rule.Rule {
-	return guarded(booksBalance, guaranteeWithinMax, nodeCapacity, queueMax, userLimit, onlyWhatWasAsked, oneReservation,
-		terminates, noRepeatedProposal, childrenWithinParent, noDemandNoPreemption, protectedLoseNothing, victimsKeepShare,
-		warnBeforeKill, orderIsTotal, starvedAreServed, fittingRequestIsPlaced, preemptionStops,
-		namesDoNotMatter, resourcesAreAlike, unusedResource)
+// all lists each rule with the features that it needs. Of two that break at one step
+// with the same severity, the earlier is reported.
+var all = []struct {
+	rule.Rule
+	needs model.Feature
+}{
+	{booksBalance, 0},
+	{guaranteeWithinMax, 0},
+	{nodeCapacity, 0},
+	{queueMax, 0},
+	{userLimit, model.UserLimits},
+	{onlyWhatWasAsked, 0},
+	{oneReservation, 0},
+	{terminates, 0},
+	{noRepeatedProposal, model.Proposals},
+	{childrenWithinParent, 0},
+	{noDemandNoPreemption, 0},
+	{protectedLoseNothing, 0},
+	{victimsKeepShare, 0},
+	{warnBeforeKill, 0},
+	{onlyStarvedReserve, model.SharePreemption},
+	{orderIsTotal, 0},
+	{starvedAreServed, 0},
+	{fittingRequestIsPlaced, 0},
+	{preemptionStops, 0},
+	{sharesFollowWeights, model.FairShares},
+	{idealsFollowGuarantees, model.GuaranteePreemption},
+	{amLimit, 0},
+	{appLimit, model.AppLimits},
+	{reservationsAreUsable, 0},
+	{heartbeatLimits, 0},
+	{servedInOrder, 0},
+	{heartbeatPlacesWhatFits, 0},
+	{preemptsOnlyWhatIsOwed, 0},
+	{preemptsOnTime, 0},
+	{victimsInOrder, 0},
+	{namesDoNotMatter, 0},
+	{resourcesAreAlike, 0},
+	{unusedResource, 0},
+	{weightNeverHurts, model.FairShares},
+	{agreesWithReference, 0},
 }
 
-// Fair returns the rules of the fair world.
-func Fair() []rule.Rule {
-	return guarded(booksBalance, guaranteeWithinMax, nodeCapacity, queueMax, onlyWhatWasAsked, oneReservation,
-		terminates, childrenWithinParent, noDemandNoPreemption, protectedLoseNothing, victimsKeepShare,
-		warnBeforeKill, onlyStarvedReserve, orderIsTotal, starvedAreServed, fittingRequestIsPlaced, preemptionStops,
-		namesDoNotMatter, resourcesAreAlike, unusedResource, weightNeverHurts)
-}
-
-type legibility struct{ *rule.Violation }
-
-// guarded makes every rule object to a reply that names what does not exist,
-// rather than misread it or pass it.
-func guarded(rules ...rule.Rule) []rule.Rule {
-	rules = slices.Clone(rules)
-	for i, r := range rules {
-		rules[i].Check = func(run *rule.Run) *rule.Violation {
-			if v := rule.Shared(run, checkLegible).Violation; v != nil {
-				return new(*v)
-			}
-			return r.Check(run)
+// For returns the rules that apply to a scheduler with these features.
+func For(features model.Feature) (rules []rule.Rule) {
+	for _, r := range all {
+		if features.Has(r.needs) {
+			rules = append(rules, onValidReplies(r.Rule))
 		}
 	}
 	return rules
 }
 
-func checkLegible(run *rule.Run) legibility {
-	if step, err := history.Of(run).Legible(); err != nil {
-		return legibility{rule.Broken(step, "books name what does not exist", "%v", err).As(rule.Severe)}
+type replyValidation struct{ *rule.Violation }
+
+// onValidReplies makes a rule object to a reply that names what does not exist,
+// rather than misread it or pass it.
+func onValidReplies(r rule.Rule) rule.Rule {
+	check := r.Check
+	r.Check = func(run *rule.Run) *rule.Violation {
+		invalid := rule.Shared(run, validateReplies).Violation
+		if invalid != nil {
+			return new(*invalid)
+		}
+		return check(run)
 	}
-	return legibility{}
+	return r
+}
+
+func validateReplies(run *rule.Run) replyValidation {
+	if step, err := history.Of(run).Validate(); err != nil {
+		return replyValidation{rule.Broken(step, "books name what does not exist", "%v", err).As(rule.Severe)}
+	}
+	return replyValidation{}
+}
+
+// firstOf returns the first violation that a check finds among the items.
+func firstOf[T any](items []T, check func(*T) *rule.Violation) *rule.Violation {
+	for i := range items {
+		v := check(&items[i])
+		if v != nil {
+			return v
+		}
+	}
+	return nil
+}
+
+// with limits a check to the schedulers that have a feature.
+func with(feature model.Feature, check func(*rule.Run) *rule.Violation) func(*rule.Run) *rule.Violation {
+	return func(run *rule.Run) *rule.Violation {
+		if !history.Of(run).Has(feature) {
+			return nil
+		}
+		return check(run)
+	}
 }
 
 // eachMoment makes a check of one that needs to see only one step at a time.
 func eachMoment(check func(*history.History, *history.Moment) *rule.Violation) func(*rule.Run) *rule.Violation {
 	return func(run *rule.Run) *rule.Violation {
 		h := history.Of(run)
-		for i := range h.Moments {
-			if v := check(h, &h.Moments[i]); v != nil {
-				return v
-			}
-		}
-		return nil
+		return firstOf(h.Moments, func(m *history.Moment) *rule.Violation { return check(h, m) })
 	}
 }
 
@@ -68,7 +122,8 @@ func eachMoment(check func(*history.History, *history.Moment) *rule.Violation) f
 func either(checks ...func(*rule.Run) *rule.Violation) func(*rule.Run) *rule.Violation {
 	return func(run *rule.Run) *rule.Violation {
 		for _, check := range checks {
-			if v := check(run); v != nil {
+			v := check(run)
+			if v != nil {
 				return v
 			}
 		}
@@ -78,13 +133,26 @@ func either(checks ...func(*rule.Run) *rule.Violation) func(*rule.Run) *rule.Vio
 
 // about names the queue that a drawing should mark.
 func about(queue string, v *rule.Violation) *rule.Violation {
-	v.Spot.Subject = queue
+	if v != nil {
+		v.Spot.Subject = queue
+	}
 	return v
 }
 
 func both(n int64) resource.Vector { return resource.Vector{Memory: n, Vcores: n} }
 
 // near reports whether a and b differ by at most slack in what the calculator looks at.
-func near(c resource.Calculator, a, b, slack resource.Vector) bool {
+func near(c model.Calculator, a, b, slack resource.Vector) bool {
 	return c.Fits(a, b.Add(slack)) && c.Fits(b, a.Add(slack))
 }
+
+// compareClearly is cmp.Compare, except that numbers within a relative tolerance are equal.
+func compareClearly(a, b, tolerance float64) int {
+	if math.Abs(a-b) <= tolerance*max(a, b) {
+		return 0
+	}
+	return cmp.Compare(a, b)
+}
+
+// floatError is the relative error allowed to a target that computes in float32.
+const floatError = 1e-6

@@ -1,158 +1,281 @@
 package rules
 
 import (
+	"math"
 	"slices"
 
 	"github.com/snag/snag/core/resource"
 	"github.com/snag/snag/props/internal/rule"
 	"github.com/snag/snag/props/internal/worlds/schedworld/history"
+	"github.com/snag/snag/props/internal/worlds/schedworld/model"
 	"github.com/snag/snag/props/scenario"
 	"github.com/snag/snag/props/target"
 )
 
-// A selection is one round of capacity preemption that took something, whether
-// on a live cluster or on a snapshot.
+// A selection is one round of capacity preemption, on a live cluster or on a snapshot.
 type selection struct {
-	step      int
-	total     resource.Vector
-	leaves    []donor
+	step    int
+	total   resource.Vector
+	parents []int
+	queues  []donor
+	// ideals are those that the target reported. Only a snapshot has them.
+	ideals    []target.Queue
+	enabled   bool
 	demand    bool // something is pending
-	withinMax bool // so is every queue
+	withinMax bool // every queue is within its maximum
+	// byMemory says that memory alone decides the round.
+	byMemory bool
+	// servedBefore reports whether one app of a leaf is clearly served before another.
+	servedBefore func(a, b int64) bool
 }
 
+// A donor is a queue as a round of preemption sees it.
 type donor struct {
-	name             string
-	guaranteed, used resource.Vector
-	protected        bool
-	taken, spared    []target.Container
-	// undecided were warned earlier. The policy may have chosen them again without saying so.
-	undecided []target.Container
+	name                  string
+	index                 int
+	guaranteed, max, used resource.Vector
+	protected, leaf       bool
+	amLimit               float64
+	// leastWanted and mostWanted bound the memory that preemption should find for a leaf.
+	leastWanted, mostWanted int64
+	taken, spared           []candidate
+	// undecided may have been chosen without the reply showing it.
+	undecided []candidate
+}
+
+// A candidate is a container or a reservation that a round may take.
+type candidate struct {
+	target.Container
+	reserved bool
+}
+
+func sizeOf(candidates []candidate) (sum resource.Vector) {
+	for i := range candidates {
+		sum = sum.Add(candidates[i].Vector())
+	}
+	return sum
 }
 
 func selections(run *rule.Run) []selection {
 	return rule.Shared(run, func(run *rule.Run) (all []selection) {
 		h := history.Of(run)
-		if h.Capacity == nil {
+		if !h.Has(model.GuaranteePreemption) {
 			return nil
 		}
-		for i, step := range run.Scenario.Steps {
-			if step.Round != nil && len(run.Replies[i].Warned) > 0 {
-				all = append(all, snapshotSelection(h.Calculator, i, step.Round, run.Replies[i].Warned))
+		for i := range run.Scenario.Steps {
+			round := run.Scenario.Steps[i].Round
+			if round != nil {
+				all = append(all, snapshotSelection(h.Calculator, i, round, run.Replies[i].Cluster))
 			}
 		}
-		warned := map[int64]bool{}
+		warnedAt := map[int64]int64{}
 		for i := range h.Moments {
 			m := &h.Moments[i]
-			if m.Monitor != nil && (len(m.After.Warned)+len(m.After.Killed) > 0 || len(m.After.Reservations) < len(m.Before.Reservations)) {
-				all = append(all, liveSelection(h, m, warned))
+			if m.Monitor == nil {
+				continue
+			}
+			took := len(m.After.Warned)+len(m.After.Killed) > 0 || len(m.After.Reservations) < len(m.Before.Reservations)
+			mayOwe := h.Preemption.Enabled && h.Calculator == model.MemoryOnly && slices.ContainsFunc(m.Before.Queues, func(q target.Queue) bool { return q.Used.Memory > q.Guaranteed.Memory })
+			if took || mayOwe {
+				all = append(all, liveSelection(h, m, warnedAt))
 			}
 			for _, id := range m.After.Warned {
-				warned[id] = true
+				warnedAt[id] = m.Now
 			}
 		}
 		return all
 	})
 }
 
-func liveSelection(h *history.History, m *history.Moment, warned map[int64]bool) selection {
-	s := selection{step: m.Index, total: m.Total, withinMax: true, leaves: make([]donor, len(h.Queues))}
-	s.demand = slices.ContainsFunc(m.Before.Apps, func(a target.App) bool { return a.Active && len(a.Asks) > 0 })
+func liveSelection(h *history.History, m *history.Moment, warnedAt map[int64]int64) selection {
+	before := viewBefore(h, m)
+	s := selection{
+		step: m.Index, total: m.Total, parents: h.Parents, queues: make([]donor, len(h.Names)),
+		enabled: h.Preemption.Enabled, withinMax: true, byMemory: h.Calculator == model.MemoryOnly,
+		demand: slices.ContainsFunc(m.Before.Apps, func(a target.App) bool { return waits(&a) }),
+		servedBefore: func(a, b int64) bool {
+			return order{view: before}.before(history.FindApp(m.Before, a), history.FindApp(m.Before, b))
+		},
+	}
 	for i, q := range m.Before.Queues {
-		s.leaves[i] = donor{name: q.Name, guaranteed: q.Guaranteed, used: q.Used, protected: h.Capacity.Queues[i].Protected}
+		d := &s.queues[i]
+		*d = donor{name: q.Name, index: i, guaranteed: q.Guaranteed, max: q.Max, used: q.Used, leaf: h.IsLeaf(i), protected: m.Settings[i].Protected, amLimit: m.Settings[i].AMLimit}
+		if d.leaf && !q.Pending.IsZero() {
+			d.leastWanted, d.mostWanted = before.wantedWithinUserLimits(i)
+		}
 		s.withinMax = s.withinMax && h.Calculator.Fits(q.Used, q.Max)
 	}
-	for _, c := range m.Before.Containers {
-		switch leaf := &s.leaves[h.Leaf(c.App)]; {
-		case slices.Contains(m.After.Warned, c.ID) || slices.Contains(m.After.Killed, c.ID):
+	dropped := history.MissingReservations(m.Before.Reservations, m.After.Reservations)
+	sortOut := func(c candidate, taken, waiting bool) {
+		switch leaf := &s.queues[h.Leaf(c.App)]; {
+		case taken:
 			leaf.taken = append(leaf.taken, c)
-		case warned[c.ID]:
+		case waiting || history.FindApp(m.After, c.App) == nil: // or it went with its app's AM
 			leaf.undecided = append(leaf.undecided, c)
 		default:
 			leaf.spared = append(leaf.spared, c)
 		}
 	}
-	for _, c := range history.MissingReservations(m.Before.Reservations, m.After.Reservations) {
-		leaf := &s.leaves[h.Leaf(c.App)]
-		if c.AM = false; history.FindApp(m.After, c.App) != nil {
-			leaf.taken = append(leaf.taken, c)
-		} else {
-			leaf.undecided = append(leaf.undecided, c) // it may have gone with its app's AM
-		}
+	for _, c := range m.Before.Containers {
+		at, warned := warnedAt[c.ID]
+		sortOut(candidate{Container: c}, slices.Contains(m.After.Warned, c.ID) || slices.Contains(m.After.Killed, c.ID), warned && m.Now-at < h.Preemption.Wait)
+	}
+	for _, c := range m.Before.Reservations {
+		taken := slices.Contains(dropped, c) && history.FindApp(m.After, c.App) != nil
+		c.AM = false
+		sortOut(candidate{c, true}, taken, false)
 	}
 	return s
 }
 
-func snapshotSelection(calculator resource.Calculator, step int, round *scenario.Round, warned []int64) selection {
-	s := selection{step: step, total: resource.Vector(round.Queues[0].Guaranteed)}
-	warned = slices.Sorted(slices.Values(warned))
-	tree := treeOf(round)
+// wantedWithinUserLimits bounds the memory that a leaf's users want, have not reserved, and may have.
+// With several users, the limit depends on which of them are counted.
+func (v view) wantedWithinUserLimits(leaf int) (least, most int64) {
+	all := v.usersOf(leaf)
+	lowest, highest := v.userLimit(leaf, all).Memory, int64(math.MaxInt64)
+	byFactor, capped := v.factorLimit(leaf)
+	switch {
+	case len(all) == 1 && v.Queues[leaf].Guaranteed.Memory > 0:
+		highest = lowest
+	case capped:
+		highest = byFactor.Memory
+	}
+	if len(all) > 1 {
+		lowest = v.userLimit(leaf, nil).Memory
+	}
+	for _, u := range all {
+		least += max(0, min(u.unreserved.Memory, lowest-u.held.Memory))
+		most += max(0, min(u.unreserved.Memory, highest-u.held.Memory))
+	}
+	return least, most
+}
+
+func snapshotSelection(calculator model.Calculator, step int, round *scenario.Round, reply *target.Cluster) selection {
+	tree, warned := treeOf(round), slices.Sorted(slices.Values(reply.Warned))
+	s := selection{
+		step: step, total: resource.Vector(round.Queues[0].Guaranteed), parents: tree.parents, ideals: reply.Queues, enabled: true,
+		servedBefore: func(a, b int64) bool { return a < b },
+	}
 	s.withinMax = calculator.Fits(tree.used[0], s.total)
+	symmetric := true // the same amounts of memory and vcores throughout
 	var id int64
 	for i, q := range round.Queues {
-		leaf := donor{name: q.Name, guaranteed: resource.Vector(q.Guaranteed), used: tree.used[i], protected: q.Protected}
+		d := donor{
+			name: q.Name, index: i, guaranteed: resource.Vector(q.Guaranteed), max: resource.Vector(q.Max), used: tree.used[i],
+			leaf: !slices.Contains(tree.parents, i), protected: q.Protected, amLimit: float64(q.AMLimit) / float64(scenario.One), leastWanted: q.Pending.Memory,
+		}
 		s.demand = s.demand || q.Pending != scenario.Resource{}
-		s.withinMax = s.withinMax && calculator.Fits(leaf.used, resource.Vector(q.Max))
+		s.withinMax = s.withinMax && calculator.Fits(d.used, d.max)
+		symmetric = symmetric && q.Guaranteed.Memory == q.Guaranteed.Vcores && q.Max.Memory == q.Max.Vcores && q.Pending.Memory == q.Pending.Vcores
 		for _, group := range q.Containers {
+			symmetric = symmetric && group.Memory == group.Vcores
+			if group.Reserved {
+				d.leastWanted = max(0, d.leastWanted-group.Memory*group.Count)
+			}
+			d.spared = slices.Grow(d.spared, int(group.Count))
 			for range group.Count {
 				id++
-				c := target.Container{ID: id, App: group.App, AM: group.AM, Size: target.Size(group.Resource)}
-				if _, taken := slices.BinarySearch(warned, id); taken {
-					leaf.taken = append(leaf.taken, c)
+				c := candidate{target.Container{ID: id, App: group.App, Priority: group.Priority, AM: group.AM, Size: target.Size(group.Resource)}, group.Reserved}
+				if _, ok := slices.BinarySearch(warned, id); ok {
+					d.taken = append(d.taken, c)
 				} else {
-					leaf.spared = append(leaf.spared, c)
+					d.spared = append(d.spared, c)
 				}
 			}
 		}
-		s.leaves = append(s.leaves, leaf)
+		d.mostWanted = d.leastWanted
+		s.queues = append(s.queues, d)
 	}
+	s.byMemory = calculator == model.MemoryOnly || symmetric
 	return s
+}
+
+func (s *selection) taken() (sum resource.Vector) {
+	for i := range s.queues {
+		sum = sum.Add(sizeOf(s.queues[i].taken))
+	}
+	return sum
+}
+
+// budgetLeft is the least that the round could still have taken.
+func (s *selection) budgetLeft(h *history.History) resource.Vector {
+	left := leastBudget(h, s.total).Sub(s.taken())
+	for i := range s.queues {
+		left = left.Sub(sizeOf(s.queues[i].undecided))
+	}
+	return left
+}
+
+// leastBudget is what a round may take, even as a float32 product has it.
+func leastBudget(h *history.History, total resource.Vector) resource.Vector {
+	return model.Down(total, min(h.Preemption.PerRound, 100*float64(float32(h.Preemption.PerRound/100))))
+}
+
+// whoWaits ends a message about a victim with the other leaves that want more.
+func (s *selection) whoWaits(victim *donor) string {
+	var names []string
+	for i := range s.queues {
+		if s.queues[i].mostWanted > 0 && i != victim.index {
+			names = append(names, s.queues[i].name)
+		}
+	}
+	return listClaimants(names)
 }
 
 func total(containers []target.Container) resource.Vector {
 	return sumOf(containers, func(*target.Container) bool { return true })
 }
 
-// eachDonor makes a check of one that looks at a leaf that lost something.
-func eachDonor(check func(*history.History, *selection, *donor) *rule.Violation) func(*rule.Run) *rule.Violation {
+// eachLeaf makes a check of one that looks at a leaf in a round of preemption.
+func eachLeaf(check func(*history.History, *selection, *donor) *rule.Violation) func(*rule.Run) *rule.Violation {
 	return func(run *rule.Run) *rule.Violation {
-		for _, s := range selections(run) {
-			for i := range s.leaves {
-				if leaf := &s.leaves[i]; len(leaf.taken) > 0 {
-					if v := check(history.Of(run), &s, leaf); v != nil {
-						return about(leaf.name, v)
-					}
+		h := history.Of(run)
+		return firstOf(selections(run), func(s *selection) *rule.Violation {
+			return firstOf(s.queues, func(leaf *donor) *rule.Violation {
+				if !leaf.leaf {
+					return nil
 				}
-			}
-		}
-		return nil
+				v := about(leaf.name, check(h, s, leaf))
+				if v != nil {
+					v.Message += s.whoWaits(leaf)
+				}
+				return v
+			})
+		})
 	}
 }
 
-// eachFairVictim makes a check of one that looks at a newly warned container.
-// marked totals the warned containers of its app that still run.
-func eachFairVictim(check func(h *history.History, m *history.Moment, c *target.Container, marked resource.Vector) *rule.Violation) func(*rule.Run) *rule.Violation {
-	return func(run *rule.Run) *rule.Violation {
-		h := history.Of(run)
-		if h.Fair == nil {
+// eachDonor is eachLeaf for the leaves that lost something.
+func eachDonor(check func(*history.History, *selection, *donor) *rule.Violation) func(*rule.Run) *rule.Violation {
+	return eachLeaf(func(h *history.History, s *selection, leaf *donor) *rule.Violation {
+		if len(leaf.taken) == 0 {
 			return nil
 		}
-		warned := map[int64]bool{}
-		for i := range h.Moments {
-			m := &h.Moments[i]
+		return check(h, s, leaf)
+	})
+}
+
+// eachFairVictim makes a check of one that looks at a newly warned container.
+// marked lists the warned containers of its app that still run.
+func eachFairVictim(check func(v view, step int, c *target.Container, marked []target.Container) *rule.Violation) func(*rule.Run) *rule.Violation {
+	return with(model.SharePreemption, func(run *rule.Run) *rule.Violation {
+		h, warned := history.Of(run), map[int64]bool{}
+		return firstOf(h.Moments, func(m *history.Moment) *rule.Violation {
 			for _, id := range m.After.Warned {
 				warned[id] = true
 			}
-			for _, id := range m.After.Warned {
-				c := history.FindContainer(m.After, id)
+			return firstOf(m.After.Warned, func(id *int64) *rule.Violation {
+				c, after := history.FindContainer(m.After, *id), viewAfter(h, m)
 				if c == nil {
-					continue // warn-before-kill objects
+					return nil // warn-before-kill objects
 				}
-				marked := sumOf(m.After.Containers, func(other *target.Container) bool { return other.App == c.App && warned[other.ID] })
-				if v := check(h, m, c, marked); v != nil {
-					return about(h.Queues[h.Leaf(c.App)], v)
+				marked := slices.DeleteFunc(slices.Clone(m.After.Containers), func(other target.Container) bool { return other.App != c.App || !warned[other.ID] })
+				v := about(after.leafName(c.App), check(after, m.Index, c, marked))
+				if v != nil {
+					v.Message += after.whoWaits(c.App)
 				}
-			}
-		}
-		return nil
-	}
+				return v
+			})
+		})
+	})
 }

@@ -1,12 +1,14 @@
 package rules
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/snag/snag/core/resource"
-	"github.com/snag/snag/internal/sched/scale"
 	"github.com/snag/snag/props/internal/rule"
 	"github.com/snag/snag/props/internal/worlds/schedworld/history"
+	"github.com/snag/snag/props/internal/worlds/schedworld/model"
 	"github.com/snag/snag/props/scenario"
 	"github.com/snag/snag/props/target"
 )
@@ -23,14 +25,15 @@ type Settling struct {
 	Rounds int
 	// Rest is the state in which nothing moved any more, or nil if it was not reached.
 	Rest *target.Cluster
-	// Steady says that apps asked again for what was killed, so that demand was constant.
-	Steady bool
-	// Churn is how many containers had been killed when that was given up, or 0 if it never was.
+	// Churn is how many containers had been killed when preemption was taken to go on for ever, or 0.
 	Churn int
 
-	history *history.History
-	last    history.Moment
-	state   *target.Cluster
+	// demandIsConstant says that apps ask again for what is killed. That ends with Churn, at the step churnEnd.
+	demandIsConstant bool
+	churnEnd         int
+	history          *history.History
+	last             history.Moment
+	state            *target.Cluster
 }
 
 // Settle leaves a run's cluster alone until it is at rest. It does so once for each run.
@@ -41,7 +44,8 @@ func Settled(run *rule.Run, name string) *rule.Run {
 	if name != starvedAreServed.Name && name != fittingRequestIsPlaced.Name && name != preemptionStops.Name {
 		return nil
 	}
-	if s := Settle(run); s.Rest != nil || s.Churn > 0 && s.Run.Err == nil {
+	s := Settle(run)
+	if s.Rest != nil || s.Churn > 0 && s.Run.Err == nil {
 		return s.Run
 	}
 	return nil
@@ -57,13 +61,14 @@ func settle(run *rule.Run) *Settling {
 	if len(s.last.After.Nodes) == 0 || len(s.last.After.Apps) == 0 {
 		return s
 	}
-	if s.Run = run.Replay(run.Scenario); s.Run == nil {
+	s.Run = run.Continue()
+	if s.Run == nil {
 		return s
 	}
 	s.state = s.Run.Replies[len(s.Run.Replies)-1].Cluster
-	s.Steady = h.Fair != nil || !fragmented(h, s.state)
+	s.demandIsConstant = !s.mayFragment()
 	// Any container may have to make way, and the room that it leaves be refilled, a few times over.
-	patience, kills := 4*s.containersWanted()+8, 0
+	mostKills, kills := 4*s.containersWanted()+8, 0
 	// A claim needs a round to be noticed, one to warn and one to kill.
 	for quiet := 0; quiet < 3; s.Rounds++ {
 		before := s.state
@@ -71,10 +76,14 @@ func settle(run *rule.Run) *Settling {
 		if !ok {
 			return s
 		}
-		if kills += killed; s.Steady && kills > patience {
-			s.Steady, s.Churn = false, kills
+		kills += killed
+		// An app's demand shows only once its AM runs, so the cluster may be fragmented now though it was not before.
+		s.demandIsConstant = s.demandIsConstant && (killed == 0 || !s.mayFragment())
+		if s.demandIsConstant && kills > mostKills {
+			s.demandIsConstant, s.Churn, s.churnEnd = false, kills, len(s.Run.Replies)
 		}
-		if quiet++; killed > 0 || !samePlacements(before, s.state) {
+		quiet++
+		if killed > 0 || !samePlacements(before, s.state) {
 			quiet = 0
 		}
 		if s.state.Queues[0].Pending.IsZero() && len(s.state.Warned) == 0 && quiet > 0 {
@@ -100,7 +109,7 @@ func (s *Settling) do(step scenario.Step) bool {
 		return false
 	}
 	reply, ok := s.Run.Extend(step)
-	if !ok || s.history.Knows(reply.Cluster) != nil {
+	if !ok || s.history.ValidateReply(reply.Cluster) != nil {
 		return false
 	}
 	s.state = reply.Cluster
@@ -119,11 +128,12 @@ func (s *Settling) round() (kills int, ok bool) {
 	}
 	killed := s.state.Killed
 	for _, id := range killed {
-		if c := history.FindContainer(before, id); s.Steady && c != nil && !s.askAgain(c) {
+		c := history.FindContainer(before, id)
+		if s.demandIsConstant && c != nil && !s.askAgain(c) {
 			return 0, false
 		}
 	}
-	// Nodes take turns, as they do in life, until a whole turn starts nothing.
+	// Nodes take turns, as in a real cluster, until a whole turn starts nothing.
 	for running := -1; running != len(s.state.Containers); {
 		running = len(s.state.Containers)
 		for _, n := range before.Nodes {
@@ -138,13 +148,12 @@ func (s *Settling) round() (kills int, ok bool) {
 // pause is long enough for every wait and timeout, yet never so long that the
 // capacity scheduler forgets a warning.
 func (s *Settling) pause() int64 {
-	config := s.history.Fair
-	if config == nil || config.Preemption == nil {
-		return s.history.Preempt.Wait
+	p := s.history.Preemption
+	if !s.history.Has(model.SharePreemption) {
+		return p.Wait
 	}
-	const heartbeats = 4000 // allowed to a claimant after the kill
-	pause := config.Preemption.Wait + heartbeats + config.Preemption.Recheck
-	for _, q := range config.Queues {
+	pause := p.Wait + heartbeatAllowance + p.Recheck
+	for _, q := range s.last.Settings {
 		pause = max(pause, q.MinTimeout, q.FairTimeout)
 	}
 	return pause
@@ -168,6 +177,10 @@ func (s *Settling) askAgain(c *target.Container) bool {
 	return true
 }
 
+func (s *Settling) mayFragment() bool {
+	return s.history.Has(model.GuaranteePreemption) && fragmented(s.history, s.state)
+}
+
 // fragmented reports whether capacity preemption, which ignores placement, may
 // free room that its claimant cannot use. It cannot when all containers are
 // one size and everything else is a whole number of them.
@@ -183,7 +196,7 @@ func fragmented(h *history.History, state *target.Cluster) bool {
 		default:
 			continue
 		}
-		rounded := h.Sizes.Round(resource.Vector(*asked))
+		rounded := h.Sizes.Round(*asked)
 		if !size.IsZero() && !near(h.Calculator, size, rounded, resource.Vector{}) {
 			return true
 		}
@@ -197,12 +210,12 @@ func fragmented(h *history.History, state *target.Cluster) bool {
 	}
 	for i, q := range state.Queues {
 		// Where queues even out what lies above their guarantees, an ideal may be half a container.
-		if i > 0 && (h.Preempt.Balance || !h.IsLeaf(i)) && !h.Calculator.Fits(q.Used.Add(q.Pending), q.Guaranteed) {
+		if i > 0 && (h.Preemption.Balance || !h.IsLeaf(i)) && !h.Calculator.Fits(q.Used.Add(q.Pending), q.Guaranteed) {
 			return true
 		}
 	}
-	return size != scale.FloorTo(size, h.Sizes.Step) ||
-		slices.ContainsFunc(state.Nodes, func(n target.Node) bool { return !whole(h.Nodes[n.ID]) }) ||
+	return size != model.FloorTo(size, h.Sizes.Step) ||
+		slices.ContainsFunc(state.Nodes, func(n target.Node) bool { return !whole(h.NodeSizes[n.ID]) }) ||
 		slices.ContainsFunc(state.Queues, func(q target.Queue) bool { return !whole(q.Guaranteed) || !whole(q.Max) })
 }
 
@@ -215,7 +228,29 @@ var preemptionStops = rule.Rule{
 		if s.Churn == 0 {
 			return nil
 		}
-		return rule.Broken(s.last.Index, "preemption never stops", "left alone under constant demand, the cluster went on preempting: %d kills among at most %d containers",
-			s.Churn, s.containersWanted()).As(rule.Severe)
+		return rule.Broken(s.last.Index, "preemption never stops", "left alone under constant demand, the cluster went on preempting: %d kills among at most %d containers; %s",
+			s.Churn, s.containersWanted(), s.describeChurn()).As(rule.Severe)
 	},
+}
+
+// describeChurn tells who lost containers while demand was constant, who waited, and who got the room.
+func (s *Settling) describeChurn() string {
+	h := history.Of(s.Run)
+	var events []string
+	for i := s.last.Index + 1; i < s.churnEnd; i++ {
+		m := &h.Moments[i]
+		before := viewBefore(h, m)
+		for _, c := range m.Ended {
+			events = append(events, before.describe(c.App)+" is preempted"+strings.Replace(before.whoWaits(c.App), "; ", ", ", 1))
+		}
+		for _, c := range m.Started {
+			events = append(events, before.describe(c.App)+" gets the room")
+		}
+	}
+	events = slices.Compact(events)
+	cycle, times := repeatingTail(events)
+	if times == 0 {
+		return "most recently: " + strings.Join(events[max(0, len(events)-4):], " → ")
+	}
+	return fmt.Sprintf("this cycle came round %d times: %s → again", times, strings.Join(cycle, " → "))
 }

@@ -3,9 +3,9 @@ package rules
 import (
 	"github.com/snag/snag/core/resource"
 	"github.com/snag/snag/internal/sched/queuetree"
-	"github.com/snag/snag/internal/sched/scale"
 	"github.com/snag/snag/props/internal/rule"
 	"github.com/snag/snag/props/internal/worlds/schedworld/history"
+	"github.com/snag/snag/props/internal/worlds/schedworld/model"
 	"github.com/snag/snag/props/scenario"
 )
 
@@ -52,12 +52,12 @@ func idealsWithinParent(run *rule.Run) *rule.Violation {
 			parent := &sums[t.parents[i]]
 			parent.ideal, parent.used, parent.excused = parent.ideal.Add(got[i].Ideal), parent.used.Add(t.used[i]), parent.excused.Add(both(1))
 			for at := t.parents[i]; q.Protected && at >= 0; at = t.parents[at] {
-				sums[at].excused = sums[at].excused.Add(scale.Positive(t.used[i].Sub(resource.Vector(q.Guaranteed))))
+				sums[at].excused = sums[at].excused.Add(model.Positive(t.used[i].Sub(resource.Vector(q.Guaranteed))))
 			}
 		}
 		for i, sum := range sums {
 			limit := got[i].Ideal.Add(sum.excused)
-			if calculator == resource.Dominant {
+			if calculator == model.Dominant {
 				// A queue that ranks within its guarantee keeps all that it uses, even above it in one resource.
 				limit = limit.Max(sum.used)
 			}
@@ -72,20 +72,20 @@ func idealsWithinParent(run *rule.Run) *rule.Violation {
 
 // shareSlack bounds the rounding of n shares of a total: a unit each, and what 25 bisections leave.
 func shareSlack(n int, weights float64, total resource.Vector) resource.Vector {
-	return both(int64(n) + int64(weights/(1<<24))).Add(scale.Down(total, 100.0/(1<<23)))
+	return both(int64(n) + int64(weights/(1<<24))).Add(model.Down(total, 100.0/(1<<23)))
 }
 
 func sharesWithinParent(h *history.History, m *history.Moment) *rule.Violation {
-	if h.Fair == nil || m.Monitor == nil {
+	if !h.Has(model.FairShares) || m.Monitor == nil {
 		return nil
 	}
 	sums := make([]struct {
 		shares, minima resource.Vector
 		n              int
 		weights        float64
-	}, len(h.Queues))
+	}, len(h.Names))
 	for i, q := range m.After.Queues[1:] {
-		sum, settings := &sums[h.Parents[i+1]], h.Fair.Queues[i+1]
+		sum, settings := &sums[h.Parents[i+1]], m.Settings[i+1]
 		sum.shares, sum.minima = sum.shares.Add(q.Share), sum.minima.Add(settings.Min.Min(q.Share))
 		sum.n, sum.weights = sum.n+1, sum.weights+settings.Weight
 	}
@@ -93,11 +93,13 @@ func sharesWithinParent(h *history.History, m *history.Moment) *rule.Violation {
 		sum := &sums[h.Leaf(a.ID)]
 		sum.shares, sum.n = sum.shares.Add(a.Share), sum.n+1
 	}
-	if root := m.After.Queues[0].Share; !root.Fits(m.Total) {
+	root := m.After.Queues[0].Share
+	if !root.Fits(m.Total) {
 		return about("root", rule.Broken(m.Index, "shares exceed the parent's", "root's fair share is %v, in a cluster of %v", root, m.Total))
 	}
 	for i, q := range m.After.Queues {
-		if sum := sums[i]; !sum.shares.Fits(q.Share.Max(sum.minima).Add(shareSlack(sum.n, sum.weights, q.Share))) {
+		sum := sums[i]
+		if !sum.shares.Fits(q.Share.Max(sum.minima).Add(shareSlack(sum.n, sum.weights, q.Share))) {
 			return about(q.Name, rule.Broken(m.Index, "shares exceed the parent's", "the fair shares below %s total %v, but its own is %v and their minima account for only %v",
 				q.Name, sum.shares, q.Share, sum.minima))
 		}
@@ -112,7 +114,8 @@ var orderIsTotal = rule.Rule{
 	Check: func(run *rule.Run) *rule.Violation {
 		for step, s := range run.Scenario.Steps {
 			if s.Order != nil && min(s.Order.Total.Memory, s.Order.Total.Vcores) > 0 {
-				if v := checkOrder(step, run.Replies[step].Order); v != nil {
+				v := checkOrder(step, run.Replies[step].Order)
+				if v != nil {
 					return v
 				}
 			}

@@ -7,15 +7,15 @@ import (
 
 	"github.com/snag/snag/core/resource"
 	"github.com/snag/snag/internal/sched/queuetree"
-	"github.com/snag/snag/internal/sched/scale"
 	"github.com/snag/snag/props/internal/rule"
 	"github.com/snag/snag/props/internal/schema"
 	"github.com/snag/snag/props/internal/worlds/schedworld/history"
+	"github.com/snag/snag/props/internal/worlds/schedworld/model"
 	"github.com/snag/snag/props/scenario"
 	"github.com/snag/snag/props/target"
 )
 
-// The rules here replay a changed scenario, its twin. Placements hang on ties,
+// The rules here replay a changed scenario, its twin. Placements depend on ties,
 // so they compare only what does not: ideals and fair shares.
 
 var namesDoNotMatter = rule.Rule{
@@ -62,7 +62,8 @@ var weightNeverHurts = rule.Rule{
 			if replay == nil {
 				return nil
 			}
-			if now := figure(lastReply(replay), q.Name); !was.Fits(now.Add(fairSlack(replay))) {
+			now := figure(lastReply(replay), q.Name)
+			if !was.Fits(now.Add(fairSlack(replay))) {
 				return about(q.Name, rule.Broken(len(run.Replies)-1, "more weight, less share", "with a weight of %v, %s has a fair share of %v; with %v it has only %v",
 					q.Weight, q.Name, was, raised.Fair.Queues[i].Weight, now))
 			}
@@ -93,7 +94,8 @@ var unusedResource = rule.Rule{
 			if !settings.UnusedResource {
 				without, with = with, without
 			}
-			if what := difference(without, with); what != "" {
+			what := difference(without, with)
+			if what != "" {
 				return rule.Broken(i, "an unused resource type matters", "declaring a resource type that nobody has or wants changes %s", what)
 			}
 		}
@@ -137,8 +139,9 @@ type twin struct {
 }
 
 func compareTwin(run *rule.Run, t twin) *rule.Violation {
-	if run.Scenario.Fair != nil {
-		if base := sharesOnly(run); base != nil {
+	if history.Of(run).Has(model.FairShares) {
+		base := sharesOnly(run)
+		if base != nil {
 			return t.compare(run, len(run.Replies)-1, base.Scenario, lastReply(base), fairSlack(base))
 		}
 		return nil
@@ -146,7 +149,8 @@ func compareTwin(run *rule.Run, t twin) *rule.Violation {
 	for i, step := range run.Scenario.Steps {
 		if step.Round != nil {
 			alone := scenario.Scenario{Setup: run.Scenario.Setup, Steps: []scenario.Step{step}}
-			if v := t.compare(run, i, alone, run.Replies[i].Cluster, idealSlack(history.Of(run).Calculator, step.Round)); v != nil {
+			v := t.compare(run, i, alone, run.Replies[i].Cluster, idealSlack(history.Of(run).Calculator, step.Round))
+			if v != nil {
 				return v
 			}
 		}
@@ -176,7 +180,7 @@ func (t twin) compare(run *rule.Run, step int, base scenario.Scenario, was *targ
 		if near(history.Of(run).Calculator, before, after, slack) {
 			continue
 		}
-		if base.Fair != nil {
+		if history.Of(run).Has(model.FairShares) {
 			return about(q.Name, rule.Broken(step, t.kind, "%s has a fair share of %v, but %s it has the equal of %v", q.Name, before, t.change, after))
 		}
 		return about(q.Name, rule.Broken(step, t.kind, "%s has an ideal of %v and the round takes %d containers, but %s the ideal is the equal of %v and it takes %d",
@@ -203,7 +207,8 @@ type sharesRun struct{ *rule.Run }
 // step. It returns nil if there is nothing to share, or nobody to share it.
 func sharesOnly(run *rule.Run) *rule.Run {
 	return rule.Shared(run, func(run *rule.Run) sharesRun {
-		if h := history.Of(run); len(h.Apps) == 0 || len(h.Nodes) == 0 {
+		submits := slices.ContainsFunc(run.Scenario.Steps, func(step scenario.Step) bool { return step.Submit != nil })
+		if !submits || len(history.Of(run).NodeSizes) == 0 {
 			return sharesRun{}
 		}
 		s := scenario.Scenario{Setup: run.Scenario.Setup}
@@ -219,22 +224,22 @@ func sharesOnly(run *rule.Run) *rule.Run {
 
 func fairSlack(run *rule.Run) resource.Vector {
 	h, weights := history.Of(run), 0.0
-	for _, q := range h.Fair.Queues {
+	for _, q := range h.Initial {
 		weights += q.Weight
 	}
-	return shareSlack(len(h.Queues), weights, h.Moments[len(h.Moments)-1].Total)
+	return shareSlack(len(h.Names), weights, h.Moments[len(h.Moments)-1].Total)
 }
 
 // idealSlack bounds what the order of tied queues can move: a unit for each
 // queue, and under the memory calculator the pool at which its offer rounds to zero.
-func idealSlack(calculator resource.Calculator, round *scenario.Round) resource.Vector {
+func idealSlack(calculator model.Calculator, round *scenario.Round) resource.Vector {
 	slack, cluster := both(int64(len(round.Queues))), round.Queues[0].Guaranteed
 	for _, q := range round.Queues[1:] {
-		if calculator == resource.MemoryOnly && q.Guaranteed.Memory > 0 {
+		if calculator == model.MemoryOnly && q.Guaranteed.Memory > 0 {
 			slack.Memory += cluster.Memory / q.Guaranteed.Memory / 2
 		}
 	}
-	return slack.Add(scale.Down(resource.Vector(cluster), 1e-4))
+	return slack.Add(model.Down(resource.Vector(cluster), 1e-4))
 }
 
 // renamed changes every name below root, and with it any hash of the name.

@@ -4,6 +4,8 @@ package schedfault
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/snag/snag/core/resource"
@@ -34,14 +36,41 @@ func inFair(swap func(*seam.Fair)) start {
 	return func(setup scenario.Setup) (target.Player, error) { return play.Fair(setup, swap) }
 }
 
-// misreading starts the reference on an edited copy of the setup.
+// editingSteps passes each step on to a player after a change.
+type editingSteps struct {
+	target.Player
+	edit func(scenario.Step) scenario.Step
+}
+
+func (p editingSteps) Do(step scenario.Step) (target.Reply, error) { return p.Player.Do(p.edit(step)) }
+
+// misreading starts the reference on an edited copy of the setup, and edits each change of configuration in the same way.
+// A scenario that the edit makes invalid is declined.
 func misreading(edit func(*scenario.Setup)) start {
-	return func(setup scenario.Setup) (target.Player, error) {
+	edited := func(setup scenario.Setup) scenario.Setup {
 		setup = scenario.Scenario{Setup: setup}.Clone().Setup
-		if edit(&setup); setup.Fair != nil {
-			return play.Fair(setup)
+		edit(&setup)
+		return setup
+	}
+	return func(setup scenario.Setup) (target.Player, error) {
+		startReference := func(s scenario.Setup) (target.Player, error) { return play.Capacity(s) }
+		if setup.Fair != nil {
+			startReference = func(s scenario.Setup) (target.Player, error) { return play.Fair(s) }
 		}
-		return play.Capacity(setup)
+		player, err := startReference(edited(setup))
+		if err != nil {
+			return nil, fmt.Errorf("%w: %w", errors.ErrUnsupported, err)
+		}
+		return editingSteps{player, func(step scenario.Step) scenario.Step {
+			if step.Reconfigure == nil {
+				return step
+			}
+			changed := edited(step.Reconfigure.Apply(setup))
+			if changed.Fair != nil {
+				return scenario.Step{Reconfigure: &scenario.Reconfigure{Fair: changed.Fair.Queues}}
+			}
+			return scenario.Step{Reconfigure: &scenario.Reconfigure{Capacity: changed.Capacity.Queues}}
+		}}, nil
 	}
 }
 
@@ -93,26 +122,35 @@ var capacityFaults = []world.Fault{{
 	Name: "kill-a-tick-early", World: "capacity",
 	Doc: "A warned container is killed one millisecond before its wait is over.",
 	Start: misreading(func(s *scenario.Setup) {
-		if p := s.Capacity.Preemption; p != nil {
-			p.Wait = max(0, p.Wait-1)
+		if s.Capacity.Preemption != nil {
+			s.Capacity.Preemption.Wait = max(0, s.Capacity.Preemption.Wait-1)
 		}
 	}),
 }, {
 	Name: "dead-zone-ignored", World: "capacity",
-	Doc: "A queue is preempted as soon as it is above its guarantee, however slightly.",
-	Start: misreading(func(s *scenario.Setup) {
-		if p := s.Capacity.Preemption; p != nil {
-			p.DeadZone = 0
-		}
-	}),
+	Doc:   "A queue is preempted as soon as it is above its guarantee, however slightly.",
+	Start: misreading(always("dead_zone", scenario.Decimal(0))),
 }, {
 	Name: "user-limit-factor-ignored", World: "capacity",
-	Doc: "One user may take all that a queue can get.",
-	Start: misreading(func(s *scenario.Setup) {
-		for i := range s.Capacity.Queues {
-			s.Capacity.Queues[i].UserLimitFactor = -scenario.One
-		}
-	}),
+	Doc:   "One user may take all that a queue can get.",
+	Start: misreading(always("user_limit_factor", -scenario.One)),
+}, {
+	Name: "am-limit-ignored", World: "capacity",
+	Doc:   "A leaf admits apps until their AMs could fill it.",
+	Start: misreading(always("am_limit", 100*scenario.One)),
+}, {
+	Name: "app-priority-inverted", World: "capacity",
+	Doc: "Of two apps in one leaf, the one with the lower priority is served first.",
+	Start: func(setup scenario.Setup) (target.Player, error) {
+		player, err := play.Capacity(setup)
+		return editingSteps{player, func(step scenario.Step) scenario.Step {
+			if step.Submit != nil {
+				step.Submit = new(*step.Submit)
+				step.Submit.Priority = -step.Submit.Priority
+			}
+			return step
+		}}, err
+	},
 }}
 
 var fairFaults = []world.Fault{{
@@ -160,4 +198,34 @@ var fairFaults = []world.Fault{{
 			}
 		}
 	}),
+}, {
+	Name: "weights-ignored", World: "fair",
+	Doc:   "Every queue has a weight of 1.",
+	Start: misreading(always("weight", scenario.One)),
+}, {
+	Name: "min-shares-ignored", World: "fair",
+	Doc:   "No queue has a minimum.",
+	Start: misreading(always("min", scenario.Resource{})),
+}, {
+	Name: "fair-shares-zero", World: "fair",
+	Doc:   "Every fair share below root is zero, so that nobody is ever starved of it.",
+	Start: inFair(func(with *seam.Fair) { with.Divide = func(share.Policy, resource.Vector, []*share.Entry) {} }),
+}, {
+	Name: "richest-queue-first", World: "fair",
+	Doc: "The queue or app that has most is served first. The order is reversed, and so is still a total one.",
+	Start: inFair(func(with *seam.Fair) {
+		with.Order = func(p share.Policy, total resource.Vector, a, b *share.Entry) int { return share.Order(p, total, b, a) }
+	}),
+}, {
+	Name: "max-running-apps-ignored", World: "fair",
+	Doc:   "A queue admits any number of apps.",
+	Start: misreading(always("max_apps", int64(-1))),
+}, {
+	Name: "max-am-share-ignored", World: "fair",
+	Doc:   "AMs may fill a leaf.",
+	Start: misreading(always("am_share", -scenario.One)),
+}, {
+	Name: "utilization-threshold-ignored", World: "fair",
+	Doc:   "Preemption starts however little of the cluster is in use.",
+	Start: misreading(always("utilization", scenario.Decimal(0))),
 }}

@@ -9,7 +9,7 @@ import (
 	"github.com/snag/snag/props/scenario"
 )
 
-// A cluster draws the steps of a live scenario. It aims at one story: early
+// A cluster draws the steps of a live scenario. Most follow one pattern: early
 // apps fill the nodes, later ones find them full, and preemption has to act.
 type cluster struct {
 	*gen.Rand
@@ -21,6 +21,8 @@ type cluster struct {
 	maxima            []resource.Vector          // of the fair queues that have one
 	pause, timeout    int64
 	fair, oneAtATime  bool
+	// otherSettings draws new settings for the same queues. It is nil if the setup is held fixed.
+	otherSettings func() *scenario.Reconfigure
 
 	// The features of this case.
 	mixed, ragged, masters, users, priorities, rackLocal bool
@@ -36,8 +38,8 @@ type cluster struct {
 }
 
 func (c *cluster) steps() []scenario.Step {
-	c.mixed, c.ragged, c.masters, c.users = c.OneIn(2), c.OneIn(8), c.OneIn(3), c.OneIn(3)
-	c.priorities, c.rackLocal = !c.fair && c.OneIn(5), !c.fair && c.OneIn(3)
+	c.mixed, c.ragged, c.masters, c.users = c.OneIn(2), c.OneIn(6), c.OneIn(3), c.OneIn(3)
+	c.priorities, c.rackLocal = !c.fair && c.OneIn(3), !c.fair && c.OneIn(3)
 	c.unit = c.least.Times(gen.Pick(c.Rand, int64(1), 2, 1, 2)).Min(c.most)
 	if c.options.Setup != nil && c.OneIn(2) {
 		c.unit = c.most // real queues are large, and only large containers fill them in a few steps
@@ -65,8 +67,8 @@ func (c *cluster) steps() []scenario.Step {
 	if !c.OneIn(4) {
 		c.fill()
 	}
-	actions := []func(){c.submit, c.fill, c.preempt, c.beat, c.monitor, c.askAgain, c.askOther, c.advance, c.finish, c.stop, c.join, c.leave}
-	weights := []int{8, 4, 4, 3, 2, 2, 2, 1, 2, 1, 1, 1}
+	actions := []func(){c.submit, c.fill, c.preempt, c.beat, c.monitor, c.askAgain, c.askOther, c.advance, c.finish, c.stop, c.join, c.leave, c.churn, c.withdraw, c.crowd, c.reconfigure, c.takeOver}
+	weights := []int{8, 4, 4, 3, 2, 2, 2, 1, 2, 1, 1, 1, 2, 1, 1, 1, 3}
 	for i := 5; i < len(weights); i++ {
 		weights[i] *= c.Index(2)
 	}
@@ -111,7 +113,8 @@ func (c *cluster) joinBeyond(maximum resource.Vector) {
 	if ToFill(maximum, c.unit) > MostToFill {
 		c.unit = c.most
 	}
-	if n := ToFill(maximum, c.unit); n > c.slots && n <= MostToFill {
+	n := ToFill(maximum, c.unit)
+	if n > c.slots && n <= MostToFill {
 		c.addNode(c.unit.Times(n), n)
 	}
 }
@@ -133,16 +136,24 @@ func (c *cluster) size() scenario.Resource {
 	if c.ragged {
 		size.Memory -= c.Between(0, min(c.step.Memory, size.Memory)-1)
 	}
+	if c.ragged && c.OneIn(3) {
+		size = resource.Vector{Memory: c.Between(1, c.least.Memory), Vcores: 1} // below the minimum allocation
+	}
 	return scenario.Resource(size.Min(c.most))
 }
 
 func (c *cluster) submit() {
-	c.apps++
 	// Going round the leaves spreads the first apps, so that they compete.
-	app := &scenario.App{App: c.apps, Queue: c.leaves[int(c.apps-1)%len(c.leaves)], User: "u"}
+	queue := c.leaves[int(c.apps)%len(c.leaves)]
 	if c.OneIn(3) {
-		app.Queue = gen.Pick(c.Rand, c.leaves...)
+		queue = gen.Pick(c.Rand, c.leaves...)
 	}
+	c.submitTo(queue)
+}
+
+func (c *cluster) submitTo(queue string) {
+	c.apps++
+	app := &scenario.App{App: c.apps, Queue: queue, User: "u"}
 	if c.users {
 		app.User = gen.Pick(c.Rand, "u", "v", "w")
 	}
@@ -168,17 +179,23 @@ func (c *cluster) count() int64 {
 
 // ask makes an app want a size at a priority that it has not used.
 func (c *cluster) ask(app int64) {
-	ask := scenario.Ask{App: app, Priority: 1, Count: c.count(), Resource: c.size(), RackLocal: c.rackLocal}
-	if least := c.minima[c.queueOf[app-1]].Memory; least > 0 && c.OneIn(2) {
+	ask := scenario.Ask{App: app, Priority: c.nextPriority(app), Count: c.count(), Resource: c.size(), RackLocal: c.rackLocal}
+	least := c.minima[c.queueOf[app-1]].Memory
+	if least > 0 && c.OneIn(2) {
 		ask.Count = min(least/ask.Memory+gen.Pick(c.Rand, int64(0), 1, 1), 4*c.slots) // just under or over the queue's minimum
-	}
-	for _, earlier := range c.asks {
-		if earlier.App == app {
-			ask.Priority++
-		}
 	}
 	c.asks = append(c.asks, ask)
 	c.add(scenario.Step{Ask: &ask})
+}
+
+func (c *cluster) nextPriority(app int64) int64 {
+	priority := int64(1)
+	for _, earlier := range c.asks {
+		if earlier.App == app {
+			priority++
+		}
+	}
+	return priority
 }
 
 func (c *cluster) anyApp() int64 { return c.Between(1, c.apps) }

@@ -1,5 +1,5 @@
 // Package workload generates scenarios of the capacity and fair worlds. Each
-// case first draws which features it has, so that rare ones meet undiluted.
+// case first draws which features it has, so that rare ones are often the only ones.
 package workload
 
 import (
@@ -28,7 +28,7 @@ func Capacity(r *gen.Rand, options world.Options) scenario.Scenario {
 	case "round":
 		if options.Setup == nil {
 			// A snapshot brings its own queues, and sharing gets interesting from three on.
-			config = scenario.Capacity{Allocation: setup.Capacity.Allocation, Queues: capacityQueues(r, gen.Pick(r, 2, 3, 3, 4, 5, 6))}.Config()
+			config = scenario.Capacity{Allocation: setup.Capacity.Allocation, Queues: capacityQueues(r, tree(r, gen.Pick(r, 2, 3, 3, 4, 5, 6)))}.Config()
 			setup.Capacity.Queues = nil
 		}
 		s.Steps = []scenario.Step{{Round: round(r, config, options.Setup != nil)}}
@@ -40,7 +40,11 @@ func Capacity(r *gen.Rand, options world.Options) scenario.Scenario {
 		for _, q := range config.Queues {
 			c.queues = append(c.queues, q.Name)
 		}
+		if options.Setup == nil {
+			c.otherSettings = func() *scenario.Reconfigure { return &scenario.Reconfigure{Capacity: capacityQueues(r, c.queues)} }
+		}
 		s.Steps = c.steps()
+		return sometimesEnlarged(r, options, s)
 	}
 	return s
 }
@@ -69,7 +73,10 @@ func Fair(r *gen.Rand, options world.Options) scenario.Scenario {
 			c.maxima = append(c.maxima, *q.Max)
 		}
 	}
-	return scenario.Scenario{Setup: setup, Steps: c.steps()}
+	if options.Setup == nil {
+		c.otherSettings = func() *scenario.Reconfigure { return &scenario.Reconfigure{Fair: fairQueues(r, c.queues)} }
+	}
+	return sometimesEnlarged(r, options, scenario.Scenario{Setup: setup, Steps: c.steps()})
 }
 
 // pickKind chooses between a live cluster and the steps that stand alone, among those that the target takes.
@@ -117,7 +124,8 @@ func percentages(r *gen.Rand, names []string) []scenario.Decimal {
 	weights, sums, last := make([]int64, len(names)), map[string]int64{}, map[string]int{}
 	for i, name := range names {
 		parent := queuetree.ParentOf(name)
-		switch weights[i] = 25; {
+		weights[i] = 25
+		switch {
 		case zeros && sums[parent] > 0 && r.OneIn(2):
 			weights[i] = 0
 		case tiny && r.OneIn(3):
@@ -125,14 +133,16 @@ func percentages(r *gen.Rand, names []string) []scenario.Decimal {
 		case uneven:
 			weights[i] = gen.Pick(r, int64(25), 75, 50, 10, 100, 33)
 		}
-		if sums[parent] += weights[i]; weights[i] > 0 {
+		sums[parent] += weights[i]
+		if weights[i] > 0 {
 			last[parent] = i
 		}
 	}
 	parts, given := make([]scenario.Decimal, len(names)), map[string]scenario.Decimal{}
 	for i, name := range names {
 		parent := queuetree.ParentOf(name)
-		if parts[i] = scenario.Decimal(200*weights[i]/sums[parent]) * one / 2; last[parent] == i {
+		parts[i] = scenario.Decimal(200*weights[i]/sums[parent]) * one / 2
+		if last[parent] == i {
 			parts[i] = 100*one - given[parent]
 		}
 		given[parent] += parts[i]
@@ -143,10 +153,10 @@ func percentages(r *gen.Rand, names []string) []scenario.Decimal {
 func allocation(r *gen.Rand) (a scenario.Allocation) {
 	a.UnusedResource = r.OneIn(10)
 	if r.OneIn(2) {
-		a.MaxAllocation = &scenario.Resource{Memory: 8192, Vcores: 8}
+		a.MaxAllocation = &scenario.Resource{Memory: gen.Pick(r, int64(8192), 8192, 8192, 6500), Vcores: 8}
 	}
-	if r.OneIn(8) {
-		a.MinAllocation = &scenario.Resource{Memory: gen.Pick(r, int64(512), 2048, 1000), Vcores: 1}
+	if r.OneIn(6) {
+		a.MinAllocation = &scenario.Resource{Memory: gen.Pick(r, int64(512), 2048, 2048, 1000), Vcores: 1}
 	}
 	return a
 }
@@ -167,12 +177,11 @@ func capacitySetup(r *gen.Rand) *scenario.Capacity {
 			DeadZone: percent(r, 10, 0, 10, 50), Termination: percent(r, 20, 100, 100, 50), ObserveOnly: r.OneIn(30), Balance: r.OneIn(10),
 		}
 	}
-	c.Queues = capacityQueues(r, leafCount(r))
+	c.Queues = capacityQueues(r, tree(r, leafCount(r)))
 	return c
 }
 
-func capacityQueues(r *gen.Rand, leaves int) (queues []scenario.CapacityQueue) {
-	names := tree(r, leaves)
+func capacityQueues(r *gen.Rand, names []string) (queues []scenario.CapacityQueue) {
 	parts := percentages(r, names)
 	maxima, userLimits, amLimits, protection := r.OneIn(3), r.OneIn(3), r.OneIn(3), r.OneIn(4)
 	for i, name := range names[1:] {
@@ -180,7 +189,7 @@ func capacityQueues(r *gen.Rand, leaves int) (queues []scenario.CapacityQueue) {
 		if maxima && r.OneIn(2) {
 			q.Max = max(q.Capacity, percent(r, 0, 50, 75, 60))
 		}
-		q.Protected = protection && r.OneIn(3)
+		q.Protected = protection && r.OneIn(2)
 		if !isParent(names, name) {
 			q.UserLimitFactor, q.AMLimit, q.Ordering = 100*one, 100*one, gen.Pick(r, "fifo", "fifo", "fair")
 			if userLimits {
@@ -205,10 +214,14 @@ func fairSetup(r *gen.Rand) *scenario.Fair {
 	}
 	if !r.OneIn(6) {
 		f.Preemption = &scenario.FairPreemption{
-			Enabled: true, Utilization: percent(r, 80, 0, 50), Wait: gen.Pick(r, int64(15000), 15000, 1000, 0), Recheck: gen.Pick(r, int64(10000), 0),
+			Enabled: true, Utilization: percent(r, 80, 0, 50), Wait: gen.Pick(r, int64(15000), 15000, 1000, 0), Recheck: gen.Pick(r, int64(10000), 0, 100_000),
 		}
 	}
-	names := tree(r, leafCount(r))
+	f.Queues = fairQueues(r, tree(r, leafCount(r)))
+	return f
+}
+
+func fairQueues(r *gen.Rand, names []string) (queues []scenario.FairQueue) {
 	features := fairFeatures{
 		weights: r.OneIn(2), zeroWeights: r.OneIn(5), minima: r.OneIn(3), maxima: r.OneIn(4), appLimits: r.OneIn(6),
 		amShares: r.OneIn(3), protection: r.OneIn(5), mixedPolicies: r.OneIn(3), fairTimeouts: !r.OneIn(4),
@@ -219,11 +232,12 @@ func fairSetup(r *gen.Rand) *scenario.Fair {
 	policies := map[string]string{"": gen.Pick(r, "fair", "drf")}
 	for _, name := range names {
 		q := features.queue(r, name, policies[queuetree.ParentOf(name)], !isParent(names, name))
-		if policies[name] = q.Policy; q != scenario.NewFairQueue("root") {
-			f.Queues = append(f.Queues, q)
+		policies[name] = q.Policy
+		if q != scenario.NewFairQueue("root") {
+			queues = append(queues, q)
 		}
 	}
-	return f
+	return queues
 }
 
 type fairFeatures struct {
@@ -232,7 +246,8 @@ type fairFeatures struct {
 
 func (f fairFeatures) queue(r *gen.Rand, name, parentPolicy string, leaf bool) scenario.FairQueue {
 	q := scenario.NewFairQueue(name)
-	if q.Policy = parentPolicy; name == "root" {
+	q.Policy = parentPolicy
+	if name == "root" {
 		return q
 	}
 	switch {
@@ -261,7 +276,8 @@ func (f fairFeatures) queue(r *gen.Rand, name, parentPolicy string, leaf bool) s
 	if f.mixedPolicies && r.OneIn(3) {
 		q.Policy = "fifo"
 	}
-	if q.AMShare = -one; f.amShares {
+	q.AMShare = -one
+	if f.amShares {
 		q.AMShare = percent(r, 50, 100, 10)
 	}
 	if f.fairTimeouts {

@@ -1,0 +1,82 @@
+package schedworld
+
+import (
+	"slices"
+
+	"github.com/snag/snag/core/resource"
+	"github.com/snag/snag/internal/sched/queuetree"
+	"github.com/snag/snag/props/internal/rule"
+	"github.com/snag/snag/props/internal/worlds/schedworld/history"
+	"github.com/snag/snag/props/scenario"
+)
+
+// want gives counts and amounts alone: which container goes where depends on ties.
+func want(run *rule.Run, index int) scenario.Want {
+	step, state := run.Scenario.Steps[index], run.Replies[index].Cluster
+	stated := step.Want
+	switch {
+	case state == nil:
+		return scenario.Want{}
+	case step.Round != nil:
+		return scenario.Want{Warned: new(int64(len(state.Warned)))}
+	}
+	h := history.Of(run)
+	if _, err := h.Validate(); err != nil {
+		return scenario.Want{}
+	}
+	all := countsOf(h, &h.Moments[index], stated)
+	got := scenario.Want{Queue: stated.Queue, App: stated.App}
+	for _, field := range []struct {
+		got           **int64
+		value, stated *int64
+		usual         bool
+	}{
+		{&got.Running, all.Running, stated.Running, step.Heartbeat != nil},
+		{&got.Reserved, all.Reserved, stated.Reserved, step.Heartbeat != nil},
+		{&got.Warned, all.Warned, stated.Warned, step.Monitor != nil},
+		{&got.Killed, all.Killed, stated.Killed, step.Monitor != nil},
+		{&got.Pending, all.Pending, stated.Pending, false},
+		{&got.Memory, all.Memory, stated.Memory, false},
+		{&got.Vcores, all.Vcores, stated.Vcores, false},
+	} {
+		if field.usual || field.stated != nil {
+			*field.got = field.value
+		}
+	}
+	return got
+}
+
+// countsOf counts the containers of the app or queue that a want speaks of, or else of the cluster.
+func countsOf(h *history.History, m *history.Moment, scope scenario.Want) scenario.Want {
+	inScope := func(app int64) bool {
+		return (scope.App == 0 || scope.App == app) && (scope.Queue == "" || queuetree.Within(h.Submitted(app).Queue, scope.Queue))
+	}
+	var running, reserved, pending, warned, killed int64
+	var used resource.Vector
+	for _, c := range m.After.Containers {
+		if inScope(c.App) {
+			running, used = running+1, used.Add(c.Vector())
+		}
+	}
+	for _, c := range m.After.Reservations {
+		if inScope(c.App) {
+			reserved++
+		}
+	}
+	for _, a := range m.After.Apps {
+		for _, ask := range a.Asks {
+			if inScope(a.ID) {
+				pending += ask.Count
+			}
+		}
+	}
+	for _, c := range m.Before.Containers {
+		if inScope(c.App) && slices.Contains(m.After.Warned, c.ID) {
+			warned++
+		}
+		if inScope(c.App) && slices.Contains(m.After.Killed, c.ID) {
+			killed++
+		}
+	}
+	return scenario.Want{Running: &running, Reserved: &reserved, Pending: &pending, Warned: &warned, Killed: &killed, Memory: &used.Memory, Vcores: &used.Vcores}
+}
