@@ -65,7 +65,8 @@ func requireDiagnosed(t *testing.T, flakes map[string]*planted, r *report.Report
 		assert.Equal(t, want.cause, f.Cause, test)
 		assert.Contains(t, want.lines, f.At, test)
 		assert.ElementsMatch(t, want.partners, f.Partners, test)
-		assert.Positive(t, f.Replay.Reproduced, "%s: its replay never failed in %d runs", test, f.Replay.Tried)
+		assert.True(t, f.Replay.Tried > 0 && 10*f.Replay.Reproduced >= 9*f.Replay.Tried,
+			"%s: its replay failed in %d of %d runs, and nine in ten is the least for a named cause", test, f.Replay.Reproduced, f.Replay.Tried)
 	}
 	if t.Failed() {
 		t.Fatal(out.Stdout, out.Stderr)
@@ -79,6 +80,7 @@ func TestEveryCauseIsNamed(t *testing.T) {
 	r, out := huntIn(t, causesModule, append(packages, "-memory", "512MB", "-seed", cmp.Or(os.Getenv("FLAKEHUNT_TEST_SEED"), "1"))...)
 	requireDiagnosed(t, flakes, r, out)
 	require.Equal(t, cli.Findings, out.Status)
+	require.Len(t, r.Groups(), len(flakes), "each planted flake is a bug of its own")
 	reproduced, tried := 0, 0
 	for _, f := range r.Findings {
 		reproduced, tried = reproduced+f.Replay.Reproduced, tried+f.Replay.Tried
