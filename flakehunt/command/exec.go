@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/snag/snag/flakehunt/internal/changed"
 	"github.com/snag/snag/flakehunt/internal/runner"
 	"github.com/snag/snag/flakehunt/internal/runner/external"
 	"github.com/snag/snag/flakehunt/internal/vary"
@@ -123,11 +124,16 @@ func runExec(ctx context.Context, streams cli.Streams, args []string) (cli.Statu
 	if err != nil {
 		return cli.Trouble, err
 	}
+	defer suite.Close()
+	var source string
+	if x.options.Shard.Of > 0 {
+		source = changed.Digest(ctx, "")
+	}
 	r, err := x.hunt(ctx, cli.NewProgress(streams.Err, "runs", 0), []runner.Suite{suite})
 	if err != nil {
 		return cli.Trouble, err
 	}
-	r.Flags = append([]string{"exec"}, suite.Selection(x.suite.Only.String())...)
+	r.Source, r.Flags = source, append([]string{"exec"}, suite.Selection(x.suite.Only.String())...)
 	if len(r.Vary) == 0 {
 		r.Date = "" // nothing depends on it, so shards from different days can be merged
 	}

@@ -45,6 +45,8 @@ type huntFlags struct {
 
 	from, changed string
 	version       bool
+	// unhunted are the packages that failed in the log of -from, and that are not here.
+	unhunted []report.Package
 }
 
 func (h *huntFlags) register(flags *flag.FlagSet) {
@@ -145,10 +147,17 @@ func runHunt(ctx context.Context, streams cli.Streams, args []string) (cli.Statu
 	if err != nil {
 		return cli.Trouble, err
 	}
+	var source string
+	if h.options.Shard.Of > 0 {
+		if source, err = toolchain.SourceDigest(ctx, h.goFlags.List(), patterns); err != nil {
+			return cli.Trouble, err
+		}
+	}
 	r, err := h.huntPackages(ctx, toolchain, packages, streams)
 	if err != nil {
 		return cli.Trouble, err
 	}
+	r.Source, r.Packages = source, append(r.Packages, h.unhunted...)
 	r.Go, r.Flags, r.Unaffected = toolchain.GOVERSION, h.recordedFlags(), h.changed != "" && len(packages) == 0
 	return h.outputs.deliver(r, streams)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/snag/snag/flakehunt/internal/build"
 	"github.com/snag/snag/flakehunt/internal/changed"
 	"github.com/snag/snag/flakehunt/internal/cilog"
+	"github.com/snag/snag/flakehunt/internal/report"
 	"github.com/snag/snag/internal/cli"
 )
 
@@ -49,11 +50,24 @@ func (h *huntFlags) loggedPackages(packages []build.Package, patterns []string, 
 		return nil, fmt.Errorf("its failures are in %s, which is not among %s", logged[0].Package, strings.Join(patterns, " "))
 	}
 	for _, f := range logged {
-		if !slices.ContainsFunc(packages, func(p build.Package) bool { return f.In(p.ModulePath, p.ImportPath) }) {
+		switch {
+		case slices.ContainsFunc(packages, func(p build.Package) bool { return f.In(p.ModulePath, p.ImportPath) }), f.SubtestFailed:
+		case slices.Equal(patterns, []string{"./..."}):
+			h.addUnhunted(f)
+		default: // the user chose to leave it out
 			fmt.Fprintln(streams.Err, cli.Printable(fmt.Sprintf("warning: %s %s failed in the log too, but is not among %s", f.Package, f.Test, strings.Join(patterns, " "))))
 		}
 	}
 	return packages, nil
+}
+
+func (h *huntFlags) addUnhunted(f cilog.Failure) {
+	i := slices.IndexFunc(h.unhunted, func(p report.Package) bool { return p.Package == f.Package })
+	if i < 0 {
+		i, h.unhunted = len(h.unhunted), append(h.unhunted, report.Package{Package: f.Package, Status: report.NotRun})
+	}
+	const why = "failed in the log, but its package is not below this directory: hunt its module too, or name the packages that you mean"
+	h.unhunted[i].Unfinished = append(h.unhunted[i].Unfinished, report.Unfinished{Test: f.Test, Why: why})
 }
 
 func readLog(path string, day time.Time, streams cli.Streams) ([]cilog.Failure, error) {

@@ -37,8 +37,12 @@ func (b *Baseline) Excuses(f report.Finding) bool {
 }
 
 func (b *Baseline) recorded(f report.Finding) (recorded report.Finding, found bool) {
-	if b != nil {
-		recorded, found = b.byID[f.ID]
+	if b == nil {
+		return recorded, false
+	}
+	recorded, found = b.byID[f.ID]
+	if !found && f.FormerID != "" {
+		recorded, found = b.byID[f.FormerID]
 	}
 	return recorded, found
 }

@@ -5,6 +5,7 @@ package changed
 import (
 	"bytes"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"os/exec"
@@ -38,6 +39,16 @@ func Affected(ctx context.Context, q Query) (map[string]string, error) {
 		graph.touch(filepath.Join(root, filepath.FromSlash(file)), file)
 	}
 	return graph.affected(), nil
+}
+
+// Digest identifies the content of the files that git tracks, in the repository around dir. It is "" outside a repository.
+func Digest(ctx context.Context, dir string) string {
+	tree, treeErr := run(ctx, dir, "git", "rev-parse", "HEAD^{tree}")
+	diff, diffErr := run(ctx, dir, "git", "diff-index", "--patch", "--binary", "--full-index", "HEAD", "--")
+	if treeErr != nil || diffErr != nil {
+		return ""
+	}
+	return fmt.Sprintf("%.6x", sha256.Sum256([]byte(tree+diff)))
 }
 
 func changedFiles(ctx context.Context, dir, ref string) (root string, files []string, err error) {

@@ -23,8 +23,10 @@ type Failure struct {
 	Guessed bool   // nothing showed that Test, which was running, caused the failure
 	Symptom report.Symptom
 	// Key is equal for failures of one test that are the same failure. It holds no line number and no values.
-	Key  string
-	Says string
+	Key string
+	// FormerKey is the key that the first release gave such a failure, if that was another.
+	FormerKey string
+	Says      string
 	// At is the assertion, the panicking or stuck line, or the racing access.
 	At srcfile.Line
 	// Also is the other racing access, or the go statement of a goroutine that panicked.
@@ -38,28 +40,11 @@ type Failure struct {
 	Collided bool
 }
 
-var (
-	values     = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|\[[^\]]*\]|\S*[\d/]\S*`)
-	timeOfLine = regexp.MustCompile(`^\d{4}/\d\d/\d\d \d\d:\d\d:\d\d(\.\d+)? `)
-)
+var values = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|\[[^\]]*\]|\S*[\d/]\S*`)
 
 // Shape is a message without the parts that are likely to be values.
 func Shape(message string) string {
 	return strings.Join(strings.Fields(values.ReplaceAllString(message, " ")), " ")
-}
-
-// Exited describes a process that ended with no word from the testing package.
-func Exited(status, output string) Failure {
-	says := status
-	lines := strings.Split(strings.TrimSpace(output), "\n")
-	for i := len(lines) - 1; i >= 0; i-- {
-		last := strings.TrimSpace(lines[i])
-		if last != "" && last != "PASS" && last != "FAIL" && !strings.HasPrefix(last, "=== ") && !strings.HasPrefix(last, "--- ") {
-			says += ", after: " + timeOfLine.ReplaceAllString(last, "")
-			break
-		}
-	}
-	return Failure{Symptom: report.Exit, Key: "exit", Says: oneLine(says), Output: output}
 }
 
 var collision = regexp.MustCompile(`(?i)address already in use|only one usage of each socket address|database is locked`)

@@ -61,7 +61,6 @@ func TestKeysAndIDsStayAsReleased(t *testing.T) {
 		{failure.ParseCrash(inDir("SIGQUIT: quit"+stack)).Hang(tree, "TestA", false), report.Deadlock, "hang", "f20800ea"},
 		{failure.ParseCrash("").Hang(tree, "TestA", false), report.Timeout, "hang", "f20800ea"},
 		{race, report.Race, "race TestA read", "423e1d07"},
-		{failure.Exited("exit status 3", "bye\n"), report.Exit, "exit", "21b1997e"},
 	} {
 		require.Equal(t, row.symptom, row.got.Symptom, row.key)
 		require.Equal(t, row.key, row.got.Key)

@@ -59,12 +59,16 @@ func (p *packageHunt) noteUnseen(findings []report.Finding) {
 		found := slices.ContainsFunc(findings, func(finding report.Finding) bool {
 			return *finding.Logged && f.Concerns(finding.Test)
 		})
-		switch ran := slices.Contains(p.order, vary.TopLevel(f.Test)); {
-		case found, !ran && f.Package == "":
-		case !ran && f.Test != "" && !p.hunt.options.Narrowed:
-			p.leaveUnfinished(f.Test, "failed in the log, but did not run here: it is gone, or needs the log's -tags or other flags")
-		default:
+		ran := f.Test == "" || p.tally.HasRun(f.Test)
+		switch {
+		case found, f.SubtestFailed, f.Package == "" && !slices.Contains(p.order, vary.TopLevel(f.Test)):
+		case p.order == nil: // the package has a gap of its own
+		case ran:
 			p.note(f.Test, "the failure in the log did not come back in "+report.Plural(len(p.tally.Runs), "run"))
+		case p.hunt.options.Narrowed:
+			p.note(f.Test, "failed in the log, but did not run here with this -run or -skip")
+		default:
+			p.leaveUnfinished(f.Test, "failed in the log, but did not run here: it is gone or skipped, or needs the log's -tags or other flags")
 		}
 	}
 }

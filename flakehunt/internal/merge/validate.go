@@ -55,12 +55,16 @@ func mismatch(a, b Shard) error {
 		{"-count", strconv.Itoa(a.Count), strconv.Itoa(b.Count)},
 		{"-vary", strings.Join(a.Vary, ","), strings.Join(b.Vary, ",")},
 		{"the flags", strings.Join(a.Flags, " "), strings.Join(b.Flags, " ")},
+		{"-min-runs", strconv.Itoa(a.MinRuns), strconv.Itoa(b.MinRuns)},
 		{"Go", a.Go, b.Go},
 		{"flakehunt", version(a), version(b)},
 	} {
 		if setting[1] != setting[2] {
 			return fmt.Errorf("%s (shard %s) has %s %q, but %s has %q", b.File, b.Shard, setting[0], setting[2], a.File, setting[1])
 		}
+	}
+	if a.Source != b.Source && a.Source != "" && b.Source != "" { // the first release recorded none
+		return fmt.Errorf("%s (shard %s) tested other source code than %s (digests %s and %s): run every shard on the same commit", b.File, b.Shard, a.File, b.Source, a.Source)
 	}
 	for _, pair := range [][2]Shard{{a, b}, {b, a}} {
 		hunted := map[string]bool{}

@@ -161,7 +161,7 @@ func (r *Report) gaps() []Gap {
 	case r.Unaffected, len(gaps) > 0 && gaps[0].Blocking, len(r.Findings) > 0:
 	case len(r.Tests) == 0:
 		gaps = slices.Insert(gaps, 0, Gap{Text: "no test ran: nothing matched the packages and -run", Blocking: true})
-	case !slices.ContainsFunc(r.Tests, func(t Test) bool { return t.Passed+t.Failed > 0 }):
+	case !slices.ContainsFunc(r.Tests, func(t Test) bool { return t.Passed+t.Failed > 0 && t.Verdict != Skipped }):
 		gaps = slices.Insert(gaps, 0, Gap{Text: "no test ran to its end: every one was skipped or cut short", Blocking: true})
 	}
 	return gaps
@@ -176,7 +176,7 @@ func (r *Report) gapsOf(p Package) []Gap {
 		gaps = append(gaps, Gap{Test: unfinished.Test, Text: unfinished.Why, Blocking: true})
 	}
 	switch {
-	case p.Status == NoTests:
+	case p.Status == NoTests, p.Runs == 0 && len(gaps) > 0:
 		return gaps
 	case r.hasTooFewRuns(p) && r.Stopped:
 		return append(gaps, Gap{Text: "-failfast ended the hunt before it had enough runs for a verdict"})

@@ -47,10 +47,30 @@ func (r *Report) Derive() {
 			test.Verdict = Unknown
 		}
 	}
+	r.skipEmptyParents()
 	r.Findings = slices.Concat(orderGroups(group(r.Findings))...)
 	r.Coverage = r.coverage()
 	r.Vary, r.Packages, r.Tests = orEmpty(r.Vary), orEmpty(r.Packages), orEmpty(r.Tests)
 	r.Findings, r.Notes = orEmpty(r.Findings), orEmpty(slices.Compact(r.Notes))
+}
+
+// skipEmptyParents calls every test skipped if the only ones that passed are the parents of skipped subtests.
+func (r *Report) skipEmptyParents() {
+	isParent := map[TestID]bool{}
+	for _, test := range r.Tests {
+		for name := test.Test; strings.Contains(name, "/"); {
+			name = name[:strings.LastIndexByte(name, '/')]
+			isParent[TestID{test.Package, name}] = true
+		}
+	}
+	ran := func(t Test) bool {
+		return t.Verdict != Skipped && (t.Verdict != Stable || !isParent[TestID{t.Package, t.Test}])
+	}
+	if !slices.ContainsFunc(r.Tests, ran) {
+		for i := range r.Tests {
+			r.Tests[i].Verdict = Skipped
+		}
+	}
 }
 
 func (r *Report) statusOf(p Package, hasFindings bool) PackageStatus {

@@ -23,6 +23,8 @@ type Report struct {
 	Vary  []string  `json:"vary"`
 	Flags []string  `json:"flags,omitempty"`
 	Shard cli.Shard `json:"shard,omitzero"`
+	// Source is a digest of the code that a shard tested.
+	Source string `json:"source,omitempty"`
 
 	// MinRuns is -min-runs, and Required the sources that -vary named. DelayMicros is -delay, if any run was delayed.
 	MinRuns     int      `json:"min_runs,omitempty"`
@@ -143,6 +145,8 @@ const (
 // Finding is one way in which one test fails.
 type Finding struct {
 	ID string `json:"id"`
+	// FormerID is the id that the first release gave such a failure, if that was another. Baselines may hold it.
+	FormerID string `json:"former_id,omitempty"`
 	// Group is shared by the findings that are most likely one bug. It is the least of their ids.
 	Group   string `json:"group"`
 	Package string `json:"package"`

@@ -30,6 +30,10 @@ type Tree struct {
 	AnyLanguage bool
 
 	files sync.Map // path → []string
+
+	listed, parsed sync.Once
+	packageFiles   []string
+	messages       []Message
 }
 
 // Path is where a file is on disk. A bare name, as t.Log prints, is in the package's

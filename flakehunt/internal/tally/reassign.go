@@ -1,6 +1,7 @@
 package tally
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -46,6 +47,7 @@ func (t *Tally) foldChangingNames() {
 	for test := range ancestors {
 		delete(t.outcomes, test)
 	}
+	t.foldedInto = slices.Compact(slices.Sorted(maps.Values(ancestors)))
 	if len(ancestors) == 0 {
 		return
 	}

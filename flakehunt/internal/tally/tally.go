@@ -4,6 +4,7 @@ package tally
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/snag/snag/flakehunt/internal/failure"
 	"github.com/snag/snag/flakehunt/internal/report"
@@ -26,8 +27,9 @@ type Tally struct {
 	Runs     []*Run
 	Suspects []*Suspect
 
-	outcomes map[string][]outcome  // of the runs in which the test started, in the order of Runs
-	byTest   map[string][]*Suspect // the same as Suspects
+	outcomes   map[string][]outcome  // of the runs in which the test started, in the order of Runs
+	byTest     map[string][]*Suspect // the same as Suspects
+	foldedInto []string              // the tests that have subtests without a stable name
 }
 
 type outcome struct {
@@ -77,6 +79,13 @@ func (t *Tally) set(test string, position int, to runner.Outcome) {
 	}
 	outcomes[i].Outcome = to
 	t.outcomes[test] = outcomes
+}
+
+// HasRun reports whether the test has passed or failed in any run. A subtest
+// that was folded into an ancestor, as one named after a value is, counts as that ancestor.
+func (t *Tally) HasRun(test string) bool {
+	return slices.ContainsFunc(t.outcomes[test], func(o outcome) bool { return o.Outcome >= runner.Passed }) ||
+		slices.ContainsFunc(t.foldedInto, func(ancestor string) bool { return strings.HasPrefix(test, ancestor+"/") })
 }
 
 // Passing lists the runs in which the test passed.
@@ -130,6 +139,9 @@ func (t *Tally) Finding(s *Suspect, pkg, name string) report.Finding {
 	f := report.Finding{
 		ID: report.ID(pkg, name, s.Key), Package: pkg, Test: name, Spec: first.Spec,
 		Symptom: first.Symptom, Says: first.Says, Messages: report.DifferentlyWorded(s.messages()), Outputs: s.commonOutputs(),
+	}
+	if first.FormerKey != "" {
+		f.FormerID = report.ID(pkg, name, first.FormerKey)
 	}
 	for _, o := range s.occurrences {
 		f.Failed++

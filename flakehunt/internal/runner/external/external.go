@@ -3,6 +3,7 @@ package external
 
 import (
 	"context"
+	"crypto/rand"
 	"fmt"
 	"math"
 	"net/url"
@@ -21,6 +22,7 @@ import (
 	"github.com/snag/snag/flakehunt/internal/runner"
 	"github.com/snag/snag/flakehunt/internal/srcfile"
 	"github.com/snag/snag/flakehunt/internal/vary"
+	"github.com/snag/snag/internal/process"
 )
 
 // clockResolution leaves a slow runner minutes, not seconds, to reach a test before its window closes.
@@ -42,6 +44,8 @@ type Options struct {
 type Suite struct {
 	Options
 	tree *srcfile.Tree
+	// mark is an environment entry that only this hunt's commands and their descendants have.
+	mark string
 
 	slots   *semaphore.Weighted
 	workers chan int
@@ -60,7 +64,7 @@ func New(options Options) (*Suite, error) {
 		return nil, err
 	}
 	s := &Suite{
-		Options: options, tree: &srcfile.Tree{Dir: dir, Module: dir, AnyLanguage: true},
+		Options: options, tree: &srcfile.Tree{Dir: dir, Module: dir, AnyLanguage: true}, mark: "FLAKEHUNT_EXEC=" + rand.Text(),
 		slots: semaphore.NewWeighted(int64(options.Parallel)), workers: make(chan int, options.Parallel),
 	}
 	for worker := range options.Parallel {
@@ -141,8 +145,8 @@ func (*Suite) Prepare(context.Context) error { return nil }
 // Build does nothing, as Prepare.
 func (*Suite) Build(context.Context, vary.Conditions) error { return nil }
 
-// Close has nothing to free.
-func (*Suite) Close() {}
+// Close stops the daemons that the runs started. Until then they stay, since later runs may use them.
+func (s *Suite) Close() { process.KillMarked(s.mark) }
 
 // AlwaysHung is empty, since no test can be left out of a command.
 func (*Suite) AlwaysHung() []string { return nil }

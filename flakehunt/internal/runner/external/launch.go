@@ -12,9 +12,9 @@ import (
 	"time"
 
 	"github.com/snag/snag/flakehunt/internal/junit"
-	"github.com/snag/snag/flakehunt/internal/process"
 	"github.com/snag/snag/flakehunt/internal/report"
 	"github.com/snag/snag/flakehunt/internal/vary"
+	"github.com/snag/snag/internal/process"
 )
 
 const (
@@ -37,7 +37,7 @@ type run struct {
 	output  string // its last part
 }
 
-// FindFaketime returns the path of libfaketime, which its own command knows best.
+// FindFaketime returns the path of libfaketime, as its own command reports it.
 func FindFaketime(ctx context.Context) (string, error) {
 	if runtime.GOOS != "linux" {
 		return "", errors.New("libfaketime is used only on Linux")
@@ -58,7 +58,7 @@ func releaseFaketime(pid int) {
 }
 
 func (s *Suite) environment(c vary.Conditions, worker int) []string {
-	env := append(os.Environ(), workerVariable+"="+strconv.Itoa(worker))
+	env := append(os.Environ(), workerVariable+"="+strconv.Itoa(worker), s.mark, pytestListsReruns())
 	env = append(env, c.Launch().Env...)
 	if !c.Clock.IsZero() {
 		env = append(env,
@@ -76,7 +76,7 @@ func (s *Suite) launch(ctx context.Context, c vary.Conditions, worker int) (*run
 	if err != nil {
 		return nil, err
 	}
-	stale.outwait()
+	stale.waitForClockTick()
 
 	limited, cancel := context.WithCancel(ctx)
 	if s.Timeout > 0 {
@@ -87,10 +87,10 @@ func (s *Suite) launch(ctx context.Context, c vary.Conditions, worker int) (*run
 	cmd := exec.CommandContext(limited, s.Command[0], s.Command[1:]...)
 	cmd.Env, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = s.environment(c, worker), &output, &output, pipeGrace
 	r := &run{began: time.Now()}
-	process.Isolate(cmd)
-	err = cmd.Run()
-	if cmd.Process != nil {
-		process.Kill(cmd) // what it left behind
+	group, err := process.Start(cmd)
+	if err == nil {
+		err = cmd.Wait()
+		group.Kill() // what it left behind
 		if !c.Clock.IsZero() {
 			releaseFaketime(cmd.Process.Pid)
 		}
@@ -116,10 +116,16 @@ func (s *Suite) launch(ctx context.Context, c vary.Conditions, worker int) (*run
 		return nil, err
 	}
 	// A command that died may leave half a file; its death is the finding.
-	if r.results, err = written.readNewerThan(stale); err != nil && r.symptom == "" {
+	r.results, err = written.readNewerThan(stale)
+	if err != nil && r.symptom == "" {
 		return nil, err
-	} else if err != nil {
+	}
+	if err != nil {
 		r.output += "\n" + err.Error()
+	}
+	r.results = markPytestReruns(r.results, r.output)
+	if r.symptom != "" {
+		ruleOutReruns(r.results)
 	}
 	return r, nil
 }

@@ -44,8 +44,8 @@ func (s *Suite) resultFiles(worker int) (files, error) {
 	return found, nil
 }
 
-// outwait lets the file system's coarse clock move on, so that rewriting a file changes its time.
-func (f files) outwait() {
+// waitForClockTick lets the file system's coarse clock move on, so that rewriting a file changes its time.
+func (f files) waitForClockTick() {
 	for _, info := range f {
 		tick := 20 * time.Millisecond
 		if info.ModTime().Nanosecond() == 0 {

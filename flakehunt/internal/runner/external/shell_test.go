@@ -4,13 +4,17 @@ package external
 
 import (
 	"fmt"
+	"io"
 	"os"
+	"runtime"
+	"syscall"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/snag/snag/flakehunt/internal/baseline"
+	"github.com/snag/snag/flakehunt/internal/junit"
 	"github.com/snag/snag/flakehunt/internal/report"
 	"github.com/snag/snag/flakehunt/internal/runner"
 	"github.com/snag/snag/flakehunt/internal/vary"
@@ -65,6 +69,12 @@ func TestScripts(t *testing.T) {
 				h.Results, h.hunt.FailFast, h.hunt.Baseline = nil, true, baseline.Of(&report.Report{Findings: []report.Finding{known}})
 			},
 			want: []string{"(command) passed 5 failed 1", "(command): exit exit status 1", "status 1"}},
+		"pytest is asked to name its reruns": {
+			script: `result a.xml; case $n$PYTEST_ADDOPTS in 2-rfER*) echo 'RERUN T.py::a'; esac`,
+			want:   []string{"a passed 5 failed 1", "a: failure " + junit.PytestRerun, "status 1"}},
+		"a repeated name that failed the command is no rerun": {
+			script: `result a.xml "<failure message='no'/></testcase><testcase classname='T' name='a'>"; exit 1`,
+			want:   []string{"a passed 0 failed 6", "a: failure no", "status 1"}},
 		"results that stop coming": {script: `[ $n -gt 2 ] || result a.xml`, want: []string{"a passed 2 failed 0", "status 2"}},
 		"all skipped":              {script: `result a.xml '<skipped/>'`, want: []string{"a passed 0 failed 0", "status 2"}},
 		"exit status alone": {
@@ -109,6 +119,24 @@ func TestUnusableCommands(t *testing.T) {
 	h.Parallel = 2
 	_, err = h.Run(t.Context())
 	require.ErrorContains(t, err, "overwrite each other's results")
+}
+
+func TestADaemonEndsWithTheHunt(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("only Linux shows which processes a command started")
+	}
+	// The daemon holds a FIFO open, and tells the command through another that it has left the group.
+	h := shellHunt(t, `setsid sh -c 'echo > left; exec sleep 600' 3>alive >/dev/null 2>&1 & read _ < left`)
+	h.Results, h.hunt.Count = nil, 1
+	require.NoError(t, syscall.Mkfifo("left", 0o600))
+	require.NoError(t, syscall.Mkfifo("alive", 0o600))
+	alive, err := os.OpenFile("alive", os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	require.NoError(t, err)
+	require.Equal(t, []string{"(command) passed 1 failed 0", "status 0"}, outline(t, h))
+	require.NoError(t, alive.SetReadDeadline(time.Now().Add(time.Minute)))
+	_, err = io.ReadAll(alive)
+	require.NoError(t, err, "the FIFO ends when the daemon does")
+	require.NoError(t, alive.Close())
 }
 
 func TestZoneReachesTheCommand(t *testing.T) {

@@ -52,7 +52,7 @@ func (s *Suite) selection(tests []string, hang time.Duration) string {
 	flags := s.workspace.Flags
 	var words []string
 	run := flags.Run
-	if tests != nil {
+	if withoutWholePackage(tests) != nil {
 		run = goflags.Narrow(run, tests)
 	}
 	if run != "" {

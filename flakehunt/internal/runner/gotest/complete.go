@@ -13,6 +13,9 @@ import (
 // maxPattern keeps -test.run below the system's limit on one argument (Windows has the lowest).
 const maxPattern = 28 << 10
 
+// mostSpeltOut is the most tests whose names -test.run spells out. A shorter pattern needs a process that lists all tests.
+const mostSpeltOut = 20
+
 // runAll runs a job's processes: one, or one for each group of tests that is to run apart.
 func (s *Suite) runAll(ctx context.Context, l launch, result *runner.Result) error {
 	if l.job.Complete {
@@ -33,6 +36,12 @@ func (s *Suite) runAll(ctx context.Context, l launch, result *runner.Result) err
 	defer func() { result.Log = log.String() }()
 	for number := 0; len(groups) > 0; number++ {
 		l.job.Tests, groups = groups[0], groups[1:]
+		if len(l.job.Tests) > mostSpeltOut && l.all == nil {
+			var err error
+			if l.all, err = s.list(ctx, l); err != nil {
+				return err
+			}
+		}
 		earlier := len(result.Failures)
 		t, stoppedBy, err := s.execute(ctx, l, result)
 		if err != nil {
@@ -42,7 +51,7 @@ func (s *Suite) runAll(ctx context.Context, l launch, result *runner.Result) err
 			result.Failures[i].Process = number
 		}
 		log.add([]byte(t.log.String()))
-		if stoppedBy == "" || !l.job.Complete || len(t.attempts) == 0 {
+		if stoppedBy == "" || !l.job.Complete || len(t.attempts) == 0 || s.silent.Load() {
 			continue
 		}
 		hidden, err := s.hidden(ctx, l, t, stoppedBy)

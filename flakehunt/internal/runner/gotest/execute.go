@@ -13,15 +13,15 @@ import (
 	"time"
 
 	"github.com/snag/snag/flakehunt/internal/failure"
-	"github.com/snag/snag/flakehunt/internal/process"
 	"github.com/snag/snag/flakehunt/internal/runner"
+	"github.com/snag/snag/internal/process"
 )
 
 const (
 	// tick is how often a process is looked at. Silence is counted in ticks, so a suspended machine causes no hang.
 	tick = 100 * time.Millisecond
 	// dumpGrace is how long a hung process gets to print its goroutines, and
-	// pipeGrace how long a descendant that escaped us may hold the output open.
+	// pipeGrace how long a descendant that left the group may hold the output open.
 	dumpGrace, pipeGrace = 5 * time.Second, 2 * time.Second
 )
 
@@ -34,19 +34,28 @@ func (s *Suite) execute(ctx context.Context, l launch, result *runner.Result) (t
 		return nil, "", err
 	}
 	defer s.workspace.temps.giveBack(temp)
+	if s.workspace.builder.Covers() {
+		// A covered binary that a test starts warns unless it has somewhere to write.
+		coverage, err := s.workspace.temps.take()
+		if err != nil {
+			return nil, "", err
+		}
+		defer s.workspace.temps.giveBack(coverage)
+		l.coverage = *coverage
+	}
 	reader, writer, err := os.Pipe()
 	if err != nil {
 		return nil, "", err
 	}
 	defer reader.Close() //nolint:errcheck // read only
 	began := time.Now()
-	cmd, err := s.start(l, *temp, writer)
+	cmd, group, err := s.start(l, *temp, writer)
 	if err = errors.Join(err, writer.Close()); err != nil {
 		return nil, "", err
 	}
 	result.Trace.Crashed = ""
 	t = newTranscript(&result.Trace, s.workspace.escapes, l.job.Echo)
-	t.raceBuild = l.job.Conditions.Race || s.workspace.Flags.Race
+	t.unframed, t.raceBuild = l.unframed, l.job.Conditions.Race || s.workspace.Flags.Race
 	drained := make(chan struct{})
 	go func() {
 		defer close(drained)
@@ -55,8 +64,8 @@ func (s *Suite) execute(ctx context.Context, l launch, result *runner.Result) (t
 		_, _ = io.CopyBuffer(t, struct{ io.Reader }{reader}, buffer[:])
 	}()
 
-	end := s.watch(ctx, cmd, l.job, t)
-	if process.Kill(cmd) && end.code == 0 {
+	end := s.watch(ctx, cmd, group, l.job, t)
+	if group.Kill() && end.code == 0 {
 		result.Remarks = append(result.Remarks, "the tests leave processes running; flakehunt stops them after each run")
 	}
 	select {
@@ -69,39 +78,43 @@ func (s *Suite) execute(ctx context.Context, l launch, result *runner.Result) (t
 	if ctx.Err() != nil {
 		return nil, "", s.cutShort(ctx.Err(), t, l.job, end.silent)
 	}
-	complaint := flagComplaint(t, end)
-	if complaint != "" {
-		return nil, "", fmt.Errorf("the tests of %s refuse their arguments: %s", s.Package.ImportPath, complaint)
+	message := flagError(t, end)
+	if message != "" {
+		return nil, "", fmt.Errorf("the tests of %s refuse their arguments: %s", s.Package.ImportPath, message)
 	}
-	if l.listing {
+	if l.query != nil {
 		return t, "", nil
 	}
 	busy := cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
 	result.Wall, result.Busy = result.Wall+time.Since(began), result.Busy+busy
 	end.busy = busy > end.silent/10
-	stoppedBy = judge(t, s.Tree, end, result)
-	result.Unmatched = len(result.Failures) == 0 && s.matchedNothing(l, t)
+	if s.isSilent(ctx, l, t, end) {
+		stoppedBy = judgeSilent(t, s.Tree, end, result)
+		result.Unmatched = len(result.Failures) == 0 && !s.selectsDeclaredTest()
+	} else {
+		stoppedBy = judge(t, s.Tree, end, result)
+		result.Unmatched = len(result.Failures) == 0 && s.matchedNothing(l, t)
+	}
 	s.learn(t, l.job, end, stoppedBy, result)
 	return t, stoppedBy, nil
 }
 
-func (s *Suite) start(l launch, temp string, output *os.File) (*exec.Cmd, error) {
+func (s *Suite) start(l launch, temp string, output *os.File) (*exec.Cmd, *process.Group, error) {
 	line := s.commandLine(l)
 	// A binary is busy while a process forked during its writing has yet to exec.
 	for tries := 0; ; tries++ {
 		cmd := exec.Command(line[0], line[1:]...)
 		cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = s.Package.Dir, s.environment(l, temp), output, output
-		process.Isolate(cmd)
-		err := cmd.Start()
+		group, err := process.Start(cmd)
 		if !errors.Is(err, syscall.ETXTBSY) || tries == 100 {
-			return cmd, err
+			return cmd, group, err
 		}
 		time.Sleep(10 * time.Millisecond)
 	}
 }
 
 // watch waits for the process, and stops it if it hangs or ctx ends.
-func (s *Suite) watch(ctx context.Context, cmd *exec.Cmd, job runner.Job, t *transcript) ending {
+func (s *Suite) watch(ctx context.Context, cmd *exec.Cmd, group *process.Group, job runner.Job, t *transcript) ending {
 	exited := make(chan struct{})
 	go func() { _ = cmd.Wait(); close(exited) }()
 	ticker := time.NewTicker(tick)
@@ -115,7 +128,7 @@ func (s *Suite) watch(ctx context.Context, cmd *exec.Cmd, job runner.Job, t *tra
 			end.code, end.status = cmd.ProcessState.ExitCode(), cmd.ProcessState.String()
 			return end
 		case <-cancelled:
-			process.Kill(cmd)
+			group.Kill()
 			cancelled = nil
 		case <-ticker.C:
 			t.mu.Lock()
@@ -125,10 +138,10 @@ func (s *Suite) watch(ctx context.Context, cmd *exec.Cmd, job runner.Job, t *tra
 			}
 			t.mu.Unlock()
 			if end.hung && age > quitAt+dumpGrace {
-				process.Kill(cmd)
+				group.Kill()
 			} else if !end.hung && s.overdue(job, t, age, end.silent) {
 				end.hung, quitAt = true, age
-				process.Quit(cmd)
+				group.Quit()
 			}
 		}
 	}
@@ -197,8 +210,8 @@ func (s *Suite) matchedNothing(l launch, t *transcript) bool {
 	return l.job.Tests == nil && s.workspace.Flags.Run+s.workspace.Flags.Skip != "" && strings.Contains(t.outside.String(), "testing: warning: no tests to run\n")
 }
 
-// flagComplaint is the flag package's error, if that is why the binary stopped.
-func flagComplaint(t *transcript, end ending) string {
+// flagError is the flag package's error, if that is why the binary stopped.
+func flagError(t *transcript, end ending) string {
 	if end.code != 2 || len(t.attempts) > 0 {
 		return ""
 	}

@@ -40,10 +40,13 @@ func judge(t *transcript, tree *srcfile.Tree, end ending, into *runner.Result) (
 	if crash.Real() && !end.hung && crash.OnTestGoroutine() {
 		panicked = v.lastFailedLeaf()
 	}
-	// A test may print another process's report; the detector's own also reaches the testing package or the exit status.
-	const raceExit = 66
-	if !t.raceConfirmed && end.code != raceExit {
-		t.races = nil
+	// A test may print another process's report. The detector's own also reaches the testing package or, if
+	// it comes outside the tests or the process ends first, is followed by an exit status other than 0.
+	if !t.raceConfirmed {
+		t.races = slices.DeleteFunc(t.races, func(race raceReport) bool {
+			const raceExit = 66
+			return end.code != raceExit && (end.code == 0 || race.during != "" && t.running[race.during] == nil)
+		})
 	}
 	v.raceReports()
 	for _, test := range t.failed {
@@ -59,7 +62,7 @@ func judge(t *transcript, tree *srcfile.Tree, end ending, into *runner.Result) (
 	case len(t.running) > 0:
 		v.exit(end)
 	case end.code != 0 && len(v.failures) == 0 && len(t.failed) == 0:
-		v.stop(failure.Exited(end.status+" though no test failed", t.outside.String()), failure.OutsideTests, false)
+		v.stop(failure.Exited(tree, end.status, "though no test failed", t.outside.String()), failure.OutsideTests, false)
 	case end.code == 0 && len(t.failed) > 0:
 		into.Remarks = append(into.Remarks, "the process exits with status 0 after a test has failed, so go test passes: TestMain may be dropping m.Run's result")
 	}
@@ -86,6 +89,9 @@ func (v *verdicts) failedTest(test *attempt) {
 		output, test.parent.output = test.parent.output.String(), clip{}
 	}
 	f, blame := failure.Failed(v.tree, output)
+	if f.At.File == "" && strings.HasPrefix(test.name, "Example") {
+		f.At = failure.ExampleLine(v.tree, test.name)
+	}
 	switch {
 	case test.subtestFailed && blame != failure.Asserted:
 		test.outcome = runner.SubtestFailed
@@ -153,7 +159,7 @@ func (v *verdicts) raceReports() {
 func (v *verdicts) exit(end ending) {
 	// What was printed directly, as by log.Fatal, went to the current test.
 	test := v.suspect()
-	f := failure.Exited(end.status+" in the middle of the test", test.output.String())
+	f := failure.Exited(v.tree, end.status, "in the middle of the test", test.output.String())
 	v.stop(f, cmp.Or(v.trace.Crashed, test.name), v.trace.Crashed == "" && len(v.leaves()) > 1)
 }
 
@@ -181,7 +187,8 @@ func (v *verdicts) panic(crash failure.Crash, panicked *attempt) {
 	for _, test := range v.leaves() {
 		running = append(running, test.name)
 	}
-	switch test := cmp.Or(v.trace.Crashed, v.named(crash.Tests(), running...)); {
+	test := cmp.Or(v.trace.Crashed, v.named(crash.Tests(), running...))
+	switch {
 	case panicked != nil:
 		f.Output = panicked.output.String() + f.Output
 		v.stop(f, panicked.name, false)

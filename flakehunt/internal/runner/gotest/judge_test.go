@@ -9,6 +9,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/snag/snag/flakehunt/internal/goflags"
 	"github.com/snag/snag/flakehunt/internal/overlay"
 	"github.com/snag/snag/flakehunt/internal/report"
 	"github.com/snag/snag/flakehunt/internal/runner"
@@ -22,13 +23,14 @@ const testFile = `package m
 `
 
 // judged plays output a byte at a time. In it ¦ is the frame mark and DIR the package's directory.
+// Output without any mark is taken as that of plain -test.v.
 func judged(t *testing.T, output string, end ending) *runner.Result {
 	t.Helper()
 	dir := t.TempDir()
 	require.NoError(t, os.WriteFile(filepath.Join(dir, "a_test.go"), []byte(testFile), 0o644))
 	result := &runner.Result{Outcomes: map[string]runner.Outcome{}}
 	script := newTranscript(&result.Trace, false, nil)
-	script.raceBuild = true
+	script.raceBuild, script.unframed = true, !strings.Contains(output, "¦")
 	for _, b := range []byte(strings.NewReplacer("¦", "\x16", "DIR", filepath.ToSlash(dir)).Replace(output)) {
 		_, err := script.Write([]byte{b})
 		require.NoError(t, err)
@@ -154,6 +156,51 @@ Previous write at 0x00c000012 by goroutine 7:
 	require.Equal(t, "data race: a write at a_test.go:4 and a read at a_test.go:3", result.Failures[0].Says)
 }
 
+func TestARaceAfterTheLastTestIsARace(t *testing.T) {
+	const output = `¦=== RUN   TestA
+¦--- PASS: TestA (0.00s)
+¦PASS
+==================
+WARNING: DATA RACE
+Write at 0x00c000012 by goroutine 7:
+  example.com/m.TestA.func1()
+      DIR/a_test.go:4 +0x44
+==================
+`
+	for _, code := range []int{66, 1} {
+		result := judged(t, output, ending{code: code})
+		require.Len(t, result.Failures, 1, "exit status %d", code)
+		require.Equal(t, report.Race, result.Failures[0].Symptom, "exit status %d", code)
+		require.Equal(t, "TestA", result.Failures[0].Test)
+	}
+}
+
+func TestParallelTestsOfOneNameCountAsOne(t *testing.T) {
+	const start = "¦=== RUN   TestA\n¦=== PAUSE TestA\n¦=== RUN   TestA\n¦=== PAUSE TestA\n¦=== CONT  TestA\n¦=== CONT  TestA\n"
+	const passes, fails = "¦--- PASS: TestA (0.00s)\n", "¦=== NAME  TestA\n    a_test.go:3: got 7\n¦--- FAIL: TestA (0.00s)\n"
+	for _, output := range []string{start + passes + fails, start + fails + passes} {
+		result := judged(t, output+"¦FAIL\n", ending{code: 1})
+		require.Equal(t, map[string]runner.Outcome{"TestA": runner.Failed}, result.Outcomes)
+		require.Len(t, result.Failures, 1)
+		require.Equal(t, "got 7", result.Failures[0].Says)
+	}
+}
+
+func TestPlainVerboseOutputGivesTheSameVerdicts(t *testing.T) {
+	const start = "=== RUN   TestA\n=== RUN   TestA/x\nno newline=== RUN   TestA/y\n"
+	const results = "--- FAIL: TestA (0.00s)\n    --- PASS: TestA/x (0.00s)\n    --- FAIL: TestA/y (0.00s)\n"
+	for symptom, result := range map[report.Symptom]*runner.Result{
+		report.Failure: judged(t, start+"    a_test.go:3: got\n        === RUN   TestQuoted\n"+results+"FAIL\n", ending{code: 1}),
+		report.Panic:   judged(t, start+results+"panic: boom\n\ngoroutine 7 [running]:\ntesting.tRunner(0x0)\n\t/go/src/testing/testing.go:20 +0xea\n", ending{code: 2}),
+		report.Timeout: judged(t, start, ending{code: -1, hung: true}),
+	} {
+		require.Len(t, result.Failures, 1, symptom)
+		require.Equal(t, "TestA/y", result.Failures[0].Test, symptom)
+		require.Equal(t, symptom, result.Failures[0].Symptom)
+		require.Len(t, result.Outcomes, 3, "TestA, x and y")
+	}
+}
+
 func TestAHangIsJudgedByItsStack(t *testing.T) {
 	for state, want := range map[string]report.Symptom{"runnable": report.Livelock, "chan receive, 2 minutes": report.Deadlock, "sleep": report.Timeout} {
 		result := judged(t, `¦=== RUN   TestA
@@ -194,4 +241,15 @@ func TestShuffleSeedForGivesTheOrder(t *testing.T) {
 	seed, found = shuffleSeedFor(tests, []string{"TestC", "TestB", "TestA"})
 	require.True(t, found)
 	require.Positive(t, seed)
+}
+
+func TestPatternsLeaveOutWhatHangsAndWhatIsSkipped(t *testing.T) {
+	s := &Suite{workspace: &Workspace{Options: Options{Flags: &goflags.Flags{Skip: "TestB|TestC/slow"}}}}
+	run, skip := s.patterns(launch{skip: []string{"TestHangs"}})
+	require.Empty(t, run)
+	require.Equal(t, "^TestHangs$|TestB|TestC/slow", skip)
+
+	run, skip = s.patterns(launch{job: runner.Job{Tests: []string{"TestAlpha", "TestB"}}, all: []string{"TestAlpha", "TestB", "TestC"}})
+	require.Equal(t, "^TestA", run)
+	require.Empty(t, skip, "with a second pattern, the testing package compiles both again for every test")
 }

@@ -1,6 +1,7 @@
 package gotest
 
 import (
+	"bytes"
 	"context"
 	"os"
 	"path/filepath"
@@ -17,11 +18,19 @@ import (
 
 // launch is one process of a job.
 type launch struct {
-	job     runner.Job
-	binary  string
-	worker  int
-	skip    []string // tests to leave out, besides the user's
-	listing bool
+	job    runner.Job
+	binary string
+	worker int
+	skip   []string // tests to leave out, besides the user's
+	// all is the package's top-level tests, if they were listed to shorten the pattern for job.Tests.
+	all []string
+	// query holds flags that make the binary answer a question instead of running tests.
+	query []string
+	// unframed asks for plain -test.v.
+	unframed bool
+	// noFailFile tells rapid to save no failure.
+	noFailFile bool
+	coverage   string // the directory for GOCOVERDIR, if the binary is covered
 }
 
 // launchOf says what gives a job's conditions to this package.
@@ -52,30 +61,38 @@ func (s *Suite) testFlags(l launch) []string {
 			args = append(args, "-"+name+"="+value)
 		}
 	}
-	run := flags.Run
-	if l.job.Tests != nil {
-		run = goflags.Narrow(run, l.job.Tests)
-	}
-	skip := []string{flags.Skip}
-	for _, test := range l.skip {
-		skip = append(skip, goflags.Exactly(test))
-	}
-	skip = slices.DeleteFunc(skip, func(pattern string) bool { return pattern == "" })
-	add(l.listing, "test.list", ".")
+	run, skip := s.patterns(l)
 	add(run != "", "test.run", run)
-	add(len(skip) > 0, "test.skip", strings.Join(skip, "|"))
-	return slices.Concat(args, s.launchOf(l.job).Flags, flags.Args)
+	add(skip != "", "test.skip", skip)
+	add(l.noFailFile, noFailFileFlag, "true")
+	return slices.Concat(args, l.query, s.launchOf(l.job).Flags, flags.Args)
+}
+
+// patterns are the values of -test.run and -test.skip.
+func (s *Suite) patterns(l launch) (run, skip string) {
+	run, skip = s.workspace.Flags.Run, goflags.SkipAlso(s.workspace.Flags.Skip, l.skip)
+	if l.job.Tests == nil {
+		return run, skip
+	}
+	tests, skip := goflags.Unskipped(skip, l.job.Tests)
+	if l.all == nil {
+		return goflags.Narrow(run, tests), skip
+	}
+	return goflags.Subset(run, tests, l.all), skip
 }
 
 func (s *Suite) commandLine(l launch) []string {
+	verbose := "-test.v=test2json"
+	if l.unframed {
+		verbose = "-test.v=true"
+	}
 	return slices.Concat(s.workspace.exec,
-		[]string{l.binary, "-test.paniconexit0", "-test.v=test2json", "-test.timeout=" + s.timeout(l.job).String()}, s.testFlags(l))
+		[]string{l.binary, "-test.paniconexit0", verbose, "-test.timeout=" + s.timeout(l.job).String()}, s.testFlags(l))
 }
 
 // settings are the variables that carry a job's conditions.
 func (s *Suite) settings(job runner.Job) []string {
-	// One failure that rapid saved would fail every later run.
-	env := []string{"RAPID_NOFAILFILE=true"}
+	env := []string{"RAPID_NOFAILFILE=true"} // for the programs that a test starts; the test binary also gets a flag
 	if variantOf(job).Overlay {
 		env = append(env, overlay.Variable+"="+overlay.Settings(job.Conditions, job.Split, job.Trace))
 	}
@@ -91,6 +108,9 @@ func (s *Suite) environment(l launch, temp string) []string {
 		if !s.usersTemp.Load() && (name == "TMPDIR" || os.Getenv(name) != "") {
 			env = append(env, name+"="+temp)
 		}
+	}
+	if l.coverage != "" {
+		env = append(env, "GOCOVERDIR="+l.coverage)
 	}
 	if l.job.Conditions.Race || s.workspace.Flags.Race {
 		env = append(env, "GORACE="+strings.TrimSpace("atexit_sleep_ms=0 "+os.Getenv("GORACE")))
@@ -111,5 +131,20 @@ func (s *Suite) Recipe(ctx context.Context, job runner.Job) (Recipe, error) {
 		return Recipe{}, err
 	}
 	job.Conditions, err = s.resolveOrder(ctx, job.Conditions)
-	return Recipe{Binary: binary, Env: s.settings(job), Args: append([]string{"-test.v"}, s.testFlags(launch{job: job})...)}, err
+	return Recipe{Binary: binary, Env: s.settings(job), Args: append([]string{"-test.v"}, s.testFlags(launch{job: job, noFailFile: s.hasNoFailFileFlag(ctx, binary)})...)}, err
+}
+
+// noFailFileFlag keeps rapid from saving a failure in the package's directory, which would fail every later run.
+const noFailFileFlag = "rapid.nofailfile"
+
+// hasNoFailFileFlag looks for the flag in a binary, since the oldest versions of rapid would refuse it.
+func (s *Suite) hasNoFailFileFlag(ctx context.Context, binary string) bool {
+	if !s.Package.Rapid {
+		return false
+	}
+	has, _ := s.noFailFile.get(ctx, func() (bool, error) {
+		program, err := os.ReadFile(binary)
+		return bytes.Contains(program, []byte(noFailFileFlag)), err
+	})
+	return has
 }

@@ -17,9 +17,12 @@ var listedName = regexp.MustCompile(`(?m)^(?:Test|Fuzz|Example)[\pL\pN_]*\r?$`)
 
 // list asks the binary for its top-level tests, in their own order.
 func (s *Suite) list(ctx context.Context, l launch) ([]string, error) {
+	if s.silent.Load() {
+		return s.declaredTests(), nil
+	}
 	return s.names.get(ctx, func() ([]string, error) {
 		var out strings.Builder
-		l.job, l.skip, l.listing = runner.Job{Echo: &out}, nil, true
+		l.job, l.skip, l.query = runner.Job{Echo: &out}, nil, []string{"-test.list=."}
 		_, _, err := s.execute(ctx, l, &runner.Result{Outcomes: map[string]runner.Outcome{}})
 		return distinct(strings.Fields(strings.Join(listedName.FindAllString(out.String(), -1), " "))), err
 	})

@@ -26,7 +26,12 @@ func (s *Suite) Info() runner.Info {
 func (s *Suite) Identify(test string) (pkg, name string) { return s.Package.ImportPath, test }
 
 // Abilities are the workspace's, less the overlay if Prepare found that the package does not build with it.
-func (s *Suite) Abilities() runner.Abilities { return s.abilities }
+// A silent package's tests have no names to select them by.
+func (s *Suite) Abilities() runner.Abilities {
+	abilities := s.abilities
+	abilities.SelectsTests = !s.silent.Load()
+	return abilities
+}
 
 // Prepare builds the stock binary, whose failure is the package's, and the overlay's, whose failure only costs sources.
 func (s *Suite) Prepare(ctx context.Context) error {

@@ -14,7 +14,6 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/snag/snag/flakehunt/internal/build"
-	"github.com/snag/snag/flakehunt/internal/process"
 	"github.com/snag/snag/flakehunt/internal/runner"
 	"github.com/snag/snag/flakehunt/internal/srcfile"
 )
@@ -31,11 +30,16 @@ type Suite struct {
 	shares    atomic.Int64
 	// usersTemp is set once a run's own temporary directory has made a socket's path too long.
 	usersTemp atomic.Bool
+	// hasRun is set by the first run, which sets unframed if a test fails only with -test.v=test2json.
+	hasRun, unframed atomic.Bool
+	// silent is set once silenceProbe has shown that the package hides its output.
+	silent atomic.Bool
 	// turn is nil while runs may overlap.
 	turn atomic.Pointer[semaphore.Weighted]
 
-	binaries map[build.Variant]*lazy[string]
-	names    lazy[[]string]
+	binaries                 map[build.Variant]*lazy[string]
+	names                    lazy[[]string]
+	silenceProbe, noFailFile lazy[bool]
 }
 
 // lazy is a value that is worked out on first need. An interrupted attempt does not count.
@@ -75,7 +79,7 @@ func (s *Suite) Close() {
 	for _, binary := range s.binaries {
 		binary.mu.Lock()
 		if binary.value != "" {
-			process.RemoveAll(filepath.Dir(binary.value))
+			removeAll(filepath.Dir(binary.value))
 		}
 		binary.value, binary.done = "", false
 		binary.mu.Unlock()
@@ -135,18 +139,24 @@ func (s *Suite) Run(ctx context.Context, job runner.Job) (*runner.Result, error)
 		return nil, err
 	}
 	defer release()
-	return s.runOn(ctx, launch{job: job, binary: binary, worker: worker})
+	job.Tests = withoutWholePackage(job.Tests)
+	return s.runOn(ctx, launch{job: job, binary: binary, worker: worker, noFailFile: s.hasNoFailFileFlag(ctx, binary)})
 }
 
 func (s *Suite) runOn(ctx context.Context, l launch) (*runner.Result, error) {
 	result := &runner.Result{Outcomes: map[string]runner.Outcome{}, Began: time.Now(), Crowded: !l.job.Exclusive && s.workspace.Workers() > 1}
 	result.Instrumented = variantOf(l.job).Overlay
 	ownTemp := !s.usersTemp.Load()
+	l.unframed = s.unframed.Load()
 	if err := s.runAll(ctx, l, result); err != nil {
 		return nil, err
 	}
 	if ownTemp && slices.ContainsFunc(result.Failures, func(f runner.Failure) bool { return socketPathTooLong.MatchString(f.Output) }) {
 		s.usersTemp.Store(true)
+		return s.runOn(ctx, l)
+	}
+	if !s.hasRun.Swap(true) && !s.silent.Load() && s.failsOnlyFramed(ctx, l, result.Failures) {
+		s.unframed.Store(true)
 		return s.runOn(ctx, l)
 	}
 	if l.job.Tests == nil && len(result.Failures) == 0 {

@@ -7,8 +7,6 @@ import (
 	"strconv"
 	"sync"
 	"sync/atomic"
-
-	"github.com/snag/snag/flakehunt/internal/process"
 )
 
 // tempDirs lends each process an empty directory. One that comes back as it was lent is used again:
@@ -36,5 +34,19 @@ func (d *tempDirs) giveBack(dir *string) {
 			return
 		}
 	}
-	process.RemoveAll(*dir)
+	removeAll(*dir)
+}
+
+// removeAll removes a temporary directory even if a test made parts of it read-only.
+func removeAll(dir string) {
+	if os.Remove(dir) == nil || os.RemoveAll(dir) == nil {
+		return
+	}
+	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, _ error) error {
+		if entry != nil && entry.IsDir() {
+			_ = os.Chmod(path, 0o700)
+		}
+		return nil
+	})
+	_ = os.RemoveAll(dir)
 }

@@ -26,15 +26,18 @@ const frameMark = 0x16
 
 // attempt is one run of one test within a process.
 type attempt struct {
-	name          string
-	parent        *attempt
-	outcome       runner.Outcome // zero while it runs
-	paused        bool
-	children      int // running now
-	subtestFailed bool
-	since         time.Time
-	active        time.Duration
-	output        clip
+	name    string
+	parent  *attempt
+	outcome runner.Outcome // zero while it runs
+	// A package and its _test package may each have a parallel test of this name, and the output does not tell
+	// them apart. They are one attempt: copies counts those that have not finished, and paused those that wait.
+	copies, paused int
+	worst          runner.Outcome // of the finished copies
+	children       int            // running now
+	subtestFailed  bool
+	since          time.Time
+	active         time.Duration
+	output         clip
 }
 
 // raceReport is the detector's text, and the test that was current then.
@@ -45,20 +48,22 @@ type raceReport struct {
 
 // transcript follows one process's output as it arrives, in bounded memory.
 type transcript struct {
-	mu      sync.Mutex
-	escapes bool      // Go 1.27 and later escape control bytes in test logs
-	echo    io.Writer // gets the output without marks, if set
-	trace   *overlay.Trace
+	mu       sync.Mutex
+	unframed bool      // the output is that of plain -test.v
+	escapes  bool      // Go 1.27 and later escape control bytes in test logs
+	echo     io.Writer // gets the output without marks, if set
+	trace    *overlay.Trace
 
 	partial []byte
 	log     clip
 	outside clip // what was printed while no test was current
 
-	attempts []*attempt // in order of starting
-	running  map[string]*attempt
-	current  *attempt // the test that the next output belongs to
-	failed   []*attempt
-	events   int // status lines so far
+	attempts  []*attempt // in order of starting
+	running   map[string]*attempt
+	current   *attempt // the test that the next output belongs to
+	failed    []*attempt
+	events    int // status lines so far
+	sawStatus bool
 
 	lastEvent time.Time
 	idle      time.Duration // the longest time with no test running
@@ -66,7 +71,7 @@ type transcript struct {
 	crash  *clip
 	races  []raceReport
 	inRace bool
-	// raceBuild says that the binary has the detector, and raceConfirmed that the testing package heard from it.
+	// raceBuild says that the binary has the detector, and raceConfirmed that the testing package reported a race too.
 	raceBuild, raceConfirmed bool
 	inMessage                bool // the last line was part of a t.Log
 }
@@ -114,6 +119,9 @@ func (t *transcript) close() {
 }
 
 func (t *transcript) line(line []byte) {
+	if t.unframed {
+		line = addFrameMark(line)
+	}
 	mark := bytes.LastIndexByte(line, frameMark)
 	if mark < 0 {
 		t.output(line)
@@ -134,9 +142,13 @@ func (t *transcript) line(line []byte) {
 	if mark > 0 {
 		t.output(append(bytes.Clone(before), '\n'))
 	}
-	if status := strings.TrimLeft(framed[1:], " "); !t.event(status) {
+	status := strings.TrimLeft(framed[1:], " ")
+	if !t.event(status) {
 		t.output(line[mark+1:])
-	} else if !strings.HasPrefix(status, "=== NAME") || t.current != nil {
+		return
+	}
+	t.sawStatus = true
+	if !strings.HasPrefix(status, "=== NAME") || t.current != nil {
 		t.record(line[mark+1:])
 	}
 }
@@ -151,8 +163,11 @@ func (t *transcript) event(status string) bool {
 	kind, rest, _ := strings.Cut(status, " ")
 	verb, name, _ := strings.Cut(rest, " ")
 	name, _, _ = strings.Cut(strings.TrimLeft(name, " "), " ")
-	test := t.running[name]
-	switch outcome := outcomes[verb]; {
+	test, outcome := t.running[name], outcomes[verb]
+	switch {
+	case kind == "===" && verb == "RUN" && test != nil:
+		t.noteEvent()
+		test.copies, test.since, t.current = test.copies+1, t.lastEvent, test
 	case kind == "===" && verb == "RUN" && name != "":
 		t.noteEvent()
 		t.start(name)
@@ -162,10 +177,10 @@ func (t *transcript) event(status string) bool {
 		return false
 	case kind == "===" && verb == "PAUSE":
 		t.noteEvent()
-		test.paused, test.active = true, test.active+t.lastEvent.Sub(test.since)
+		test.paused, test.active = test.paused+1, test.active+t.lastEvent.Sub(test.since)
 	case kind == "===" && verb == "CONT":
 		t.noteEvent()
-		test.paused, test.since, t.current = false, t.lastEvent, test
+		test.paused, test.since, t.current = max(0, test.paused-1), t.lastEvent, test
 	case kind == "---" && outcome != 0:
 		t.noteEvent()
 		t.finish(test, outcome)
@@ -187,7 +202,7 @@ func (t *transcript) noteEvent() {
 }
 
 func (t *transcript) start(name string) {
-	test := &attempt{name: strings.Clone(name), since: t.lastEvent, output: clip{limit: maxTestOutput}}
+	test := &attempt{name: strings.Clone(name), copies: 1, since: t.lastEvent, output: clip{limit: maxTestOutput}}
 	// A slash in a name looks like nesting, so the parent is the longest prefix that runs.
 	for prefix := name; test.parent == nil && strings.Contains(prefix, "/"); {
 		prefix = prefix[:strings.LastIndexByte(prefix, '/')]
@@ -196,23 +211,34 @@ func (t *transcript) start(name string) {
 	if test.parent != nil {
 		test.parent.children++
 	}
+	if test.parent != nil && t.unframed {
+		t.endEarlierSiblings(test)
+	}
 	t.attempts, t.running[test.name], t.current = append(t.attempts, test), test, test
 }
 
 func (t *transcript) finish(test *attempt, outcome runner.Outcome) {
-	test.outcome, test.active = outcome, test.active+t.lastEvent.Sub(test.since)
+	if outcome == runner.Failed && test.worst != runner.Failed {
+		t.addFailed(test)
+	}
+	test.worst, test.copies = max(test.worst, outcome), test.copies-1
+	if test.copies > 0 {
+		return
+	}
+	if test.paused == 0 {
+		test.active += t.lastEvent.Sub(test.since)
+	}
+	test.outcome = test.worst
 	delete(t.running, test.name)
 	t.current = test.parent
 	if test.parent != nil {
 		test.parent.children--
-		test.parent.subtestFailed = test.parent.subtestFailed || outcome == runner.Failed
+		test.parent.subtestFailed = test.parent.subtestFailed || test.outcome == runner.Failed
 	}
-	if outcome != runner.Failed {
-		test.output = clip{}
-		return
-	}
-	t.failed = append(t.failed, test)
-	if strings.HasPrefix(test.name, "Example") {
+	switch {
+	case test.outcome != runner.Failed:
+		test.output = clip{limit: maxTestOutput}
+	case strings.HasPrefix(test.name, "Example"):
 		t.current = test // its got and want follow the result
 	}
 }
@@ -221,7 +247,7 @@ func (t *transcript) finish(test *attempt, outcome runner.Outcome) {
 func (t *transcript) leaves() []*attempt {
 	var leaves []*attempt
 	for _, test := range t.attempts {
-		if test.outcome == 0 && !test.paused && test.children == 0 {
+		if test.outcome == 0 && test.paused < test.copies && test.children == 0 {
 			leaves = append(leaves, test)
 		}
 	}
@@ -241,7 +267,8 @@ func (t *transcript) output(line []byte) {
 	}
 	switch {
 	case t.inRace:
-		if race := &t.races[len(t.races)-1]; len(race.text) < maxLine {
+		race := &t.races[len(t.races)-1]
+		if len(race.text) < maxLine {
 			race.text = append(race.text, line...)
 		}
 	case t.current != nil:
@@ -280,7 +307,8 @@ func (t *transcript) watchFor(line []byte) (crashStart int) {
 	case bytes.HasPrefix(line, []byte("[signal ")): // part of the panic that it follows
 	case bytes.IndexByte(line, ':') >= 0:
 		for _, start := range crashStarts {
-			if i := bytes.Index(line, start); i >= 0 {
+			i := bytes.Index(line, start)
+			if i >= 0 {
 				t.crash = &clip{limit: maxCrash}
 				return i
 			}

@@ -12,13 +12,12 @@ import (
 	"sync"
 	"time"
 
-	"github.com/kballard/go-shellquote"
 	"golang.org/x/sync/semaphore"
 
 	"github.com/snag/snag/flakehunt/internal/build"
 	"github.com/snag/snag/flakehunt/internal/goflags"
-	"github.com/snag/snag/flakehunt/internal/process"
 	"github.com/snag/snag/flakehunt/internal/vary"
+	"github.com/snag/snag/internal/process"
 )
 
 // Options are the settings that hold for every run.
@@ -68,7 +67,7 @@ func NewWorkspace(options Options) (*Workspace, error) {
 		escapes:     !version.IsValid(release) || version.Compare(version.Lang(release), "go1.27") >= 0,
 		unavailable: map[*vary.Source]string{},
 	}
-	w.exec, _ = shellquote.Split(options.Flags.Exec)
+	w.exec = options.Flags.ExecWords()
 	if len(w.exec) == 0 {
 		w.exec = t.DefaultExec()
 	}
@@ -117,8 +116,8 @@ func (w *Workspace) Cores() int { return int(w.pool.total / sharesPerCore) }
 
 // Close removes every process and file that the runs left.
 func (w *Workspace) Close() {
-	process.KillStrays(w.builder.Scratch)
-	process.RemoveAll(w.builder.Scratch)
+	process.KillMarked("TMPDIR=" + w.builder.Scratch + "/")
+	removeAll(w.builder.Scratch)
 }
 
 // A build is announced after slowBuild, and again after each stillBuilding.
