@@ -39,9 +39,10 @@ Examples:
 // huntFlags are a Go hunt's command line.
 type huntFlags struct {
 	sharedFlags
-	goFlags   goflags.Flags
-	processes int
-	hang      time.Duration
+	goFlags    goflags.Flags
+	interleave interleaveFlags
+	processes  int
+	hang       time.Duration
 
 	from, changed string
 	version       bool
@@ -54,7 +55,8 @@ func (h *huntFlags) register(flags *flag.FlagSet) {
 	plan := &h.options.Plan
 	flags.Var(&sourcesFlag{options: &h.options}, "vary", "the `SOURCES` to vary, all or none (default: all)")
 	flags.DurationVar(&h.hang, "hang", 0, "a test running for this `TIME` is hung (default: judged from its other runs)")
-	flags.DurationVar(&plan.Delay, "delay", vary.DefaultDelay, "the most `TIME` that schedule adds to one test")
+	flags.DurationVar(&plan.Delay, "delay", vary.DefaultDelay, "the most `TIME` that schedule or interleave adds to one test")
+	h.interleave.register(flags)
 	flags.Var(&plan.Memory, "memory", "cap some runs' memory at `SIZE`, such as 512MB")
 	flags.IntVar(&h.processes, "p", 0, "run `N` processes at once (default: enough to keep the cores busy)")
 	flags.StringVar(&h.from, "from", "", "hunt what failed in this CI `LOG`")
@@ -92,7 +94,10 @@ func (h *huntFlags) complete(flags *flag.FlagSet) error {
 	if plan.Delay == 0 {
 		plan.Vary = plan.Vary.Without(vary.Schedule)
 	}
-	h.repeatFlags(flags, "vary", "delay", "memory", "p")
+	if err := h.interleave.applyToHunt(flags, plan); err != nil {
+		return err
+	}
+	h.repeatFlags(flags, "vary", "delay", "time", "leaks", "memory", "p")
 	return h.sharedFlags.complete(flags, h.from)
 }
 
@@ -117,7 +122,7 @@ func (h *huntFlags) recordedFlags() []string {
 			words = append(words, flag[0]+flag[1])
 		}
 	}
-	return words
+	return append(words, h.interleave.recorded()...)
 }
 
 func runHunt(ctx context.Context, streams cli.Streams, args []string) (cli.Status, error) {

@@ -54,9 +54,14 @@ func parseReplay(flags *flag.FlagSet, args []string, help string, streams cli.St
 		request.Conditions, err = vary.Parse(request.Conditions.String() + "," + text)
 		return err
 	})
+	var interleave interleaveFlags
+	interleave.register(flags)
 	request.Patterns, err = parseGoTest(flags, request.Flags, args, help, streams)
 	if err == nil && request.Count < 1 {
 		err = errors.New("-count must be at least 1")
+	}
+	if err == nil {
+		err = interleave.applyToReplay(flags, &request.Conditions.Interleaving)
 	}
 	return request, err
 }

@@ -49,6 +49,8 @@ type Diagnosis struct {
 	Replay            Trial
 	Reproduced, Tried int
 	Control           *Trial
+	// Story tells what happens in Replay, if that is interleaved.
+	Story *report.Story
 
 	// Induced is set if the hunt itself caused the failure.
 	Induced *Induced
@@ -80,7 +82,7 @@ func Undiagnosed(c Case) Diagnosis {
 	e, stop := newExperiments(context.Background(), c)
 	defer stop()
 	sample := c.Suspect.Samples[0]
-	d := e.unknown(e.asSampled(sample, e.company(sample)))
+	d := e.unknown(e.asSampled(sample, e.company(sample)).interleaved(sample.Conditions.Interleaving))
 	if len(c.Passing) == 0 {
 		d.Replay.Tests = e.narrowest()
 	}
@@ -88,10 +90,8 @@ func Undiagnosed(c Case) Diagnosis {
 	return e.conclude(d)
 }
 
-func (e *experiments) diagnose() Diagnosis {
-	if d, induced := e.causedByInstrument(); induced {
-		return d
-	}
+// diagnoseUninterleaved looks for a cause among all sources but the interleave source.
+func (e *experiments) diagnoseUninterleaved() Diagnosis {
 	var best *Diagnosis
 	var unfinished *Trial // it fails every time, but there was no time to find out why
 	for trial := range e.reproductions() {

@@ -37,7 +37,7 @@ type sentences struct {
 // explainers has one for each source. If a failure needs several sources, the first of them is its cause.
 func explainers() []Explainer {
 	return []Explainer{
-		raceExplainer(), memoryExplainer(), scheduleExplainer(), orderExplainer(), repeatExplainer(),
+		raceExplainer(), memoryExplainer(), interleaveExplainer(), scheduleExplainer(), orderExplainer(), repeatExplainer(),
 		clockExplainer(), zoneExplainer(), cpuExplainer(),
 		// A random number can decide a map's keys or a select's cases, so it comes after them.
 		selectExplainer(), mapExplainer(), randExplainer(),

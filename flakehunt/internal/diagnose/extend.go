@@ -20,7 +20,8 @@ func Extend(ctx context.Context, c Case, from Diagnosis, withSiblings bool) (Dia
 	if withSiblings {
 		own = e.widest()
 	}
-	if own == nil || slices.Contains(from.Evidence.Partners, vary.TopLevel(c.Suspect.Test)) {
+	// A schedule names one test's goroutines.
+	if own == nil || from.Story != nil || slices.Contains(from.Evidence.Partners, vary.TopLevel(c.Suspect.Test)) {
 		return Diagnosis{}, false
 	}
 	d := from

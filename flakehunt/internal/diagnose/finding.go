@@ -16,6 +16,7 @@ func (d Diagnosis) Fill(f *report.Finding, tree *srcfile.Tree) {
 	at, before, after := d.lines(tree)
 	f.At, f.FailsAt, f.Excerpt = tree.At(at), tree.At(d.failsAt), tree.Excerpt(at)
 	f.Cause, f.Evidence, f.MarginMicros, f.Partners = d.Cause, d.Evidence, d.Evidence.MarginMicros, d.Evidence.Partners
+	f.Story = d.Story
 	s := d.describe(f.At)
 	f.Detail, f.Related = s.detail, slices.Concat(before, s.related, after)
 	f.Replay = report.Replay{Reproduced: d.Reproduced, Tried: d.Tried, Control: s.control}
@@ -32,7 +33,7 @@ func (d Diagnosis) lines(tree *srcfile.Tree) (at srcfile.Line, before, after []r
 		return append(list, report.Place{At: tree.At(line), Role: role})
 	}
 	at = d.Site
-	if at.File == "" || sample.Key == failure.HangKey && d.failsAt.File != "" {
+	if at.File == "" || (sample.Key == failure.HangKey || sample.Symptom == report.Leak) && d.failsAt.File != "" && !d.pointsToWindow() {
 		at = d.failsAt
 	}
 	before = add(before, d.Site, "decides whether it gets stuck")
@@ -42,6 +43,9 @@ func (d Diagnosis) lines(tree *srcfile.Tree) (at srcfile.Line, before, after []r
 	after = add(after, d.failsAt, "fails here")
 	if sample.Symptom == report.Race {
 		return at, before, add(after, sample.Also, "the other access")
+	}
+	if sample.Symptom == report.Leak {
+		return at, before, add(after, sample.Also, "started the goroutine")
 	}
 	return at, before, add(after, sample.Also, "started the goroutine that panics")
 }

@@ -88,7 +88,7 @@ func (e *experiments) company(sample tally.Sample) []string {
 
 func (e *experiments) asSampled(sample tally.Sample, tests []string) Trial {
 	t := Trial{Conditions: sample.Conditions, Tests: tests}
-	t.Alone, t.Step.Each = false, false
+	t.Alone, t.Step.Each, t.Interleaving = false, false, vary.Interleaving{}
 	return t
 }
 

@@ -41,6 +41,9 @@ func describeSchedule(d Diagnosis, at string) sentences {
 	} else if ev.Repeated {
 		s.detail = "when run twice in one process, " + s.detail
 	}
+	if ev.Deadline != "" {
+		s.detail += ", and so misses the deadline of " + lineInWords(ev.Deadline, at)
+	}
 	if ev.Select != "" {
 		s.detail += ", and a select then picks another of its ready cases"
 	}

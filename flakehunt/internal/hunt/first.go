@@ -57,6 +57,7 @@ func (p *packageHunt) doNoHarm(changed []string, first *runner.Result) {
 		return
 	}
 	p.suite.Serialize(true)
+	p.plan.RealTime = p.plan.RealTime || !p.hunt.options.Named.Has(vary.Clock) // virtual time runs ahead of the service's clock
 	reason := "the tests connect to a service that they did not start (" + report.List(services) + ")"
 	if p.hunt.options.Named.Has(vary.Clock) || !p.plan.Vary.Has(vary.Clock) {
 		p.note("", "its runs are serial: "+reason)

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -65,7 +66,12 @@ func (p *packageHunt) start(ctx context.Context) error {
 	if err := p.firstRun(ctx); err != nil || len(p.order) == 0 && len(p.tally.Suspects) == 0 {
 		return err
 	}
-	return p.runRest(ctx, spent)
+	began := time.Now()
+	if err := p.runRest(ctx, spent); err != nil {
+		return err
+	}
+	p.searchMargins(ctx, time.Since(began), spent)
+	return nil
 }
 
 func (p *packageHunt) prepare(ctx context.Context) error {

@@ -43,7 +43,7 @@ func (p *packageHunt) newQueue(ctx context.Context) *queue {
 		lookAhead := min(q.count, usualCount*max(1, q.shard.Of))
 		for i := range lookAhead {
 			if q.shard.Owns(i) && q.plan.Run(i).Race {
-				_ = p.suite.Build(ctx, vary.Conditions{Race: true}) // the first run that needs it reports any error
+				_ = p.suite.Build(ctx, q.plan.Run(i)) // the first run that needs it reports any error
 				return
 			}
 		}

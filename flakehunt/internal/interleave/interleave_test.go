@@ -137,7 +137,9 @@ func TestMarginsAreTheTightestOfEachTimedTest(t *testing.T) {
 		}
 		return outcome, true
 	}
-	margins, complete := FindMargins(run, vary.Interleaving{Seed: 1})
+	search, ok := NewSearch(run)
+	require.True(t, ok)
+	margins, complete := search.Margins()
 	require.True(t, complete)
 	require.Len(t, margins, 1)
 	require.InEpsilon(t, 40*time.Millisecond, margins[0].Least(), 0.04)
@@ -145,7 +147,8 @@ func TestMarginsAreTheTightestOfEachTimedTest(t *testing.T) {
 	require.Equal(t, 31, margins[0].From.At.Number)
 	require.Equal(t, timer.At, margins[0].Deadline)
 
-	margins, complete = FindMargins(func(vary.Interleaving, []string) (Outcome, bool) { return Outcome{}, false }, vary.Interleaving{Seed: 1})
+	search.run = func(vary.Interleaving, []string) (Outcome, bool) { return Outcome{}, false }
+	margins, complete = search.Margins()
 	require.Empty(t, margins)
 	require.False(t, complete)
 }

@@ -182,7 +182,14 @@ func (s *shrinker) preferBetterPlace(unforced *overlay.Interleaving) {
 	if current.Late > 0 {
 		rank = lateRank
 	}
-	better := slices.DeleteFunc(firstAndLastPasses(unforced.Steps), func(step overlay.Step) bool { return rank(step) >= rank(current.From) })
+	better := slices.DeleteFunc(firstAndLastPasses(unforced.Steps), func(step overlay.Step) bool {
+		// Of a goroutine's ordinary steps, the last that can be late is the nearest to the failure.
+		later := current.Late > 0 && rank(step) == ordinaryLateRank && step.Goroutine == current.Goroutine && step.Turn > current.From.Turn
+		return rank(step) > rank(current.From) || rank(step) == rank(current.From) && !later
+	})
+	if current.Late > 0 {
+		slices.Reverse(better)
+	}
 	slices.SortStableFunc(better, func(a, b overlay.Step) int { return cmp.Compare(rank(a), rank(b)) })
 	candidates := make([]vary.Switch, len(better))
 	for i, step := range better {
@@ -192,20 +199,22 @@ func (s *shrinker) preferBetterPlace(unforced *overlay.Interleaving) {
 	s.trySingles(candidates, preferenceTrials)
 }
 
-// lateRank is lower for a step whose lateness is more likely the thing to fix: a missed deadline, then a start, then a wake-up.
+// lateRank is lower for a step whose lateness is more likely the thing to fix: a missed deadline, then a start, then a timer.
 func lateRank(step overlay.Step) int {
 	switch {
 	case step.At.File == "":
-		return 4
+		return ordinaryLateRank + 1
 	case step.Kind == overlay.ReadsClock:
 		return 0
 	case step.Kind == overlay.Starts:
 		return 1
-	case step.Kind == overlay.Blocks || step.Kind == overlay.SetsTimer:
+	case step.Reason == "sleep" || step.Kind == overlay.SetsTimer:
 		return 2
 	}
-	return 3
+	return ordinaryLateRank
 }
+
+const ordinaryLateRank = 3
 
 // pauseRank is lower for a step at which a pause more likely shows the line to fix: in the code under test, then in a goroutine that the test started.
 func pauseRank(step overlay.Step, isTest bool) int {

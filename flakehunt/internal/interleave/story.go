@@ -66,7 +66,7 @@ func stretchesOf(run *overlay.Interleaving) []stretch {
 		departure.Late = max(departure.Late, departures[key].Late)
 		departures[key] = departure
 	}
-	var stretches []stretch
+	var stretches, heldAtStart []stretch // those wait for the end of the stretch that starts them
 	resumesAt, hasRun := map[vary.Goroutine]overlay.Line{}, map[vary.Goroutine]bool{}
 	for _, step := range run.Steps {
 		departure, forced := departures[step.Next()]
@@ -78,20 +78,23 @@ func stretchesOf(run *overlay.Interleaving) []stretch {
 			continue
 		}
 		hasRun[step.Goroutine] = true
+		if step.Kind == overlay.Starts {
+			heldAtStart = append(heldAtStart, stretch{goroutine: step.Goroutine, to: step.At, last: step, forced: true, late: departure.Late})
+			continue
+		}
 		last := len(stretches) - 1
-		if last < 0 || stretches[last].goroutine != step.Goroutine || stretches[last].forced {
-			stretches = append(stretches, stretch{goroutine: step.Goroutine, from: resumesAt[step.Goroutine]})
+		if last < 0 || stretches[last].goroutine != step.Goroutine || stretches[last].forced || len(heldAtStart) > 0 && stretches[last].last.Kind == overlay.Blocks {
+			stretches = append(append(stretches, heldAtStart...), stretch{goroutine: step.Goroutine, from: resumesAt[step.Goroutine]})
+			heldAtStart = nil
 		}
 		current := &stretches[len(stretches)-1]
 		current.last, current.forced, current.late = step, forced, departure.Late
 		if step.Kind < overlay.Exits {
 			current.from, current.to = cmp.Or(current.from, step.At), step.At
 		}
-		if step.Kind != overlay.Starts {
-			resumesAt[step.Goroutine] = step.At
-		}
+		resumesAt[step.Goroutine] = step.At
 	}
-	return stretches
+	return append(stretches, heldAtStart...)
 }
 
 // worthTelling picks the forced stretches, then where their goroutines go on, then what is nearest to those or to the end.

@@ -75,7 +75,8 @@ var fhLatestWake atomic.Int64
 func fhWaitForDelayed() {
 	const timeToAct = 2e6
 	wake := fhLatestWake.Load()
-	if wake != 0 {
+	// In virtual time the tests can end right after a lateness that is long over.
+	if wake != 0 && (!fhInterleaving || wake > fhNanotime()) {
 		fhStockSleep(wake + timeToAct - fhNanotime())
 	}
 }

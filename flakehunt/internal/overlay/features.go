@@ -18,7 +18,7 @@ var features = []feature{
 	{patchSet: wallClock, source: vary.Clock},
 	{patchSet: delays, source: vary.Schedule},
 	// Some of its anchors are text that wallClock and delays put in.
-	{patchSet: join(scheduler, yields, virtualTime, outside, locks, leaks), loss: "interleavings"},
+	{patchSet: join(scheduler, yields, virtualTime, outside, locks, leaks), source: vary.Interleave},
 	{patchSet: memoryCap, source: vary.Memory},
 	{patchSet: zoneReads, loss: "the line that reads the time zone"},
 	{patchSet: procsReads, loss: "the line that reads GOMAXPROCS"},

@@ -145,16 +145,8 @@ func fhLatenessOfTurn(gp *g) int64 {
 	if test == nil || test.madeLate >= fhOrder.mostLate || len(test.delays) > 0 || turns.stop.pc == 0 || fhInBubble(gp) || fhDrain.began {
 		return 0
 	}
-	oneIn := uint64(2) << fhRunChoice(2, 5)
-	switch turns.stop.kind {
-	case fhStarts:
-		oneIn = uint64(2) << fhRunChoice(2, 3)
-	case fhBeforeSync, fhAfterSync:
-		// These are many, and lateness mostly matters at starts, wake-ups and clocks.
-		oneIn <<= 2 + 6*fhRunChoice(3, 2)
-	}
 	draw := fhTurnDraw(gp, 1)
-	if draw%oneIn != 0 {
+	if draw%fhTurnsPerLateOne(turns.stop.kind) != 0 {
 		return 0
 	}
 	late := fhOrder.mostLate - test.madeLate
@@ -162,8 +154,26 @@ func fhLatenessOfTurn(gp *g) int64 {
 		late = min(late, fhOrder.mostLate/2)
 	}
 	test.madeLate += late
-	turns.wakesWithTimer = (draw>>40)%2 == 0
+	turns.wakesWithTimer = fhStartsMeetTimers() || (draw>>40)%4 == 0
 	return late
+}
+
+// fhStartsMeetTimers reports a run that looks only for goroutines which start just as a timer fires.
+func fhStartsMeetTimers() bool { return fhRunChoice(4, 3) == 0 }
+
+// fhTurnsPerLateOne says how rare lateness is. Seeds differ in that, since a test's length is not known.
+func fhTurnsPerLateOne(kind int) uint64 {
+	const never = 1 << 30
+	switch {
+	case kind == fhStarts:
+		return 1 << fhRunChoice(2, 3)
+	case fhStartsMeetTimers():
+		return never
+	case kind == fhBeforeSync || kind == fhAfterSync:
+		// These are many, and lateness mostly matters at starts, wake-ups and clocks.
+		return 8 << (fhRunChoice(2, 5) + 6*fhRunChoice(3, 2))
+	}
+	return 2 << fhRunChoice(2, 5)
 }
 
 // fhTakeSwitch returns the first unused switch of one sort for the goroutine's next turn, and uses it up.

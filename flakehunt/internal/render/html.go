@@ -20,7 +20,7 @@ var (
 	//go:embed report.js
 	script string
 
-	body = parse("report", bodyHTML)
+	body = parse("report", bodyHTML+timelineHTML)
 )
 
 // Limits that keep a large report's page quick to open.
@@ -40,8 +40,9 @@ type pageData struct {
 
 type card struct {
 	finding
-	Source []sourceLine
-	Strip  *strip
+	Source   []sourceLine
+	Strip    *strip
+	Timeline *timeline
 }
 
 type sourceLine struct {
@@ -64,7 +65,7 @@ func HTML(w io.Writer, r *report.Report) error {
 	}
 	return page.Page{
 		Title: "flakehunt: " + data.Headline,
-		Style: template.CSS(style), Script: template.JS(script), Body: template.HTML(content.String()),
+		Style: template.CSS(style + timelineStyle), Script: template.JS(script), Body: template.HTML(content.String()),
 	}.Write(w)
 }
 
@@ -82,7 +83,7 @@ func cards(r *report.Report) []card {
 			if f.Known != known {
 				continue
 			}
-			c := card{finding: f}
+			c := card{finding: f, Timeline: drawTimeline(f.Story)}
 			_, blamed := f.place()
 			for i, text := range f.Excerpt.Lines {
 				c.Source = append(c.Source, sourceLine{f.Excerpt.FirstLine + i, text, f.Excerpt.FirstLine+i == blamed})

@@ -22,7 +22,7 @@ func (r *replayer) delay() (total time.Duration) {
 	for _, delay := range r.Conditions.Delays {
 		total += delay.By
 	}
-	return cmp.Or(total, r.Conditions.RoundDelay, vary.DefaultDelay)
+	return cmp.Or(total, r.Conditions.RoundDelay, r.Conditions.Interleaving.Lateness(), vary.DefaultDelay)
 }
 
 // variations yields conditions like the replay's without end. They are the same on every
@@ -31,6 +31,7 @@ func (r *replayer) variations(varied vary.Sources) iter.Seq[vary.Conditions] {
 	exact := r.Conditions
 	plan, _ := r.suite.Adapt(vary.Plan{
 		Seed: exact.String(), Package: r.suite.Package.ImportPath, Vary: varied, Date: cmp.Or(exact.Clock, time.Now()), Delay: r.delay(),
+		RealTime: exact.Interleaving.RealTime, Leaks: exact.Interleaving.Leaks,
 	})
 	return func(yield func(vary.Conditions) bool) {
 		for _, moved := range movedDelays(exact.Delays, r.catalog.Firsts(0), r.Count*2/3) {

@@ -28,6 +28,9 @@ func (r *Report) Derive() {
 	slices.SortFunc(r.Notes, func(a, b Note) int {
 		return cmp.Or(cmp.Compare(a.Package, b.Package), cmp.Compare(a.Test, b.Test), cmp.Compare(a.Text, b.Text))
 	})
+	slices.SortFunc(r.Margins, func(a, b Margin) int {
+		return cmp.Or(cmp.Compare(a.Micros, b.Micros), cmp.Compare(a.Package, b.Package), cmp.Compare(a.Test, b.Test))
+	})
 	hasFindings, tooFewRuns := map[string]bool{}, map[string]bool{}
 	for i := range r.Findings {
 		f := &r.Findings[i]

@@ -26,6 +26,8 @@ type Evidence struct {
 	// MarginMicros is the least lateness that fails the test, and Delays say where, the longest first.
 	MarginMicros int64   `json:"margin_us,omitempty"`
 	Delays       []Delay `json:"delays,omitempty"`
+	// Deadline is the line that set the time which the late goroutine misses.
+	Deadline string `json:"deadline,omitempty"`
 	// Select is the line of a select whose choice decides, once the delays have left it one.
 	Select string `json:"select,omitempty"`
 
@@ -51,19 +53,20 @@ type Pattern string
 
 // The patterns.
 const (
-	AlwaysFails     Pattern = "always-fails"      // no condition made it pass
-	FailsByChance   Pattern = "fails-by-chance"   // it both passes and fails under the same conditions
-	DidNotRecur     Pattern = "did-not-recur"     // no experiment brought the failure back
-	FailsAfter      Pattern = "fails-after"       // the partners run before it
-	FailsBeside     Pattern = "fails-beside"      // the partners run beside or after it
-	OutlivesTest    Pattern = "outlives-test"     // its goroutine panics while a partner keeps the process alive
-	NeedsPartners   Pattern = "needs-partners"    // it passes only after the partners
-	ManyPartners    Pattern = "many-partners"     // it needs other tests, but no small set of them
-	SpecOrder       Pattern = "spec-order"        // the order of Ginkgo's specs decides
-	RapidCase       Pattern = "rapid-case"        // rapid's seed decides
-	MapLayout       Pattern = "map-layout"        // Site makes the map, and does not iterate over it
-	FailsUnlessLate Pattern = "fails-unless-late" // the first of Delays makes it pass
-	NotWaitedFor    Pattern = "not-waited-for"    // it fails unless the goroutine of Site runs at once
+	AlwaysFails       Pattern = "always-fails"        // no condition made it pass
+	FailsByChance     Pattern = "fails-by-chance"     // it both passes and fails under the same conditions
+	DidNotRecur       Pattern = "did-not-recur"       // no experiment brought the failure back
+	FailsAfter        Pattern = "fails-after"         // the partners run before it
+	FailsBeside       Pattern = "fails-beside"        // the partners run beside or after it
+	OutlivesTest      Pattern = "outlives-test"       // its goroutine panics while a partner keeps the process alive
+	NeedsPartners     Pattern = "needs-partners"      // it passes only after the partners
+	ManyPartners      Pattern = "many-partners"       // it needs other tests, but no small set of them
+	SpecOrder         Pattern = "spec-order"          // the order of Ginkgo's specs decides
+	RapidCase         Pattern = "rapid-case"          // rapid's seed decides
+	MapLayout         Pattern = "map-layout"          // Site makes the map, and does not iterate over it
+	FailsUnlessLate   Pattern = "fails-unless-late"   // the first of Delays makes it pass
+	FailsUnlessPaused Pattern = "fails-unless-paused" // it fails in the default order, and passes if another goroutine runs at Site
+	NotWaitedFor      Pattern = "not-waited-for"      // it fails unless the goroutine of Site runs at once
 )
 
 // Window is a span of time in which a test fails. An end that was not found is zero.

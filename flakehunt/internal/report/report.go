@@ -46,6 +46,8 @@ type Report struct {
 	Tests    []Test    `json:"tests"`
 	Findings []Finding `json:"findings"`
 	Notes    []Note    `json:"notes"`
+	// Margins are the tests that passed, but fail with more lateness than -delay. The tightest come first.
+	Margins []Margin `json:"margins,omitempty"`
 	// Gone lists the baseline's findings whose tests ran here without that failure.
 	Gone []Finding `json:"gone,omitempty"`
 }
@@ -140,6 +142,7 @@ const (
 	Livelock Symptom = "livelock"
 	Timeout  Symptom = "timeout"
 	Race     Symptom = "race"
+	Leak     Symptom = "leak"
 )
 
 // Finding is one way in which one test fails.
@@ -166,6 +169,8 @@ type Finding struct {
 	// Evidence is what the experiments showed, and Detail is that as a sentence.
 	Evidence Evidence `json:"evidence,omitzero"`
 	Detail   string   `json:"detail,omitempty"`
+	// Story tells the schedule of the replay, if that is interleaved.
+	Story *Story `json:"story,omitempty"`
 	// Next says what to do about a finding that has no cause, or whose diagnosis ran out of time.
 	Next Next `json:"next,omitzero"`
 	// MarginMicros is the least lateness that fails a Schedule finding.

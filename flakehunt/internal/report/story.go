@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"path"
 	"strings"
-	"time"
 )
 
 // Story is a failing schedule, told as the stretches in which one goroutine runs. Its lines are "file:line", as a finding's At is.
@@ -85,11 +84,30 @@ type Margin struct {
 	Replay   string `json:"replay"`
 }
 
+// Least is the margin to three digits.
+func (m Margin) Least() string { return shortDuration(m.Micros) }
+
+// Sentence says how late a goroutine must be, and where.
+func (m Margin) Sentence() string {
+	sentence := fmt.Sprintf("fails if a goroutine is %s late at %s", m.Least(), m.At)
+	if m.Deadline != "" {
+		sentence += ", for the deadline of " + m.Deadline
+	}
+	return sentence
+}
+
+func shortDuration(micros int64) string {
+	if micros >= 100_000 {
+		return fmt.Sprintf("%d ms", (micros+500)/1000)
+	}
+	return fmt.Sprintf("%.3g ms", float64(micros)/1000)
+}
+
 // Sentences tells the story: who the goroutines are, each stretch, and who waits for whom.
 func (s Story) Sentences() []string {
 	var sentences, cast []string
-	for _, g := range s.Goroutines {
-		cast = append(cast, g.Sentence())
+	for _, alike := range Partition(s.Goroutines, func(g Goroutine) []string { return []string{g.Test + " " + g.Started} }) {
+		cast = append(cast, introduce(alike))
 	}
 	if len(cast) > 0 {
 		sentences = append(sentences, strings.Join(cast, "; "))
@@ -111,21 +129,32 @@ func (s Story) Sentences() []string {
 }
 
 // Sentence says what the goroutine is.
-func (g Goroutine) Sentence() string {
-	switch {
-	case g.Test != "":
-		return g.Name + " is " + g.Test
-	case g.Started != "":
-		return g.Name + " starts at " + path.Base(g.Started)
+func (g Goroutine) Sentence() string { return introduce([]Goroutine{g}) }
+
+// introduce describes goroutines of one origin.
+func introduce(alike []Goroutine) string {
+	names := make([]string, len(alike))
+	for i, g := range alike {
+		names[i] = g.Name
 	}
-	return g.Name + " belongs to the standard library"
+	subject, is, starts := strings.Join(names, ", "), "is", "starts"
+	if len(alike) > 1 {
+		is, starts = "are", "start"
+	}
+	switch {
+	case alike[0].Test != "":
+		return fmt.Sprintf("%s %s %s", subject, is, alike[0].Test)
+	case alike[0].Started != "":
+		return fmt.Sprintf("%s %s at %s", subject, starts, path.Base(alike[0].Started))
+	}
+	return fmt.Sprintf("%s %s in the standard library", subject, starts)
 }
 
 // Sentence says what the goroutine does, without naming it.
 func (s Stretch) Sentence() string {
 	held := "is paused"
 	if s.LateMicros > 0 {
-		held = fmt.Sprintf("is %v late", time.Duration(s.LateMicros)*time.Microsecond)
+		held = "is " + shortDuration(s.LateMicros) + " late"
 	}
 	runs, to := "runs", "a call in the standard library"
 	if s.To != "" {

@@ -95,6 +95,7 @@ func (p printer) group(group []report.Finding, tests int) {
 		p.field("", place.At+"  ("+place.Role+")")
 	}
 	p.field("says", f.Says)
+	p.story(f.Story)
 	p.field("fix", f.Cause.Fix())
 	p.command("replay", f.Replay.Command)
 	if f.Replay.Command != "" {

@@ -21,6 +21,7 @@ func Write(out io.Writer, r *report.Report) {
 	p := printer{out: out, colour: cli.PaletteFor(out), report: r}
 	p.groups()
 	p.brokenPackages()
+	p.margins()
 	p.notes()
 	for _, gone := range r.Gone {
 		p.heading(p.colour.Good("GONE?"), gone.Package, gone.Test+" (in the baseline; did not fail that way here)")

@@ -8,11 +8,11 @@ import "time"
 
 // All lists every source.
 func All() Sources {
-	return Sources{Rand, Map, Select, Clock, Zone, Order, Repeat, Schedule, Race, CPU, Memory}
+	return Sources{Rand, Map, Select, Clock, Zone, Order, Repeat, Schedule, Interleave, Race, CPU, Memory}
 }
 
 // Default lists the sources that a hunt varies unless -vary says otherwise.
-func Default() Sources { return All() }
+func Default() Sources { return All().Without(Interleave) }
 
 // Conditions are one run's settings. The zero value is a plain run, and a zero
 // field leaves its source as `go test` would.
@@ -38,6 +38,8 @@ type Conditions struct {
 	RoundDelay time.Duration // the most that the round adds to one test; 0 is DefaultDelay
 	Delays     []Delay
 
+	Interleaving Interleaving
+
 	Race   bool
 	CPU    int
 	Memory Size
@@ -46,15 +48,16 @@ type Conditions struct {
 // mixes is the rotation of runs that are neither plain nor under the race detector.
 // All of them also get fresh seeds, which cost nothing and make a failure replayable.
 // Schedule is in most, because its sweep tries only one site of a test in a run.
+// Interleave is not in all, because it hides what needs real time or several processors at once.
 var mixes = []Sources{
 	{Clock, Schedule},
 	{Order, Zone, Schedule},
 	{Repeat, CPU, Clock},
-	{Schedule, Zone, Clock},
-	{Order, Schedule, Memory},
-	{Schedule, Clock, Repeat},
-	{CPU, Order, Zone},
+	{Schedule, Zone, Clock, Interleave},
+	{Order, Schedule, Memory, Interleave},
+	{Schedule, Clock, Repeat, Interleave},
+	{CPU, Order, Zone, Interleave},
 }
 
 // raceMixes is the rotation of the runs under the race detector.
-var raceMixes = []Sources{{Race}, {Race, Order}, {Race, CPU}}
+var raceMixes = []Sources{{Race, Interleave}, {Race, Order, Interleave}, {Race, CPU, Interleave}}

@@ -20,6 +20,9 @@ type Plan struct {
 	Zones   []string // every IANA zone; the awkward ones come first regardless
 	// Rapid and Ginkgo say that the tests use the framework and the user gave it no seed.
 	Rapid, Ginkgo bool
+	// RealTime and Leaks are for the runs that Interleave sets.
+	RealTime bool
+	Leaks    Leaks
 	// NoSteps says that the runner can set the clock at the start of a run only.
 	NoSteps bool
 	// First are tried right after run 0, ahead of the rotation.

@@ -88,12 +88,6 @@ func (in Interleaving) Following(switches ...Switch) Interleaving {
 	return in
 }
 
-// Reseeded returns the interleaving with the order left to another seed.
-func (in Interleaving) Reseeded(seed uint64) Interleaving {
-	in.Seed, in.Late, in.Forced, in.Switches = seed, in.Lateness(), false, nil
-	return in
-}
-
 // Lateness is the most that the interleaving adds to a test.
 func (in Interleaving) Lateness() time.Duration {
 	late := in.Late
@@ -106,7 +100,7 @@ func (in Interleaving) Lateness() time.Duration {
 // Hooks are the settings that give the interleaving.
 func (in Interleaving) Hooks() []string {
 	hooks := []string{fmt.Sprintf("interleave=%d late=%d forced=%d realtime=%d leaks=%d steps=%d",
-		in.Seed, int64(in.Late), boolDigit(in.Forced), boolDigit(in.RealTime), boolDigit(in.Leaks != NoLeaks), in.Describe)}
+		in.Seed, int64(in.Late), oneIf(in.Forced), oneIf(in.RealTime), oneIf(in.Leaks != NoLeaks), in.Describe)}
 	// The hooks search the list. Switches at one turn apply in their given order.
 	sorted := slices.SortedStableFunc(slices.Values(in.Switches), func(a, b Switch) int {
 		return cmp.Or(cmp.Compare(a.Goroutine, b.Goroutine), cmp.Compare(a.Turn, b.Turn))
@@ -115,13 +109,6 @@ func (in Interleaving) Hooks() []string {
 		hooks = append(hooks, fmt.Sprintf("switch=%d:%d:%d:%d", uint32(s.Goroutine), s.Turn, uint32(s.To), int64(s.Late)))
 	}
 	return hooks
-}
-
-func boolDigit(set bool) int {
-	if set {
-		return 1
-	}
-	return 0
 }
 
 // Leaks says which of the goroutines that a test leaves blocked are failures.

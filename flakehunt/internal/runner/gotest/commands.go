@@ -14,7 +14,8 @@ import (
 // ReplayCommand is the replay as the user types it. It holds nothing from the environment.
 func (s *Suite) ReplayCommand(replay runner.Replay) string {
 	hang := s.workspace.Hang
-	if replay.Symptom == report.Deadlock || replay.Symptom == report.Livelock || replay.Symptom == report.Timeout {
+	// In virtual time a deadlock shows at once.
+	if replay.Symptom == report.Deadlock && !replay.Conditions.InVirtualTime() || replay.Symptom == report.Livelock || replay.Symptom == report.Timeout {
 		hang = s.hangLimitFor(replay.Test)
 	}
 	c := replay.Conditions

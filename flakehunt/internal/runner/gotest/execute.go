@@ -56,6 +56,7 @@ func (s *Suite) execute(ctx context.Context, l launch, result *runner.Result) (t
 	result.Trace.Crashed = ""
 	t = newTranscript(&result.Trace, s.workspace.escapes, l.job.Echo)
 	t.unframed, t.raceBuild = l.unframed, l.job.Conditions.Race || s.workspace.Flags.Race
+	t.leaks = l.job.Conditions.Interleaving.Leaks
 	drained := make(chan struct{})
 	go func() {
 		defer close(drained)
@@ -196,6 +197,9 @@ func (s *Suite) cutShort(cause error, t *transcript, job runner.Job, silent time
 }
 
 func (s *Suite) learn(t *transcript, job runner.Job, end ending, stoppedBy string, result *runner.Result) {
+	if job.Conditions.InVirtualTime() {
+		return // its sleeps took no time, and its hangs may be virtual time's doing
+	}
 	s.pace.learn(t, s.slowdown(job), stoppedBy == "")
 	for _, f := range result.Failures {
 		// A test that the package's -timeout merely caught running has not shown that it hangs.

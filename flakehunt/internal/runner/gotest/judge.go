@@ -66,6 +66,7 @@ func judge(t *transcript, tree *srcfile.Tree, end ending, into *runner.Result) (
 	case end.code == 0 && len(t.failed) > 0:
 		into.Remarks = append(into.Remarks, "the process exits with status 0 after a test has failed, so go test passes: TestMain may be dropping m.Run's result")
 	}
+	v.chargeLeaks(into)
 	v.addTo(into)
 	return v.stoppedBy
 }

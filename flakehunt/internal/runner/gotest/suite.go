@@ -160,7 +160,7 @@ func (s *Suite) runOn(ctx context.Context, l launch) (*runner.Result, error) {
 		return s.runOn(ctx, l)
 	}
 	if l.job.Tests == nil && len(result.Failures) == 0 {
-		s.adjustShares(result)
+		s.adjustShares(l.job, result)
 		s.remarkIfNoTestRan(result)
 	}
 	return result, nil
@@ -170,7 +170,10 @@ var socketPathTooLong = regexp.MustCompile(`unix\w* .*: (bind|connect): invalid 
 
 // adjustShares lets runs that mostly sleep share a core. The margin keeps the machine
 // far from busy, since load is itself a cause of failures.
-func (s *Suite) adjustShares(result *runner.Result) {
+func (s *Suite) adjustShares(job runner.Job, result *runner.Result) {
+	if job.Conditions.InVirtualTime() {
+		return
+	}
 	const margin, tooShortToTell = 3, 30 * time.Millisecond
 	shares := int64(sharesPerCore)
 	if result.Wall > tooShortToTell {

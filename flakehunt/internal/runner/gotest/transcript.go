@@ -10,6 +10,7 @@ import (
 	"github.com/snag/snag/flakehunt/internal/failure"
 	"github.com/snag/snag/flakehunt/internal/overlay"
 	"github.com/snag/snag/flakehunt/internal/runner"
+	"github.com/snag/snag/flakehunt/internal/vary"
 )
 
 // What a transcript keeps, in bytes; a clip keeps that much at either end.
@@ -73,7 +74,8 @@ type transcript struct {
 	inRace bool
 	// raceBuild says that the binary has the detector, and raceConfirmed that the testing package reported a race too.
 	raceBuild, raceConfirmed bool
-	inMessage                bool // the last line was part of a t.Log
+	leaks                    vary.Leaks // which of them are failures
+	inMessage                bool       // the last line was part of a t.Log
 }
 
 func newTranscript(trace *overlay.Trace, escapes bool, echo io.Writer) *transcript {

@@ -1,7 +1,8 @@
-// Package interleaved is run by the tests of the scheduler's hooks. Comments such as "at: NAME" mark lines for them.
+// Package interleaved is run by the tests of the interleave source. Comments such as "at: NAME" mark lines for them.
 package interleaved
 
 import (
+	"os"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -15,7 +16,7 @@ func TestLostUpdate(t *testing.T) {
 		wg.Add(1)
 		go func() {
 			defer wg.Done()
-			old := balance.Load()
+			old := balance.Load() // at: reads the balance
 			balance.Store(old + 1)
 		}()
 	}
@@ -43,9 +44,37 @@ func TestLockOrder(t *testing.T) {
 }
 
 func TestDeadline(t *testing.T) {
-	expiry := time.Now().Add(5 * time.Millisecond)
+	expiry := time.Now().Add(5 * time.Millisecond) // at: sets the deadline
 	if time.Now().After(expiry) {
 		t.Fatal("expired")
+	}
+}
+
+func TestRoomyDeadline(t *testing.T) {
+	done := make(chan bool, 1)
+	go func() { // at: starts the slow worker
+		time.Sleep(time.Millisecond)
+		done <- true
+	}()
+	select {
+	case <-done:
+	case <-time.After(400 * time.Millisecond): // at: sets the roomy deadline
+		t.Fatal("timed out")
+	}
+}
+
+// TestFileTime passes in real time only.
+func TestFileTime(t *testing.T) {
+	path := t.TempDir() + "/file"
+	modified := func() time.Time {
+		os.WriteFile(path, []byte("x"), 0o600)
+		info, _ := os.Stat(path)
+		return info.ModTime()
+	}
+	first := modified()
+	time.Sleep(300 * time.Millisecond)
+	if modified().Sub(first) < 280*time.Millisecond {
+		t.Fatal("the file is not newer")
 	}
 }
 
@@ -57,7 +86,7 @@ func TestLeavesASender(t *testing.T) {
 	}()
 	select {
 	case <-result:
-	case <-time.After(time.Second):
+	case <-time.After(time.Millisecond):
 	}
 }
 
