@@ -74,12 +74,37 @@ func TestOneShardsTroubleIsTheWholes(t *testing.T) {
 	}
 }
 
+func TestCoverageAndGroupsAreThoseOfTheWholeHunt(t *testing.T) {
+	parts := shards(2, 0, 1)
+	for i, s := range parts {
+		s.Vary, s.Required, s.MinRuns = []string{"cpu", "race"}, []string{"cpu", "race"}, 10
+		s.Packages[0].Varied = map[string]int{"cpu": 3, "race": i}
+		s.Findings[0].ID, s.Findings[0].Cause, s.Findings[0].Evidence.Site = fmt.Sprint(i), vary.CPU.Cause, "a_test.go:3"
+		s.Findings[0].FailsAt = fmt.Sprint("a_test.go:", 10+i)
+		s.Derive()
+	}
+	whole, err := merge.Shards(parts)
+	require.NoError(t, err)
+	require.Equal(t, []report.SourceRuns{{Source: "cpu", Runs: 6}, {Source: "race", Runs: 1}}, whole.Coverage.Sources)
+	require.Empty(t, whole.Coverage.Gaps, "the shards' 6 runs each add up to more than 10")
+	require.Len(t, whole.Findings, 2)
+	require.Len(t, whole.Groups(), 1, "each shard saw another failure of one bug")
+
+	parts[0].Packages[0].Lost = []report.Loss{{Source: "race", Why: "no cgo"}}
+	whole, err = merge.Shards(parts)
+	require.NoError(t, err)
+	_, err = whole.Status()
+	require.ErrorContains(t, err, "not varied: race (no cgo)")
+}
+
 func TestRefusesByName(t *testing.T) {
 	spoiled := func(spoil func(merge.Shard)) []merge.Shard {
 		parts := shards(2, 0, 1)
 		spoil(parts[1])
 		return parts
 	}
+	otherSource := shards(2, 0, 1)
+	otherSource[0].Source, otherSource[1].Source = "1a", "2b"
 	for want, parts := range map[string][]merge.Shard{
 		"missing 2 shards: 1/4, 3/4":                               shards(4, 0, 2),
 		"missing 999999999 shards: 1/1000000000,":                  shards(1e9, 0),
@@ -91,6 +116,8 @@ func TestRefusesByName(t *testing.T) {
 		`b.json (shard 1/2) has -count "13", but a.json has "12"`:  spoiled(func(s merge.Shard) { s.Count++ }),
 		`b.json (shard 1/2) has -date "2026-03-02", but a.json`:    spoiled(func(s merge.Shard) { s.Date = "2026-03-02" }),
 		`b.json (shard 1/2) has the flags "-short", but a.json ha`: spoiled(func(s merge.Shard) { s.Flags = []string{"-short"} }),
+		`b.json (shard 1/2) has -min-runs "3", but a.json has "0"`: spoiled(func(s merge.Shard) { s.MinRuns = 3 }),
+		"b.json (shard 1/2) tested other source code than a.json":  otherSource,
 		"a.json has the package p, but b.json does not":            spoiled(func(s merge.Shard) { s.Packages = nil }),
 	} {
 		_, err := merge.Shards(parts)
@@ -101,7 +128,7 @@ func TestRefusesByName(t *testing.T) {
 func TestBaseline(t *testing.T) {
 	earlier := hunt(cli.Shard{})
 	earlier.Findings = append(earlier.Findings,
-		report.Finding{ID: "mended", Package: "p", Test: "TestA"},
+		report.Finding{ID: "fixed", Package: "p", Test: "TestA"},
 		report.Finding{ID: "not hunted this time", Package: "q", Test: "TestA"})
 	r := hunt(cli.Shard{})
 	baseline.Of(earlier).Mark(r)

@@ -56,6 +56,7 @@ func mismatch(a, b Shard) error {
 		{"-vary", strings.Join(a.Vary, ","), strings.Join(b.Vary, ",")},
 		{"the flags", strings.Join(a.Flags, " "), strings.Join(b.Flags, " ")},
 		{"-min-runs", strconv.Itoa(a.MinRuns), strconv.Itoa(b.MinRuns)},
+		{"the sources that -vary named", strings.Join(a.Required, ","), strings.Join(b.Required, ",")},
 		{"Go", a.Go, b.Go},
 		{"flakehunt", version(a), version(b)},
 	} {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/snag/snag/flakehunt/internal/report"
@@ -15,10 +16,10 @@ var (
 	escapeProperty = strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C")
 )
 
-// Annotations writes GitHub Actions' workflow commands: an error at each new finding's
-// line, and a warning at each known one's. dir is the hunt's directory within the repository.
+// Annotations writes GitHub Actions' workflow commands: an error at each new group's line, a warning at each
+// known one's, and an error for what was not tested. dir is the hunt's directory within the repository.
 func Annotations(w io.Writer, r *report.Report, dir string) {
-	for _, f := range findingsOf(r) {
+	for _, f := range groupsOf(r) {
 		level, where := "error", ""
 		if f.Known {
 			level = "warning"
@@ -32,61 +33,113 @@ func Annotations(w io.Writer, r *report.Report, dir string) {
 	}
 	for _, p := range r.Packages {
 		if p.Status == report.BuildFailed {
-			fmt.Fprintf(w, "::error title=%s::%s\n", escapeProperty.Replace(p.Package+" did not build"), escapeData.Replace(clip(printableLines(p.Output))))
+			fmt.Fprintf(w, "::error title=%s::%s\n", escapeProperty.Replace(cli.Printable(p.Package)+" did not build"), escapeData.Replace(clip(printableLines(p.Output), maxLong)))
+		}
+	}
+	for _, gap := range gapsBesidesBuilds(r) {
+		if gap.Blocking {
+			fmt.Fprintf(w, "::error title=Not tested::%s\n", escapeData.Replace(clip(printableLines(gap.String()), maxLong)))
 		}
 	}
 }
 
-// GitHub drops a summary over 1 MiB. Escaping can grow a finding's text sixfold.
+// gapsBesidesBuilds is for formats that show a failed build with its output.
+func gapsBesidesBuilds(r *report.Report) []report.Gap {
+	broken := map[string]bool{}
+	for _, p := range r.Packages {
+		broken[p.Package] = p.Status == report.BuildFailed
+	}
+	return slices.DeleteFunc(slices.Clone(r.Coverage.Gaps), func(gap report.Gap) bool { return len(gap.Packages) > 0 && broken[gap.Packages[0]] })
+}
+
+// GitHub drops a summary over 1 MiB, and escaping can grow a text sixfold. These
+// bound the entries of each list, a finding's text, and any other text, in bytes.
 const (
 	maxSummarized = 30
-	maxClipped    = 2000
+	maxLong       = 2500
+	maxShort      = 500
 )
 
-func clip(text string) string {
-	if len(text) <= maxClipped {
+func clip(text string, most int) string {
+	if len(text) <= most {
 		return text
 	}
-	return strings.ToValidUTF8(text[:maxClipped], "") + "…"
+	return strings.ToValidUTF8(text[:most], "") + "…"
 }
 
 // The summary is HTML without blank lines, inside which GitHub reads nothing as Markdown.
 var jobSummary = parse("summary", `
-<h2>flakehunt: {{.Headline}}</h2>
-{{- range .Findings}}
-<h3>{{.Label}}{{if .Known}} (known){{end}}: <code>{{.Title}}</code></h3>
-<pre>{{.Text}}</pre>
+{{- define "list"}}
+{{- with .Entries}}
+<ul>
+{{- range .}}
+<li><b>{{.Label}}</b>: {{.Text}}</li>
 {{- end}}
+</ul>
+{{- end}}
+{{- template "more" .}}
+{{- end}}
+{{- define "more"}}
 {{- with .More}}
 <p>… and {{.}} more.</p>
 {{- end}}
+{{- end}}
+<h2>flakehunt: {{.Headline}}</h2>
+{{- template "list" .Gaps}}
+{{- range .Groups.Entries}}
+<h3>{{.Label}}: <code>{{.Title}}</code></h3>
+<pre>{{.Text}}</pre>
+{{- end}}
+{{- template "more" .Groups}}
 {{- with .Gone}}
 <p>{{plural . "finding"}} of the baseline did not recur.</p>
 {{- end}}
-{{- with .Confidence}}
-<p>{{.}}</p>
+{{- template "list" .Notes}}
+{{- range .Tested}}
+<p>{{line .}}</p>
 {{- end}}
 
 `)
 
+type summaryEntry struct{ Label, Title, Text string }
+
+// A summaryList is the first entries of a list, and the number of those left out.
+type summaryList struct {
+	Entries []summaryEntry
+	More    int
+}
+
+func summarize[T any](items []T, entry func(T) summaryEntry) (list summaryList) {
+	for _, item := range items[:min(len(items), maxSummarized)] {
+		list.Entries = append(list.Entries, entry(item))
+	}
+	list.More = len(items) - len(list.Entries)
+	return list
+}
+
 // JobSummary writes the page that GitHub Actions shows for the job.
 func JobSummary(w io.Writer, r *report.Report) error {
-	type entry struct {
-		finding
-		Title, Text string
-	}
-	var entries []entry
-	findings := findingsOf(r)
-	for _, known := range []bool{false, true} {
-		for _, f := range findings {
-			if f.Known == known && len(entries) < maxSummarized {
-				entries = append(entries, entry{f, clip(cli.Printable(f.Package + " " + f.Name())), clip(strings.TrimSpace(f.Describe()))})
-			}
+	short := func(text string) string { return clip(cli.Printable(text), maxShort) }
+	groups := summarize(groupsOf(r), func(g group) summaryEntry {
+		if g.Known {
+			g.Label += " (known)"
 		}
-	}
+		return summaryEntry{g.Label, short(g.Package + " " + g.Name()), clip(strings.TrimSpace(g.Describe()), maxLong)}
+	})
+	gaps := summarize(r.Coverage.Gaps, func(gap report.Gap) summaryEntry {
+		return summaryEntry{Label: gapLabel(gap), Text: short(gap.String())}
+	})
+	notes := summarize(r.Notes, func(note report.Note) summaryEntry {
+		return summaryEntry{Label: "note", Text: short(describeNote(note))}
+	})
 	return jobSummary.Execute(w, struct {
-		Headline, Confidence string
-		Findings             []entry
-		More, Gone           int
-	}{headline(r), confidence(r), entries, len(findings) - len(entries), len(r.Gone)})
+		Headline            string
+		Groups, Gaps, Notes summaryList
+		Tested              []string
+		Gone                int
+	}{headline(r), groups, gaps, notes, tested(r), len(r.Gone)})
+}
+
+func describeNote(note report.Note) string {
+	return strings.TrimPrefix(strings.TrimSpace(note.Package+" "+note.Test)+": ", ": ") + note.Text
 }

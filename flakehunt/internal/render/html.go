@@ -25,25 +25,33 @@ var (
 
 // Limits that keep a large report's page quick to open.
 const (
-	maxStrips = 100 // findings drawn with their runs
-	shownRows = 100 // tests shown until the reader asks for more
+	maxStrips    = 100 // groups drawn with their runs
+	shownMembers = 10  // of a group
+	shownRows    = 100 // tests shown until the reader asks for more
 )
 
 type pageData struct {
 	*report.Report
-	Headline, Confidence string
-	Cards                []card
-	Rows                 []report.Test
-	ShownRows            int
-	Broken               []report.Package
+	Headline  string
+	Tested    []string
+	Gaps      []report.Gap
+	Cards     []card
+	Rows      []report.Test
+	ShownRows int
+	Broken    []report.Package
 }
 
 type card struct {
-	finding
-	Source   []sourceLine
-	Strip    *strip
-	Timeline *timeline
+	group
+	// Listed are the first of Others, and Folded the rest, which show on request.
+	Listed, Folded []member
+	Source         []sourceLine
+	Strip          *strip
+	Timeline       *timeline
 }
+
+// A member is a further finding of a group. Its Says is empty if the first one's has the same words.
+type member struct{ ID, Name, Rate, At, Says string }
 
 type sourceLine struct {
 	Number int
@@ -53,7 +61,7 @@ type sourceLine struct {
 
 // HTML writes the report as one self-contained page, findings first.
 func HTML(w io.Writer, r *report.Report) error {
-	data := pageData{Report: r, Headline: headline(r), Confidence: confidence(r), Cards: cards(r), ShownRows: shownRows}
+	data := pageData{Report: r, Headline: headline(r), Tested: tested(r), Gaps: gapsBesidesBuilds(r), Cards: cards(r), ShownRows: shownRows}
 	worst := []report.Verdict{report.Failing, report.Flaky, report.Unknown, report.Skipped, report.Stable}
 	data.Rows = slices.SortedStableFunc(slices.Values(r.Tests), func(a, b report.Test) int {
 		return cmp.Compare(slices.Index(worst, a.Verdict), slices.Index(worst, b.Verdict))
@@ -69,7 +77,6 @@ func HTML(w io.Writer, r *report.Report) error {
 	}.Write(w)
 }
 
-// cards puts new findings before known ones.
 func cards(r *report.Report) []card {
 	packages := map[string]report.Package{}
 	for _, p := range r.Packages {
@@ -77,25 +84,25 @@ func cards(r *report.Report) []card {
 	}
 	runs := map[string][]run{}
 	var cards []card
-	findings := findingsOf(r)
-	for _, known := range []bool{false, true} {
-		for _, f := range findings {
-			if f.Known != known {
-				continue
-			}
-			c := card{finding: f, Timeline: drawTimeline(f.Story)}
-			_, blamed := f.place()
-			for i, text := range f.Excerpt.Lines {
-				c.Source = append(c.Source, sourceLine{f.Excerpt.FirstLine + i, text, f.Excerpt.FirstLine+i == blamed})
-			}
-			if len(cards) < maxStrips {
-				if runs[f.Package] == nil {
-					runs[f.Package] = runsOf(packages[f.Package])
-				}
-				c.Strip = drawStrip(f.Finding, runs[f.Package])
-			}
-			cards = append(cards, c)
+	for _, g := range groupsOf(r) {
+		c := card{group: g, Timeline: drawTimeline(g.Story)}
+		_, blamed := g.place()
+		for i, text := range g.Excerpt.Lines {
+			c.Source = append(c.Source, sourceLine{g.Excerpt.FirstLine + i, text, g.Excerpt.FirstLine+i == blamed})
 		}
+		var members []member
+		for _, f := range g.Others {
+			members = append(members, member{ID: f.ID, Name: g.NameOf(f), Rate: f.Rate(), At: cmp.Or(f.FailsAt, f.At), Says: g.SaysOf(f)})
+		}
+		listed := min(len(members), shownMembers)
+		c.Listed, c.Folded = members[:listed], members[listed:]
+		if len(cards) < maxStrips {
+			if runs[g.Package] == nil {
+				runs[g.Package] = runsOf(packages[g.Package])
+			}
+			c.Strip = drawStrip(g.Finding, runs[g.Package])
+		}
+		cards = append(cards, c)
 	}
 	return cards
 }

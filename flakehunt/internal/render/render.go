@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"fmt"
 	"html/template"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -13,30 +14,89 @@ import (
 	"github.com/snag/snag/internal/cli"
 )
 
-type testKey struct{ pkg, test string }
-
 // A finding is a report's finding with the words that every format uses for it.
 type finding struct {
 	report.Finding
 	Label string // "flaky" or "failing"
 }
 
-func findingsOf(r *report.Report) []finding {
-	failing := map[testKey]bool{}
-	for _, t := range r.Tests {
-		failing[testKey{t.Package, t.Test}] = t.Verdict == report.Failing
-	}
-	findings := make([]finding, len(r.Findings))
-	for i, f := range r.Findings {
-		findings[i] = finding{f, "flaky"}
-		if failing[testKey{f.Package, f.Test}] || f.Test == "" && f.Failed == f.Runs {
-			findings[i].Label = "failing"
-		}
-	}
-	return findings
+// A group is the findings that are most likely one bug. It is shown as the first of them, which has the best diagnosis.
+type group struct {
+	finding
+	Others []finding
 }
 
-// wholePackage stands for the test in a finding that blames none.
+// groupsOf keeps the report's order: new before known, and likely before unlikely.
+func groupsOf(r *report.Report) []group {
+	failing := map[report.TestID]bool{}
+	for _, t := range r.Tests {
+		failing[report.TestID{Package: t.Package, Test: t.Test}] = t.Verdict == report.Failing
+	}
+	var groups []group
+	for _, members := range r.Groups() {
+		findings := make([]finding, len(members))
+		for i, f := range members {
+			findings[i] = finding{f, "flaky"}
+			if failing[findings[i].testID()] || f.Test == "" && f.Failed == f.Runs {
+				findings[i].Label = "failing"
+			}
+		}
+		groups = append(groups, group{findings[0], findings[1:]})
+	}
+	return groups
+}
+
+func (f finding) testID() report.TestID { return report.TestID{Package: f.Package, Test: f.Test} }
+
+// OtherTests names the group's tests besides that of its first finding.
+func (g group) OtherTests() (names []string) {
+	listed := map[report.TestID]bool{g.testID(): true}
+	for _, f := range g.Others {
+		if !listed[f.testID()] {
+			listed[f.testID()], names = true, append(names, g.NameOf(f))
+		}
+	}
+	return names
+}
+
+// NameOf names a member, with its package if that is not the first finding's.
+func (g group) NameOf(f finding) string {
+	if f.Package != g.Package {
+		return f.Package + " " + f.Name()
+	}
+	return f.Name()
+}
+
+// SaysOf is a member's message, or "" if the first finding's has the same words.
+func (g group) SaysOf(f finding) string {
+	if slices.Equal(report.Wording(f.Says), report.Wording(g.Says)) {
+		return ""
+	}
+	return f.Says
+}
+
+// FromLog says whether any of the group's findings is the failure in the log of -from.
+func (g group) FromLog() string {
+	g.Logged = g.logged()
+	return g.finding.FromLog()
+}
+
+func (g group) logged() *bool {
+	for _, f := range g.Others {
+		if f.Logged != nil && *f.Logged {
+			return f.Logged
+		}
+	}
+	return g.Logged
+}
+
+// Describe is the group as plain lines.
+func (g group) Describe() string {
+	g.Logged = g.logged()
+	return g.finding.Describe() + describe([][2]string{{"also in", report.List(g.OtherTests())}})
+}
+
+// wholePackage stands for the test in a finding that has none.
 const wholePackage = "(package)"
 
 func (f finding) Name() string { return strings.TrimSpace(cmp.Or(f.Test, wholePackage) + " " + f.Spec) }
@@ -86,17 +146,30 @@ func (f finding) place() (file string, line int) {
 
 // Describe is the finding as plain lines.
 func (f finding) Describe() string {
-	var text strings.Builder
-	for _, field := range [][2]string{
+	replayed := ""
+	if f.Replay.Command != "" {
+		replayed = f.Replayed()
+	}
+	return describe([][2]string{
 		{"failed", f.Rate() + ", " + f.Interval()},
+		{"new", f.Changed},
 		{"cause", f.Why()},
 		{"at", strings.TrimSpace(f.At + "  " + f.Line())},
 		{"with", strings.Join(f.Partners, ", ")},
 		{"says", f.Says},
 		{"fix", f.Cause.Fix()},
 		{"replay", f.Replay.Command},
+		{"", replayed},
+		{"next", f.Next.Text},
+		{"", f.Next.Command},
 		{"log", f.FromLog()},
-	} {
+	})
+}
+
+// describe writes a line for each label and text, unless the text is empty.
+func describe(fields [][2]string) string {
+	var text strings.Builder
+	for _, field := range fields {
 		if field[1] != "" {
 			fmt.Fprintf(&text, "%-7s %s\n", field[0], cli.Printable(field[1]))
 		}
@@ -123,8 +196,12 @@ func headline(r *report.Report) string {
 	case status == cli.Clean:
 		parts = append(parts, "no findings")
 	}
+	groups := len(r.Groups())
+	if groups < len(r.Findings) {
+		parts[0] += " in " + report.Plural(groups, "group")
+	}
 	if trouble != nil {
-		parts = append(parts, trouble.Error())
+		parts = append(parts, "not everything was tested")
 	}
 	if r.Interrupted {
 		parts = append(parts, "interrupted, so this report is partial")
@@ -132,20 +209,36 @@ func headline(r *report.Report) string {
 	return strings.Join(parts, "; ")
 }
 
-// confidence says what the tests that never failed have proved, going by the one with the fewest runs.
-func confidence(r *report.Report) string {
-	stable, fewest := 0, 0
-	for _, t := range r.Tests {
-		if t.Verdict == report.Stable && t.SubtestFailed == 0 && t.Passed > 0 {
-			stable++
-			fewest = min(cmp.Or(fewest, t.Passed), t.Passed)
-		}
+// tested says in sentences how much the hunt ran, and what its passes rule out.
+func tested(r *report.Report) (sentences []string) {
+	coverage := r.Coverage
+	if coverage.Summary != "" {
+		sentences = append(sentences, coverage.Summary+".")
 	}
-	if stable == 0 {
-		return ""
+	if coverage.Runs > 0 {
+		runs := fmt.Sprintf("%s of %s", report.Plural(coverage.Runs, "run"), report.Plural(coverage.Packages, "package"))
+		sentences = append(sentences, runs+"; "+describeSources(coverage.Sources)+".")
 	}
-	return fmt.Sprintf("%s never failed in at least %s: each fails less than %s of the time under these conditions (95%% confidence).",
-		report.Plural(stable, "test"), report.Plural(fewest, "run"), report.Ceiling(fewest))
+	return sentences
+}
+
+func describeSources(sources []report.SourceRuns) string {
+	if len(sources) == 0 {
+		return "none is recorded as varying a source"
+	}
+	counts := make([]string, len(sources))
+	for i, source := range sources {
+		counts[i] = fmt.Sprintf("%s %d", source.Source, source.Runs)
+	}
+	return "those that varied each source: " + strings.Join(counts, ", ")
+}
+
+// gapLabel is the terminal's heading for a gap.
+func gapLabel(gap report.Gap) string {
+	if gap.Blocking {
+		return "not tested"
+	}
+	return "not tried"
 }
 
 // printableLines is cli.Printable for text of several lines.
@@ -159,6 +252,6 @@ func printableLines(text string) string {
 
 func parse(name, text string) *template.Template {
 	return template.Must(template.New(name).Funcs(template.FuncMap{
-		"line": cli.Printable, "lines": printableLines, "plural": report.Plural, "join": strings.Join,
+		"line": cli.Printable, "lines": printableLines, "plural": report.Plural, "join": strings.Join, "gapLabel": gapLabel,
 	}).Parse(text))
 }

@@ -22,6 +22,10 @@ func (s *Suite) judge(r *run) (*runner.Result, error) {
 	}
 	result := &runner.Result{Outcomes: map[string]runner.Outcome{}, Log: r.output, Began: r.began, Wall: r.took}
 	for _, test := range r.results {
+		if test.Name == junit.OutsideCases {
+			s.addOutsideCases(result, test)
+			continue
+		}
 		id := testID(test.Class, test.Name)
 		earlier := result.Outcomes[id]
 		if !s.Only.MatchString(test.Class + "." + test.Name) {
@@ -48,6 +52,16 @@ func (s *Suite) judge(r *run) (*runner.Result, error) {
 		})
 	}
 	return result, nil
+}
+
+// addOutsideCases counts a failure of a whole class against the command, which has an outcome in every run.
+func (s *Suite) addOutsideCases(result *runner.Result, test junit.Result) {
+	f := s.failureOf(failure.OutsideTests, test)
+	f.Key, f.Says = f.Key+" "+test.Class, strings.TrimPrefix(test.Class+": "+f.Says, ": ")
+	if !slices.ContainsFunc(result.Failures, func(other runner.Failure) bool { return other.Key == f.Key }) {
+		result.Count(f.Test, runner.Failed)
+		result.Failures = append(result.Failures, f)
+	}
 }
 
 func (s *Suite) failureOf(id string, test junit.Result) runner.Failure {

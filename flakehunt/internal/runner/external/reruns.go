@@ -64,9 +64,6 @@ func pytestListsReruns() string {
 	return "PYTEST_ADDOPTS=" + strings.TrimSpace("-rfER "+os.Getenv("PYTEST_ADDOPTS"))
 }
 
-// unnamedRerun stands for the tests that pytest ran again and did not name.
-const unnamedRerun = "(rerun)"
-
 var (
 	colourCode = regexp.MustCompile(`\x1b\[[\d;]*m`)
 	// pytest names a rerun in its summary and, with -v, after the test.
@@ -91,7 +88,7 @@ func markPytestReruns(results []junit.Result, output string) []junit.Result {
 		return results
 	}
 	return append(results, junit.Result{
-		Class: "pytest", Name: unnamedRerun, Outcome: junit.Failed, PassedOnRerun: true, Output: totals,
+		Class: "pytest", Name: junit.OutsideCases, Outcome: junit.Failed, PassedOnRerun: true, Output: totals,
 		Message: "a test failed and was rerun; add R to pytest's -r option to see which",
 	})
 }

@@ -59,7 +59,7 @@ func TestPytestRerunsAreReadFromItsOutput(t *testing.T) {
 		"RERUN tests/test_a.py::TestC::test_p[x/y.py::z]\r\n" + totals:                       named,
 		"tests/test_a.py::TestC::test_p[x/y.py::z] \x1b[33mRERUN\x1b[0m   [ 20%]\n" + totals: named,
 		"[gw0] [ 50%] RERUN tests/test_a.py::TestC::test_p[x/y.py::z] \n":                    named,
-		totals:                        {unnamedRerun: "rerun: a test failed and was rerun; add R to pytest's -r option to see which"},
+		totals:                        {junit.OutsideCases: "rerun: a test failed and was rerun; add R to pytest's -r option to see which"},
 		"=== 2 passed in 0.08s ===\n": {},
 	} {
 		require.Equal(t, want, failedAmong(markPytestReruns(resultsOf(t, cases), output)), output)

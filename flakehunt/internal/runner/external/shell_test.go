@@ -75,6 +75,9 @@ func TestScripts(t *testing.T) {
 		"a repeated name that failed the command is no rerun": {
 			script: `result a.xml "<failure message='no'/></testcase><testcase classname='T' name='a'>"; exit 1`,
 			want:   []string{"a passed 0 failed 6", "a: failure no", "status 1"}},
+		"a class's setup fails": {
+			script: `result a.xml; [ $n != 2 ] || echo '<testsuite name="U"><error message="no"/></testsuite>' > out/b.xml`,
+			want:   []string{"a passed 6 failed 0", "(command) passed 5 failed 1", "(command): failure U: no", "status 1"}},
 		"results that stop coming": {script: `[ $n -gt 2 ] || result a.xml`, want: []string{"a passed 2 failed 0", "status 2"}},
 		"all skipped":              {script: `result a.xml '<skipped/>'`, want: []string{"a passed 0 failed 0", "status 2"}},
 		"exit status alone": {
