@@ -3,7 +3,7 @@ LINT_VERSION := 2.12.2
 LINT_GO := go1.26.8
 LINT_HOME := bin/lint-$(LINT_VERSION)
 LINT := $(LINT_HOME)/bin/golangci-lint
-TAGS := e2e,hadoop,tools,power
+TAGS := e2e,hadoop,tools,power,soak
 FUZZ_EXECUTIONS ?= 200000
 
 .PHONY: hunt build test test-hadoop test-tools fuzz lint api bench dist

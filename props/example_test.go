@@ -39,7 +39,8 @@ func (p *listPlan) try(r scenario.Reservation) bool {
 	p.held[r.ID] = r
 	for _, other := range p.held {
 		for _, in := range other.Intervals {
-			if load := p.Load(in.From); load.Memory > p.capacity.Memory || load.Vcores > p.capacity.Vcores {
+			load := p.Load(in.From)
+			if load.Memory > p.capacity.Memory || load.Vcores > p.capacity.Vcores {
 				return false
 			}
 		}

@@ -15,7 +15,8 @@ import (
 // checkSeeded is rapid.Check with a fixed seed, unless the command line or the environment gives one.
 func checkSeeded(t *testing.T, property func(*rapid.T)) {
 	t.Helper()
-	if seed := flag.Lookup("rapid.seed").Value; seed.String() == "0" && os.Getenv("RAPID_SEED") == "" {
+	seed := flag.Lookup("rapid.seed").Value
+	if seed.String() == "0" && os.Getenv("RAPID_SEED") == "" {
 		require.NoError(t, seed.Set("7548"))
 		defer func() { require.NoError(t, seed.Set("0")) }()
 	}

@@ -30,7 +30,8 @@ var timelineLaws = map[string]func(plantest.Source) error{
 			return err
 		}
 		rest, err := timeline.CheckedSub(sum, b, m.From, to)
-		if want, _ := timeline.Add(a, timeline.Timeline{}, m.From, to); err == nil && !rest.Equal(want) {
+		want, _ := timeline.Add(a, timeline.Timeline{}, m.From, to)
+		if err == nil && !rest.Equal(want) {
 			return fmt.Errorf("%v plus and minus %v over [%d, %d) is %v", a, b, m.From, to, rest)
 		}
 		return err

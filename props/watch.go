@@ -12,7 +12,7 @@ import (
 	"github.com/snag/snag/props/target"
 )
 
-// hangTimeout is under the ten seconds after which Go's fuzzer kills its worker without a word.
+// hangTimeout is under the ten seconds after which Go's fuzzer kills its worker with no message.
 const hangTimeout = 6 * time.Second
 
 // watched turns a call that does not return into a hang. Its goroutine cannot be
@@ -44,7 +44,8 @@ func (w *watchedSession) serve() {
 	for call := range w.calls {
 		func() {
 			defer func() {
-				if value := recover(); value != nil {
+				value := recover()
+				if value != nil {
 					w.results <- rule.Panicked(value)
 				}
 			}()
@@ -82,7 +83,8 @@ func (w *watchedSession) Do(step scenario.Step) (target.Reply, error) {
 
 func (w *watchedSession) Close() error {
 	w.timer.Stop()
-	if close(w.calls); w.stuck.Load() {
+	close(w.calls)
+	if w.stuck.Load() {
 		return nil
 	}
 	return w.session.Close()

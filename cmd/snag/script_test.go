@@ -47,7 +47,8 @@ func status(ts *testscript.TestScript, _ bool, args []string) {
 // only NAME DIR sets a variable to the one entry that a directory must hold.
 func only(ts *testscript.TestScript, _ bool, args []string) {
 	entries, err := os.ReadDir(ts.MkAbs(args[1]))
-	if ts.Check(err); len(entries) != 1 {
+	ts.Check(err)
+	if len(entries) != 1 {
 		ts.Fatalf("%s holds %v, want one entry", args[1], entries)
 	}
 	ts.Setenv(args[0], filepath.Join(args[1], entries[0].Name()))

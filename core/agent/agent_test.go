@@ -155,14 +155,16 @@ func TestAgentsAgreeWithNaivePlacement(t *testing.T) {
 		}
 		want := n.place()
 		outcomes[want != nil]++
-		if _, overruled := errors.AsType[*policy.Refusal](err); overruled && want != nil && n.config.Calculator == resource.MemoryOnly {
+		_, overruled := errors.AsType[*policy.Refusal](err)
+		if overruled && want != nil && n.config.Calculator == resource.MemoryOnly {
 			continue // short of vcores
 		}
 		if (err == nil) != (want != nil) {
 			t.Fatalf("want %v, got error %v, for %+v", want, err, n)
 		}
 		for at := n.Arrival; at < n.Deadline; at++ {
-			if got := p.HeldAt(100, at); got != want[at] {
+			got := p.HeldAt(100, at)
+			if got != want[at] {
 				t.Fatalf("at %d: want %v, got %v, for %+v", at, want[at], got, n)
 			}
 		}

@@ -23,7 +23,8 @@ func (a Aligned) Place(r plan.Request) error { return place(r, a.Latest, a.place
 
 func (a Aligned) placeStage(j *job, t *task) ([]batch, error) {
 	if j.Definition.Interpreter.Ordered() {
-		if j.shareSlack(t); t.tooLong() {
+		j.shareSlack(t)
+		if t.tooLong() {
 			return nil, nil
 		}
 	}
@@ -46,9 +47,11 @@ func (a Aligned) placeStage(j *job, t *task) ([]batch, error) {
 		s := open.takeCheapest(t.duration)
 		gangs := min(size, left, s.room)
 		batches, left = append(batches, batch{s.start, gangs}), left-gangs
-		if s.room -= gangs; s.room > 0 && left > 0 {
+		s.room -= gangs
+		if s.room > 0 && left > 0 {
 			more := t.Size.Times(gangs * t.Gang)
-			if s.added = s.added.Add(more); j.calculator == resource.MemoryOnly {
+			s.added = s.added.Add(more)
+			if j.calculator == resource.MemoryOnly {
 				s.cost.area = s.cost.area.Add(timeline.AreaOf(more, t.duration))
 			} else {
 				s.cost = j.dominantCost(s.start, s.start+t.duration, s.added)
@@ -83,7 +86,8 @@ func (j *job) shareSlack(t *task) {
 		share = own.Mul(own, big.NewInt(slack)).Quo(own, total).Int64()
 	}
 	// The free edge rounds inward.
-	if length := t.duration + share; j.latest {
+	length := t.duration + share
+	if j.latest {
 		t.from = t.to - length
 		t.from += min((j.step-t.from%j.step)%j.step, length)
 	} else {
@@ -155,7 +159,8 @@ func (j *job) dominantCost(from, to int64, added resource.Vector) cost {
 		load, until = load.Add(added), min(until, to)
 		byMemory := timeline.AreaOf(resource.Vector{Memory: load.Memory}, capacity.Vcores)
 		byVcores := timeline.AreaOf(resource.Vector{Memory: load.Vcores}, capacity.Memory)
-		if area := timeline.AreaOf(load, until-from); byMemory.Compare(resource.Memory, byVcores) >= 0 {
+		area := timeline.AreaOf(load, until-from)
+		if byMemory.Compare(resource.Memory, byVcores) >= 0 {
 			memory = memory.Add(area)
 		} else {
 			vcores = vcores.Add(area)

@@ -20,7 +20,7 @@ func greedily(j *job, t *task) ([]batch, error) {
 	if !j.latest {
 		return earliest(t, room), nil
 	}
-	// Latest is earliest with the range seen in a mirror.
+	// Placing late is placing early with time reversed.
 	mirror := func(at int64) int64 { return t.to - (at - t.from) }
 	from := t.from
 	for i := range room {
@@ -43,7 +43,8 @@ func earliest(t *task, room []stretch) []batch {
 	for at := t.from; started < t.gangs && at <= t.to-t.duration; {
 		tightest := s.tightest(at)
 		next := tightest.to
-		if more := min(tightest.gangs, t.gangs) - started; more > 0 {
+		more := min(tightest.gangs, t.gangs) - started
+		if more > 0 {
 			s.batches, started = append(s.batches, batch{at, more}), started+more
 		} else if next == s.seen {
 			next = s.stretchAt(next - 1).to // the blockage goes on past the slot
@@ -89,7 +90,8 @@ func (s *slider) stretchAt(at int64) stretch {
 	to := s.room[0].to
 	for ; s.ended < len(s.batches); s.ended++ {
 		b := s.batches[s.ended]
-		if end := b.start + s.duration; end > at {
+		end := b.start + s.duration
+		if end > at {
 			to = min(to, end)
 			break
 		}

@@ -102,7 +102,8 @@ func (n *naive) greedy(s plan.Stage, from, to int64) bool {
 }
 
 func (n *naive) alignedStage(s plan.Stage, unplaced []plan.Stage, from, to int64) bool {
-	if step := n.config.Step; n.Interpreter.Ordered() {
+	step := n.config.Step
+	if n.Interpreter.Ordered() {
 		slack, weights := to-from, int64(0)
 		for _, u := range unplaced {
 			slack, weights = slack-n.rounded(u), weights+u.Duration*u.Size.Memory*u.Containers
@@ -110,7 +111,8 @@ func (n *naive) alignedStage(s plan.Stage, unplaced []plan.Stage, from, to int64
 		if slack < 0 {
 			return false
 		}
-		if length := n.rounded(s) + slack*s.Duration*s.Size.Memory*s.Containers/weights; n.latest {
+		length := n.rounded(s) + slack*s.Duration*s.Size.Memory*s.Containers/weights
+		if n.latest {
 			from = (to - length + step - 1) / step * step
 		} else {
 			to = (from + length) / step * step
@@ -120,7 +122,8 @@ func (n *naive) alignedStage(s plan.Stage, unplaced []plan.Stage, from, to int64
 	for left > 0 {
 		best, lowest := int64(-1), int64(0)
 		for _, start := range slots {
-			if cost := n.cost(start, start+n.rounded(s)); n.room(s, start) > 0 && (best < 0 || cost < lowest) {
+			cost := n.cost(start, start+n.rounded(s))
+			if n.room(s, start) > 0 && (best < 0 || cost < lowest) {
 				best, lowest = start, cost
 			}
 		}

@@ -61,7 +61,8 @@ func (e *NoRoom) shortOf(kind resource.Kind) int64 {
 		least = most + 1
 	}
 	for least < most {
-		if middle := least + (most-least)/2; suffices(middle) {
+		middle := least + (most-least)/2
+		if suffices(middle) {
 			most = middle
 		} else {
 			least = middle + 1
@@ -80,7 +81,8 @@ func (e *NoRoom) Error() string {
 	var lacks []string
 	short := e.Shortfall()
 	for _, kind := range []resource.Kind{resource.Memory, resource.Vcores} {
-		if n := short.Of(kind); n > 0 {
+		n := short.Of(kind)
+		if n > 0 {
 			lacks = append(lacks, units.Count(n)+" "+kind.Unit())
 		}
 	}

@@ -25,7 +25,8 @@ func (s *slots) takeCheapest(duration int64) run {
 	top := &s.runs[0]
 	one := *top
 	one.slots = 1
-	switch top.slots--; {
+	top.slots--
+	switch {
 	case top.slots == 0:
 		heap.Pop(s)
 	case s.latest:
@@ -45,7 +46,8 @@ func (s *slots) Len() int      { return len(s.runs) }
 func (s *slots) Swap(a, b int) { s.runs[a], s.runs[b] = s.runs[b], s.runs[a] }
 
 func (s *slots) Less(a, b int) bool {
-	if order := s.runs[a].cost.compare(&s.runs[b].cost); order != 0 {
+	order := s.runs[a].cost.compare(&s.runs[b].cost)
+	if order != 0 {
 		return order < 0
 	}
 	return s.runs[a].start < s.runs[b].start != s.latest

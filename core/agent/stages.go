@@ -151,10 +151,14 @@ func (j *job) freeFor(t *task) []timeline.Interval {
 		taken, until := j.taken.Stretch(at)
 		until = min(until, t.to)
 		if i < len(j.free) {
-			if in := j.free[i]; at < in.From {
+			in := j.free[i]
+			if at < in.From {
 				until = min(until, in.From)
-			} else if free, until = in.Amount, min(until, in.To); until == in.To {
-				i++
+			} else {
+				free, until = in.Amount, min(until, in.To)
+				if until == in.To {
+					i++
+				}
 			}
 		}
 		out, at = append(out, timeline.Interval{From: at, To: until, Amount: free.Sub(taken)}), until
@@ -170,7 +174,8 @@ func (t *task) room(free []timeline.Interval, calculator resource.Calculator) []
 	out := make([]stretch, 0, len(free))
 	for _, in := range free {
 		gangs := min(calculator.Count(in.Amount, t.Size)/t.Gang, t.gangs)
-		if last := len(out) - 1; last >= 0 && out[last].gangs == gangs {
+		last := len(out) - 1
+		if last >= 0 && out[last].gangs == gangs {
 			out = out[:last]
 		}
 		out = append(out, stretch{in.To, gangs})

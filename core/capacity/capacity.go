@@ -2,6 +2,7 @@
 package capacity
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -77,7 +78,7 @@ type queueState struct {
 // Scheduler implements cluster.Scheduler.
 type Scheduler struct {
 	cluster.Events
-	books  *ledger.Ledger[queueState, struct{}]
+	state  *ledger.Ledger[queueState, struct{}]
 	config Config
 	policy *preempt.Policy
 	with   seam.Capacity
@@ -90,11 +91,11 @@ func New(config Config, options ...func(*seam.Capacity)) (*Scheduler, error) {
 	for i, q := range config.Queues {
 		names[i] = q.Name
 	}
-	books, err := ledger.New[queueState, struct{}](names, scale.Sizes{Min: config.MinAllocation, Step: config.MinAllocation, Max: config.MaxAllocation})
+	state, err := ledger.New[queueState, struct{}](names, scale.Sizes{Min: config.MinAllocation, Step: config.MinAllocation, Max: config.MaxAllocation})
 	if err != nil {
 		return nil, err
 	}
-	s := &Scheduler{Events: books, books: books, config: config, with: seam.Capacity{
+	s := &Scheduler{Events: state, state: state, config: config, with: seam.Capacity{
 		Rank:   config.Calculator.Compare,
 		Covers: func(_, headroom, size resource.Vector) bool { return config.Calculator.Fits(size, headroom) },
 		Again:  func(accepted bool) bool { return accepted },
@@ -107,20 +108,20 @@ func New(config Config, options ...func(*seam.Capacity)) (*Scheduler, error) {
 			return nil, err
 		}
 	}
-	for i, q := range books.Queues {
+	for i, q := range state.Queues {
 		q.Own = queueState{Queue: config.Queues[i], capacityPercent: 100, maxPercent: 100}
 		if q.Parent != nil {
 			q.Own.capacityPercent = q.Parent.Own.capacityPercent * q.Own.Capacity / 100
 			q.Own.maxPercent = q.Parent.Own.maxPercent * q.Own.Max / 100
 		}
 	}
-	for _, q := range books.Queues {
+	for _, q := range state.Queues {
 		if err := validate(q); err != nil {
 			return nil, &queuetree.QueueError{Queue: q.Name, Err: err}
 		}
 	}
-	books.Resized = s.resize
-	books.AppsChanged = func(leaf *queue, _ *app) { s.activate(leaf) }
+	state.Resized = s.resize
+	state.AppsChanged = func(leaf *queue, _ *app) { s.activate(leaf) }
 	return s, nil
 }
 
@@ -137,8 +138,8 @@ func (s *Scheduler) Reconfigure(queues []Queue) error {
 		return err
 	}
 	s.config = config
-	for i, q := range s.books.Queues {
-		q.Own = checked.books.Queues[i].Own
+	for i, q := range s.state.Queues {
+		q.Own = checked.state.Queues[i].Own
 	}
 	s.resize()
 	return nil
@@ -172,20 +173,21 @@ func validate(q *queue) error {
 }
 
 func (s *Scheduler) resize() {
-	for _, q := range s.books.Queues {
-		q.Own.max = scale.Down(s.books.Total, q.Own.maxPercent)
-		q.Own.guaranteed = scale.Down(s.books.Total, q.Own.capacityPercent).Min(q.Own.max)
+	for _, q := range s.state.Queues {
+		q.Own.max = scale.Down(s.state.Total, q.Own.maxPercent)
+		q.Own.guaranteed = scale.Down(s.state.Total, q.Own.capacityPercent).Min(q.Own.max)
 	}
-	for _, q := range s.books.Queues {
+	for _, q := range s.state.Queues {
 		s.activate(q)
 	}
 }
 
 // State implements cluster.Scheduler.
 func (s *Scheduler) State() cluster.State {
-	state := s.books.State()
-	for i, q := range s.books.Queues {
-		state.Queues[i].Used, state.Queues[i].Guaranteed, state.Queues[i].Max = q.Held(), q.Own.guaranteed, q.Own.max
+	reported := cmp.Or(s.with.StateBuffer, &cluster.State{})
+	s.state.ReadState(reported)
+	for i, q := range s.state.Queues {
+		reported.Queues[i].Used, reported.Queues[i].Guaranteed, reported.Queues[i].Max = q.Held(), q.Own.guaranteed, q.Own.max
 	}
-	return state
+	return *reported
 }

@@ -13,7 +13,7 @@ const maxRejections = 1000
 // then proposes and commits until a cap is reached or nothing more fits.
 func (s *Scheduler) Heartbeat(id int64) cluster.Beat {
 	var beat cluster.Beat
-	n := s.books.Node(id)
+	n := s.state.Node(id)
 	if n == nil {
 		return beat
 	}
@@ -27,7 +27,7 @@ func (s *Scheduler) Heartbeat(id int64) cluster.Beat {
 		p.Accepted = s.Commit(p)
 		beat.Proposals = append(beat.Proposals, p)
 		assigned++
-		if !s.books.App(p.App).Request(p.Priority).RackLocal {
+		if !s.state.App(p.App).Request(p.Priority).RackLocal {
 			offSwitch++
 		}
 		if !p.Accepted {
@@ -49,10 +49,10 @@ func (s *Scheduler) serveReservation(n *node) {
 	switch c := n.Reservation; {
 	case c == nil:
 	case c.Request.Count == 0:
-		s.books.Unreserve(n)
+		s.state.Unreserve(n)
 	case s.config.Calculator.Fits(c.Size, n.Free()):
-		s.books.Unreserve(n)
-		s.books.Allocate(c.Holder, c.Request, n)
+		s.state.Unreserve(n)
+		s.state.Allocate(c.Holder, c.Request, n)
 	default:
 		c.Request.Retries++
 	}
@@ -62,7 +62,7 @@ func (s *Scheduler) serveReservation(n *node) {
 // Other events may come between Propose and Commit, as they do when YARN
 // schedules asynchronously. A rejection changes nothing.
 func (s *Scheduler) Commit(p cluster.Proposal) bool {
-	a, n := s.books.App(p.App), s.books.Node(p.Node)
+	a, n := s.state.App(p.App), s.state.Node(p.Node)
 	if a == nil || !a.Active || n == nil || n.Reservation != nil {
 		return false
 	}
@@ -75,7 +75,7 @@ func (s *Scheduler) Commit(p cluster.Proposal) bool {
 		return false
 	}
 	var released resource.Vector
-	other := s.books.Node(p.Release)
+	other := s.state.Node(p.Release)
 	if p.Release != 0 {
 		if other == nil || other.Reservation == nil || other.Reservation.Holder != a {
 			return false
@@ -91,12 +91,12 @@ func (s *Scheduler) Commit(p cluster.Proposal) bool {
 		}
 	}
 	if other != nil {
-		s.books.Unreserve(other)
+		s.state.Unreserve(other)
 	}
 	if p.Reserve {
-		s.books.Reserve(a, r, n)
+		s.state.Reserve(a, r, n)
 	} else {
-		s.books.Allocate(a, r, n)
+		s.state.Allocate(a, r, n)
 	}
 	return true
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/snag/snag/internal/sched/scale"
 )
 
-func (s *Scheduler) rank(a, b resource.Vector) int { return s.with.Rank(s.books.Total, a, b) }
+func (s *Scheduler) rank(a, b resource.Vector) int { return s.with.Rank(s.state.Total, a, b) }
 
 func (s *Scheduler) higher(a, b resource.Vector) resource.Vector {
 	if s.rank(a, b) < 0 {
@@ -26,7 +26,7 @@ func (s *Scheduler) childLimit(q *queue, parentLimit resource.Vector) resource.V
 
 func (s *Scheduler) limit(q *queue) resource.Vector {
 	if q.Parent == nil {
-		return s.books.Total
+		return s.state.Total
 	}
 	return s.childLimit(q, s.limit(q.Parent))
 }
@@ -47,8 +47,10 @@ func (s *Scheduler) userLimit(leaf *queue) resource.Vector {
 		}
 	}
 	limit := s.higher(scale.Split(activeHeld, max(1, int64(len(s.users)))), scale.Up(current, leaf.Own.UserLimit))
-	if factor := leaf.Own.UserLimitFactor; factor >= 0 {
-		if most := scale.Down(guaranteed, 100*factor); s.rank(most, limit) < 0 {
+	factor := leaf.Own.UserLimitFactor
+	if factor >= 0 {
+		most := scale.Down(guaranteed, 100*factor)
+		if s.rank(most, limit) < 0 {
 			limit = most
 		}
 	}
@@ -73,7 +75,8 @@ func (s *Scheduler) activate(leaf *queue) {
 	limit := scale.CeilTo(scale.Up(s.higher(leaf.Own.guaranteed, scale.Positive(s.limit(leaf))), leaf.Own.AMLimit), s.config.MinAllocation)
 	slices.SortFunc(waiting, byPriority)
 	for _, a := range waiting {
-		if with := masters.Add(a.Master.Max(s.config.MinAllocation)); masters.IsZero() || s.config.Calculator.Fits(with, limit) {
+		with := masters.Add(a.Master.Max(s.config.MinAllocation))
+		if masters.IsZero() || s.config.Calculator.Fits(with, limit) {
 			a.Active, masters = true, with
 		}
 	}

@@ -14,18 +14,19 @@ func (s *Scheduler) Monitor() cluster.Preemption {
 		return cluster.Preemption{}
 	}
 	byID := map[int64]*container{}
-	root := s.snapshot(s.books.Queues[0], byID)
-	result := s.policy.Round(s.books.Now, s.books.Total, &root)
+	root := s.snapshot(s.state.Queues[0], byID)
+	result := s.policy.Round(s.state.Now, s.state.Total, &root)
 	done := cluster.Preemption{Killed: result.Killed, Runaway: result.Runaway}
 	for _, id := range result.Warned {
-		if c := byID[id]; c.Host.Reservation == c {
-			s.books.Unreserve(c.Host)
+		c := byID[id]
+		if c.Host.Reservation == c {
+			s.state.Unreserve(c.Host)
 		} else {
 			done.Warned = append(done.Warned, id)
 		}
 	}
 	for _, id := range result.Killed {
-		s.books.Kill(byID[id])
+		s.state.Kill(byID[id])
 	}
 	return done
 }

@@ -12,11 +12,11 @@ import (
 
 // Propose returns the next placement on a node, if there is one. It changes nothing.
 func (s *Scheduler) Propose(id int64) (cluster.Proposal, bool) {
-	n := s.books.Node(id)
+	n := s.state.Node(id)
 	if n == nil || n.Reservation != nil || !s.config.Calculator.Fits(s.config.MinAllocation, n.Free()) {
 		return cluster.Proposal{}, false
 	}
-	found := s.search(s.books.Queues[0], s.books.Total, n)
+	found := s.search(s.state.Queues[0], s.state.Total, n)
 	return found.proposal, found.ok
 }
 
@@ -65,8 +65,9 @@ func (s *Scheduler) waitingChildren(q *queue) []*queue {
 		if s.config.Calculator == resource.MemoryOnly {
 			held.Vcores = 0
 		}
-		child.Own.load = scale.Largest(s.books.Total, held)
-		if percent := child.Own.capacityPercent; percent > 0 {
+		child.Own.load = scale.Largest(s.state.Total, held)
+		percent := child.Own.capacityPercent
+		if percent > 0 {
 			child.Own.load /= percent
 		}
 		waiting = append(waiting, child)
@@ -99,7 +100,7 @@ func (s *Scheduler) searchLeaf(leaf *queue, headroom resource.Vector, n *node) o
 			if r.Count == 0 {
 				continue
 			}
-			if !s.with.Covers(s.books.Total, headroom.Add(tradable), r.Size) {
+			if !s.with.Covers(s.state.Total, headroom.Add(tradable), r.Size) {
 				return outcome{withheld: scale.Positive(headroom)}
 			}
 			if !s.config.ContinueLooking && !s.mayReserveMore(r) {
@@ -118,7 +119,7 @@ func (s *Scheduler) searchLeaf(leaf *queue, headroom resource.Vector, n *node) o
 func (s *Scheduler) place(a *app, r *ledger.Request, n *node, headroom, userLimit resource.Vector) (cluster.Proposal, bool) {
 	p := cluster.Proposal{App: a.ID, Node: n.ID, Priority: r.Priority, Size: r.Size}
 	allowedAfterReleasing := func(released resource.Vector) bool {
-		return s.with.Covers(s.books.Total, headroom.Add(released), r.Size) && s.rank(a.Owner.Held().Sub(released), userLimit) <= 0
+		return s.with.Covers(s.state.Total, headroom.Add(released), r.Size) && s.rank(a.Owner.Held().Sub(released), userLimit) <= 0
 	}
 	allowed := s.mayReserveMore(r) && allowedAfterReleasing(resource.Vector{})
 	if !s.config.Calculator.Fits(r.Size, n.Free()) {
@@ -138,14 +139,14 @@ func (s *Scheduler) place(a *app, r *ledger.Request, n *node, headroom, userLimi
 }
 
 // mayReserveMore reports whether a request wants more than it has reserved.
-// Waiting in vain counts as wanting more, and less so for a large request.
+// Each heartbeat that a reservation waits counts as wanting more, and less so for a large request.
 func (s *Scheduler) mayReserveMore(r *ledger.Request) bool {
 	if r.Reserved == 0 {
 		return true
 	}
 	fraction := func(v resource.Vector) float64 {
-		return float64(s.config.Calculator.Divide(s.books.Total, v, s.config.MaxAllocation))
+		return float64(s.config.Calculator.Divide(s.state.Total, v, s.config.MaxAllocation))
 	}
-	impatience := float64(r.Retries) / float64(r.Reserved) * (1 - min(fraction(r.Size), 1-fraction(s.config.MinAllocation)))
-	return r.Count+int64(impatience) > r.Reserved
+	extraForWaiting := float64(r.Retries) / float64(r.Reserved) * (1 - min(fraction(r.Size), 1-fraction(s.config.MinAllocation)))
+	return r.Count+int64(extraForWaiting) > r.Reserved
 }

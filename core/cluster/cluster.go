@@ -15,7 +15,7 @@ type Scheduler interface {
 	Heartbeat(node int64) Beat
 	// Monitor does the scheduler's periodic work, preemption included.
 	Monitor() Preemption
-	// State returns a copy of the scheduler's books.
+	// State returns a copy of the scheduler's state.
 	State() State
 }
 
@@ -87,7 +87,7 @@ type Preemption struct {
 	Runaway        bool // the round was cut off at its step bound
 }
 
-// State is a scheduler's books. Nodes and apps are in order of arrival.
+// State is what a scheduler holds. Nodes and apps are in order of arrival.
 type State struct {
 	Nodes        []NodeState
 	Queues       []QueueState

@@ -2,6 +2,7 @@
 package fair
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -113,7 +114,7 @@ var unbounded = resource.Vector{Memory: 1 << 60, Vcores: 1 << 60}
 // Scheduler implements cluster.Scheduler. Shares change only in Monitor.
 type Scheduler struct {
 	cluster.Events
-	books    *ledger.Ledger[queueState, appState]
+	state    *ledger.Ledger[queueState, appState]
 	config   Config
 	with     seam.Fair
 	claims   map[*node][]*claim
@@ -128,17 +129,18 @@ func New(config Config, options ...func(*seam.Fair)) (*Scheduler, error) {
 	for i, q := range config.Queues {
 		names[i] = q.Name
 	}
-	books, err := ledger.New[queueState, appState](names, scale.Sizes{Min: config.MinAllocation, Step: config.Increment, Max: config.MaxAllocation})
+	state, err := ledger.New[queueState, appState](names, scale.Sizes{Min: config.MinAllocation, Step: config.Increment, Max: config.MaxAllocation})
 	if err != nil {
 		return nil, err
 	}
-	if p := config.Preemption; p != nil && (!isPercent(p.Utilization) || p.Wait < 0 || p.Recheck < 0) {
+	p := config.Preemption
+	if p != nil && (!isPercent(p.Utilization) || p.Wait < 0 || p.Recheck < 0) {
 		return nil, fmt.Errorf("preemption starts at %g%% and waits %d and %d ms; it takes a percentage from 0 to 100 and no negative time", p.Utilization, p.Wait, p.Recheck)
 	}
 	if !isPercent(config.ReservableNodes) {
 		return nil, fmt.Errorf("%g%% of the nodes are reservable; percentages run from 0 to 100", config.ReservableNodes)
 	}
-	for i, q := range books.Queues {
+	for i, q := range state.Queues {
 		c := config.Queues[i]
 		q.Own = queueState{Queue: c, entry: share.Entry{Min: c.Min, Max: unbounded, Weight: c.Weight, Age: int64(i)}}
 		if c.Max != nil {
@@ -148,7 +150,7 @@ func New(config Config, options ...func(*seam.Fair)) (*Scheduler, error) {
 			return nil, &queuetree.QueueError{Queue: q.Name, Err: err}
 		}
 	}
-	s := &Scheduler{Events: books, books: books, config: config, claims: map[*node][]*claim{}, with: seam.Fair{
+	s := &Scheduler{Events: state, state: state, config: config, claims: map[*node][]*claim{}, with: seam.Fair{
 		Order:      share.Order,
 		Divide:     share.Divide,
 		MayReserve: func(starved bool) bool { return starved },
@@ -159,7 +161,7 @@ func New(config Config, options ...func(*seam.Fair)) (*Scheduler, error) {
 	for _, option := range options {
 		option(&s.with)
 	}
-	books.Resized, books.AppsChanged = s.forgetLostNodes, s.admit
+	state.Resized, state.AppsChanged = s.forgetLostNodes, s.admit
 	return s, nil
 }
 
@@ -176,12 +178,12 @@ func (s *Scheduler) Reconfigure(queues []Queue) error {
 		return err
 	}
 	s.config = config
-	for i, q := range s.books.Queues {
-		fresh := checked.books.Queues[i].Own
+	for i, q := range s.state.Queues {
+		fresh := checked.state.Queues[i].Own
 		fresh.entry.Share = q.Own.entry.Share
 		q.Own.Queue, q.Own.entry = fresh.Queue, fresh.entry
 	}
-	activate(s.books.Apps)
+	activate(s.state.Apps)
 	return nil
 }
 
@@ -220,13 +222,13 @@ func (s *Scheduler) admit(leaf *queue, changed *app) {
 	switch {
 	case !changed.Ended:
 		changed.Own.entry = share.Entry{Max: unbounded, Weight: 1, Age: changed.Age}
-		changed.Own.lastAtShare = s.books.Now
+		changed.Own.lastAtShare = s.state.Now
 		activate([]*app{changed})
 	case changed.Active:
 		for q := leaf; q != nil; q = q.Parent {
 			q.Own.running--
 		}
-		activate(s.books.Apps)
+		activate(s.state.Apps)
 	}
 }
 
@@ -271,12 +273,13 @@ func (s *Scheduler) divide(q *queue) {
 
 // State implements cluster.Scheduler.
 func (s *Scheduler) State() cluster.State {
-	state := s.books.State()
-	for i, q := range s.books.Queues {
-		state.Queues[i].Share = q.Own.entry.Share
+	reported := cmp.Or(s.with.StateBuffer, &cluster.State{})
+	s.state.ReadState(reported)
+	for i, q := range s.state.Queues {
+		reported.Queues[i].Share = q.Own.entry.Share
 	}
-	for i, a := range s.books.Apps {
-		state.Apps[i].Share = a.Own.entry.Share
+	for i, a := range s.state.Apps {
+		reported.Apps[i].Share = a.Own.entry.Share
 	}
-	return state
+	return *reported
 }

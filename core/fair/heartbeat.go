@@ -13,24 +13,25 @@ import (
 // Heartbeat implements cluster.Scheduler. It serves the apps for which the node
 // was preempted, then its reservation, or else descends the queue tree.
 func (s *Scheduler) Heartbeat(id int64) cluster.Beat {
-	n := s.books.Node(id)
+	n := s.state.Node(id)
 	if n == nil {
 		return cluster.Beat{}
 	}
 	s.serveClaims(n)
-	if c := n.Reservation; c != nil {
+	c := n.Reservation
+	if c != nil {
 		if s.allowed(c.Holder, c.Request) {
 			if c.Size.Fits(s.available(n)) {
-				s.books.Unreserve(n)
-				s.books.Allocate(c.Holder, c.Request, n)
+				s.state.Unreserve(n)
+				s.state.Allocate(c.Holder, c.Request, n)
 			}
 			return cluster.Beat{}
 		}
-		s.books.Unreserve(n)
+		s.state.Unreserve(n)
 	}
 	// Each turn takes some of the node, which bounds the loop.
 	before := n.Free()
-	for placed := int64(1); s.descend(s.books.Queues[0], n, s.available(n)) && n.Reservation == nil; placed++ {
+	for placed := int64(1); s.descend(s.state.Queues[0], n, s.available(n)) && n.Reservation == nil; placed++ {
 		if !s.assignsMore(placed, before.Sub(n.Free()), before) {
 			break
 		}
@@ -58,7 +59,7 @@ func (s *Scheduler) descend(q *queue, n *node, room resource.Vector) bool {
 		}
 	}
 	q.Own.children = waiting
-	order := func(a, b *queue) int { return s.with.Order(policyOf(q), s.books.Total, &a.Own.entry, &b.Own.entry) }
+	order := func(a, b *queue) int { return s.with.Order(policyOf(q), s.state.Total, &a.Own.entry, &b.Own.entry) }
 	if len(waiting) > 0 {
 		// The first child usually takes the node, which saves sorting the rest.
 		first := slices.MinFunc(waiting, order)
@@ -73,10 +74,11 @@ func (s *Scheduler) descend(q *queue, n *node, room resource.Vector) bool {
 		return false
 	}
 	a := slices.MinFunc(apps, s.appOrder)
-	if r := s.usable(a, n, room); r.Size.Fits(room) {
-		s.books.Allocate(a, r, n)
+	r := s.usable(a, n, room)
+	if r.Size.Fits(room) {
+		s.state.Allocate(a, r, n)
 	} else {
-		s.books.Reserve(a, r, n)
+		s.state.Reserve(a, r, n)
 	}
 	return true
 }
@@ -95,7 +97,7 @@ func (s *Scheduler) waitingApps(leaf *queue, keep func(*app) bool) []*app {
 }
 
 func (s *Scheduler) appOrder(a, b *app) int {
-	return s.with.Order(policyOf(a.Leaf), s.books.Total, &a.Own.entry, &b.Own.entry)
+	return s.with.Order(policyOf(a.Leaf), s.state.Total, &a.Own.entry, &b.Own.entry)
 }
 
 // usable returns an app's first request that can run on the node or reserve it, or nil.
@@ -130,7 +132,7 @@ func (s *Scheduler) withinAMShare(a *app, freed resource.Vector) bool {
 	}
 	// Where the leaf has no share of a resource, what is free stands in.
 	base := leaf.Own.entry.Share
-	free := s.books.Total.Sub(s.books.Queues[0].Used).Add(freed).Min(leaf.Own.entry.Max)
+	free := s.state.Total.Sub(s.state.Queues[0].Used).Add(freed).Min(leaf.Own.entry.Max)
 	if base.Memory == 0 {
 		base.Memory = free.Memory
 	}
@@ -147,8 +149,8 @@ func (s *Scheduler) withinAMShare(a *app, freed resource.Vector) bool {
 }
 
 func (s *Scheduler) mayReserve(a *app, r *ledger.Request) bool {
-	policy, total := policyOf(a.Leaf), s.books.Total
+	policy, total := policyOf(a.Leaf), s.state.Total
 	return !policy.Below(total, r.Size, s.config.Increment.Times(2)) &&
 		s.with.MayReserve(policy.Below(total, a.Used, a.Own.entry.Share) || !a.Own.minOwed.IsZero()) &&
-		float64(len(a.Reservations)) < math.Ceil(float64(len(s.books.Nodes))*s.config.ReservableNodes/100)
+		float64(len(a.Reservations)) < math.Ceil(float64(len(s.state.Nodes))*s.config.ReservableNodes/100)
 }

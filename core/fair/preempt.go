@@ -43,7 +43,7 @@ func (s *Scheduler) available(n *node) resource.Vector {
 func (s *Scheduler) serveClaims(n *node) {
 	claims := slices.DeleteFunc(s.claims[n], func(c *claim) bool {
 		if s.allowed(c.app, c.request) && c.request.Size.Fits(n.Free()) {
-			s.books.Allocate(c.app, c.request, n)
+			s.state.Allocate(c.app, c.request, n)
 			return true
 		}
 		return c.request.Count == 0
@@ -58,7 +58,7 @@ func (s *Scheduler) serveClaims(n *node) {
 }
 
 func (s *Scheduler) forgetLostNodes() {
-	maps.DeleteFunc(s.claims, func(n *node, _ []*claim) bool { return s.books.Node(n.ID) != n })
+	maps.DeleteFunc(s.claims, func(n *node, _ []*claim) bool { return s.state.Node(n.ID) != n })
 }
 
 // preemptFor claims a node for each whole container that the memory owed covers.
@@ -83,7 +83,7 @@ func (s *Scheduler) preemptFor(a *app) {
 			}
 			for _, c := range victims {
 				c.Marked, c.Holder.Own.marked = true, c.Holder.Own.marked.Add(c.Size)
-				s.warnings = append(s.warnings, warning{c, s.books.Now})
+				s.warnings = append(s.warnings, warning{c, s.state.Now})
 			}
 			s.claims[n] = append(s.claims[n], &claim{a, r, victims})
 			claimed = claimed.Add(r.Size)
@@ -104,9 +104,9 @@ type victimSearch struct {
 // where the last search ended, since the nodes before that had nothing left to give.
 func (v *victimSearch) bestNode() (best *node, victims []*container) {
 	fewest := 0
-	for i := range v.books.Nodes {
-		at := (v.lastSearched + i) % len(v.books.Nodes)
-		n := v.books.Nodes[at]
+	for i := range v.state.Nodes {
+		at := (v.lastSearched + i) % len(v.state.Nodes)
+		n := v.state.Nodes[at]
 		if !v.request.Size.Fits(n.Capacity) || !v.with.MaySearch(n.Reservation != nil && n.Reservation.Holder != v.app) {
 			continue
 		}
@@ -162,7 +162,8 @@ func (v *victimSearch) suffices(room resource.Vector, victims []*container) bool
 			return false
 		}
 	}
-	return v.withinAMShare(v.app, takenFrom(v.books.Queues[0], victims))
+	// Only the room that the claim holds is sure to stay free until the AM starts.
+	return v.withinAMShare(v.app, takenFrom(v.state.Queues[0], victims).Min(v.request.Size))
 }
 
 // takenFrom totals the victims in a queue or below it.
@@ -188,13 +189,13 @@ func (v *victimSearch) mayTake(c *container, victims []*container) bool {
 			marked = marked.Add(other.Size)
 		}
 	}
-	if policyOf(leaf).Below(v.books.Total, v.with.Kept(holder.Used, marked, c.Size), holder.Own.entry.Share) {
+	if policyOf(leaf).Below(v.state.Total, v.with.Kept(holder.Used, marked, c.Size), holder.Own.entry.Share) {
 		return false
 	}
 	if !v.forMinimum || leaf.Own.Min.Memory == 0 {
 		return true
 	}
-	// Two queues that are both short of their minimum would rob each other for ever.
+	// Two queues that are both short of their minimum would preempt each other for ever.
 	kept := leaf.Used.Sub(takenFrom(leaf, victims)).Sub(c.Size)
 	for _, a := range leaf.Apps {
 		kept = kept.Sub(a.Own.marked)

@@ -142,7 +142,8 @@ func (f *Follower) entitle(at int64) (queues []Queue, rest resource.Vector) {
 			q.Entitlement.Memory = proportion(q.Entitlement.Memory, capacity.Memory, load.Memory)
 			q.Entitlement.Vcores = proportion(q.Entitlement.Vcores, capacity.Vcores, load.Vcores)
 		}
-		if r, _ := p.Get(id); r.Gang {
+		r, _ := p.Get(id)
+		if r.Gang {
 			q.Ceiling = q.Entitlement
 		}
 		queues, rest = append(queues, q), rest.Sub(q.Entitlement)
@@ -173,7 +174,8 @@ func (f *Follower) retire(before map[int64]resource.Vector, round *Round) {
 			delete(f.running, application)
 		}
 	}
-	if slices.Sort(orphans); f.config.KillOnExpiry {
+	slices.Sort(orphans)
+	if f.config.KillOnExpiry {
 		round.Killed = orphans
 	} else {
 		round.Moved = orphans

@@ -26,7 +26,8 @@ func Replan(p *plan.Plan, from, window int64) (evicted []int64) {
 		}
 		load := p.LoadAt(at)
 		for _, id := range p.Holders(at) {
-			if held := p.HeldAt(id, at); load.Memory > limit.Memory && held.Memory > 0 || load.Vcores > limit.Vcores && held.Vcores > 0 {
+			held := p.HeldAt(id, at)
+			if load.Memory > limit.Memory && held.Memory > 0 || load.Vcores > limit.Vcores && held.Vcores > 0 {
 				_ = p.Delete(id) // it is there
 				evicted, load = append(evicted, id), load.Sub(held)
 			}

@@ -34,7 +34,8 @@ func (p *Plan) Available(q Query) (timeline.Timeline, error) {
 		return timeline.Timeline{}, invalid("%v is negative", q.Enough)
 	}
 	if q.Replacing != nil {
-		if old := p.entries[*q.Replacing]; old != nil {
+		old := p.entries[*q.Replacing]
+		if old != nil {
 			p.remove(old)
 			defer p.reinstate(old)
 		}
@@ -52,7 +53,8 @@ func (p *Plan) Available(q Query) (timeline.Timeline, error) {
 		load  *timeline.Load
 		limit resource.Vector
 	}{{&p.total, p.config.Capacity}, {own, quota}} {
-		if _, over := bound.load.Exceeds(request, bound.limit); over || request.IsZero() {
+		_, over := bound.load.Exceeds(request, bound.limit)
+		if over || request.IsZero() {
 			var err error
 			if room, err = q.narrow(room, bound.load, bound.limit); err != nil {
 				return timeline.Timeline{}, pastLimit(err)

@@ -100,7 +100,8 @@ func (d *Definition) validate(config *Config, now int64) error {
 		if d.Interpreter.Ordered() {
 			left -= s.Duration
 		}
-		if gangs += min(s.Containers/s.Gang, math.MaxInt32); gangs > MaxGangs {
+		gangs += min(s.Containers/s.Gang, math.MaxInt32)
+		if gangs > MaxGangs {
 			return pastLimit(fmt.Errorf("the definition asks for more than the limit of %d gangs", MaxGangs))
 		}
 	}

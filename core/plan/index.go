@@ -34,7 +34,8 @@ func (p *Plan) spans() *index {
 func (p *Plan) holdings() *index {
 	if p.byHolding == nil {
 		p.byHolding = p.newIndex(func(e *entry) (int64, int64) {
-			if changes := e.held.Changes(); len(changes) > 0 {
+			changes := e.held.Changes()
+			if len(changes) > 0 {
 				return changes[0], changes[len(changes)-1]
 			}
 			return 0, 0

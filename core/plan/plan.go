@@ -37,7 +37,7 @@ type Policy interface {
 	Admit(Proposal) error
 	// UserLimit returns the most that one user may hold at an instant.
 	UserLimit(capacity resource.Vector) resource.Vector
-	// Retention returns how long after its end a reservation can still sway a verdict.
+	// Retention returns how long after its end a reservation can still affect a verdict.
 	Retention() int64
 }
 
@@ -55,13 +55,13 @@ type Proposal struct {
 // Plan is a set of reservations. It is not safe for concurrent use, even by
 // readers alone.
 type Plan struct {
-	config  Config
-	now     int64
-	entries map[int64]*entry
-	total   timeline.Load
-	users   map[string]*account
-	spare   *account // empty, for the next new user
-	census  census
+	config     Config
+	now        int64
+	entries    map[int64]*entry
+	total      timeline.Load
+	users      map[string]*account
+	spare      *account // empty, for the next new user
+	pointCount pointCount
 	// A plan that only admits needs neither index, so each is built on first use.
 	bySpan, byHolding *index
 }
@@ -174,12 +174,12 @@ func (p *Plan) admit(r *Reservation, old *entry, judge func(Proposal) error) err
 		p.remove(old)
 	}
 	owner := p.account(e.user)
-	if err = p.census.enter(&e, p.entries); err == nil {
+	if err = p.pointCount.enter(&e, p.entries); err == nil {
 		if err = judge(Proposal{e.id, e.user, e.held, p.config.Capacity, &p.total, &owner.load}); err == nil {
 			p.insert(new(e), owner)
 			return nil
 		}
-		p.census.leave(&e)
+		p.pointCount.leave(&e)
 		err = rejected(err)
 	}
 	if old != nil {
@@ -190,7 +190,8 @@ func (p *Plan) admit(r *Reservation, old *entry, judge func(Proposal) error) err
 
 // account returns a user's account, or an empty one that insert has yet to file.
 func (p *Plan) account(user string) *account {
-	if a := p.users[user]; a != nil {
+	a := p.users[user]
+	if a != nil {
 		return a
 	}
 	if p.spare == nil {
@@ -201,7 +202,8 @@ func (p *Plan) account(user string) *account {
 
 // insert files an entry that the census has already counted.
 func (p *Plan) insert(e *entry, owner *account) {
-	if owner.reservations++; owner.reservations == 1 {
+	owner.reservations++
+	if owner.reservations == 1 {
 		p.users[e.user], p.spare = owner, nil
 	}
 	owner.load.Add(e.held)
@@ -213,20 +215,21 @@ func (p *Plan) insert(e *entry, owner *account) {
 
 func (p *Plan) remove(e *entry) {
 	owner := p.users[e.user]
-	if owner.reservations--; owner.reservations == 0 {
+	owner.reservations--
+	if owner.reservations == 0 {
 		delete(p.users, e.user)
 		p.spare = owner
 	}
 	owner.load.Remove(e.held)
 	p.total.Remove(e.held)
 	delete(p.entries, e.id)
-	p.census.leave(e)
+	p.pointCount.leave(e)
 	p.bySpan.remove(e)
 	p.byHolding.remove(e)
 }
 
 // reinstate undoes remove.
 func (p *Plan) reinstate(e *entry) {
-	p.census.count(e, 1)
+	p.pointCount.count(e, 1)
 	p.insert(e, p.account(e.user))
 }

@@ -197,7 +197,8 @@ func TestQueriesAgreeWithTheOracle(t *testing.T) {
 				want = q.Enough
 			}
 			for u := at % max(q.Period, 1); u < 100; u += max(q.Period, 1) {
-				if total, own := final.Load("", u), final.Load("a", u); q.Period > 0 || u == at {
+				total, own := final.Load("", u), final.Load("a", u)
+				if q.Period > 0 || u == at {
 					want = want.Min(p.Capacity().Sub(resource.Vector{Memory: total[0], Vcores: total[1]}))
 					want = want.Min(p.Config().Policy.UserLimit(p.Capacity()).Sub(resource.Vector{Memory: own[0], Vcores: own[1]}))
 				}

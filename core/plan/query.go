@@ -15,7 +15,8 @@ func (p *Plan) Len() int { return len(p.entries) }
 
 // Get returns the reservation with an id, if there is one.
 func (p *Plan) Get(id int64) (Reservation, bool) {
-	if e := p.entries[id]; e != nil {
+	e := p.entries[id]
+	if e != nil {
 		return e.reservation(), true
 	}
 	return Reservation{}, false
@@ -24,7 +25,8 @@ func (p *Plan) Get(id int64) (Reservation, bool) {
 // HeldAt returns what one reservation holds at an instant: nothing, if there
 // is no such reservation.
 func (p *Plan) HeldAt(id, instant int64) resource.Vector {
-	if e := p.entries[id]; e != nil {
+	e := p.entries[id]
+	if e != nil {
 		return e.held.At(instant)
 	}
 	return resource.Vector{}
@@ -144,7 +146,8 @@ func (p *Plan) UserCount(user string, from, to int64) []Count {
 	var counts []Count
 	n := 0
 	for _, at := range slices.Sorted(maps.Keys(changes)) {
-		if n += changes[at]; at == from || at < to && changes[at] != 0 {
+		n += changes[at]
+		if at == from || at < to && changes[at] != 0 {
 			counts = append(counts, Count{at, n})
 		}
 	}

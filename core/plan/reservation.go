@@ -87,7 +87,8 @@ func (e *entry) spans(first, last int64) bool {
 }
 
 func phase(t, period int64) int64 {
-	if t %= period; t < 0 {
+	t %= period
+	if t < 0 {
 		return t + period
 	}
 	return t

@@ -38,7 +38,8 @@ func (p *Plan) Submit(id int64, user string, d Definition) error {
 	if err := p.checkSubmission(id, user, &d); err != nil {
 		return err
 	}
-	if e := p.entries[id]; e != nil {
+	e := p.entries[id]
+	if e != nil {
 		if d.equal(e.definition) {
 			return nil
 		}

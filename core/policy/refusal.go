@@ -66,7 +66,8 @@ func (r *Refusal) Allowed() *big.Rat {
 func (r *Refusal) Excess() int64 {
 	over := new(big.Rat).Sub(r.Load(), r.Allowed())
 	up := new(big.Int).Neg(over.Num())
-	if up.Div(up, over.Denom()).Neg(up); !up.IsInt64() {
+	up.Div(up, over.Denom()).Neg(up)
+	if !up.IsInt64() {
 		return math.MaxInt64
 	}
 	return up.Int64()
@@ -106,7 +107,8 @@ func above(value, limit *big.Rat) string {
 	const mostDecimals = 48
 	for decimals := 1; ; decimals++ {
 		text := value.FloatString(decimals)
-		if shown, _ := new(big.Rat).SetString(text); shown.Cmp(limit) > 0 || decimals == mostDecimals {
+		shown, _ := new(big.Rat).SetString(text)
+		if shown.Cmp(limit) > 0 || decimals == mostDecimals {
 			return text
 		}
 	}

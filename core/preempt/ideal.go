@@ -36,8 +36,8 @@ type queue struct {
 	served                   float32 // ideal over guarantee
 }
 
-// seen drops what the calculator does not look at.
-func (r *round) seen(v resource.Vector) resource.Vector {
+// counted drops what the calculator does not look at.
+func (r *round) counted(v resource.Vector) resource.Vector {
 	if r.calculator == resource.MemoryOnly {
 		v.Vcores = 0
 	}
@@ -75,15 +75,15 @@ func (r *round) quotient(total, a, b resource.Vector) float32 {
 
 // load copies the snapshot and works out, bottom up, which excess is protected.
 func (r *round) load(from *Queue) *queue {
-	q := &queue{Queue: from, guaranteed: r.seen(from.Guaranteed), max: r.seen(r.with.Max(from.Max)), used: r.seen(from.Used)}
+	q := &queue{Queue: from, guaranteed: r.counted(from.Guaranteed), max: r.counted(r.with.Max(from.Max)), used: r.counted(from.Used)}
 	r.queues = append(r.queues, q)
 	excess := q.used.Sub(q.guaranteed)
 	if r.above(r.total, nothing, excess) {
 		excess = nothing
 	}
 	if len(from.Children) == 0 {
-		q.pending = r.seen(from.Pending)
-		q.netPending = scale.Positive(q.pending.Sub(r.seen(from.Reserved)))
+		q.pending = r.counted(from.Pending)
+		q.netPending = scale.Positive(q.pending.Sub(r.counted(from.Reserved)))
 		if from.Protected {
 			q.untouchable = excess
 		} else {
@@ -124,7 +124,7 @@ func (r *round) assign(parent *queue) {
 		return
 	}
 	total := parent.ideal
-	if r.calm(parent) {
+	if r.keepUsage(parent) {
 		for _, q := range parent.children {
 			q.ideal = q.used
 		}
@@ -150,10 +150,10 @@ func (r *round) assign(parent *queue) {
 	}
 }
 
-// calm reports whether nobody has a reason to take from a parent's children.
+// keepUsage reports whether nobody has a reason to take from a parent's children.
 // Sharing would not always find that out: a small queue's offer can round to
 // zero, and under the dominant calculator one queue can accept what another uses.
-func (r *round) calm(parent *queue) bool {
+func (r *round) keepUsage(parent *queue) bool {
 	var used resource.Vector
 	for _, q := range parent.children {
 		if !q.used.Fits(q.max) {
@@ -161,7 +161,7 @@ func (r *round) calm(parent *queue) bool {
 		}
 		used = used.Add(q.used)
 	}
-	return r.with.Calm(parent.pending) && used.Fits(parent.ideal)
+	return r.with.KeepUsage(parent.pending) && used.Fits(parent.ideal)
 }
 
 // share seeds each queue's ideal, then offers the rest of the pool to the least

@@ -91,9 +91,9 @@ func New(calculator resource.Calculator, config Config, options ...func(*seam.Pr
 		return nil, err
 	}
 	p := &Policy{config: config, calculator: calculator, warnedAt: map[int64]int64{}, with: seam.Preempt{
-		Rank: calculator.Compare,
-		Max:  func(v resource.Vector) resource.Vector { return v },
-		Calm: resource.Vector.IsZero,
+		Rank:      calculator.Compare,
+		Max:       func(v resource.Vector) resource.Vector { return v },
+		KeepUsage: resource.Vector.IsZero,
 		Leftover: func(pool resource.Vector, accepted []resource.Vector) resource.Vector {
 			for _, amount := range accepted {
 				pool = scale.Positive(pool.Sub(amount))
@@ -132,7 +132,7 @@ func (q *Queue) Check() error {
 // Round runs the policy once, at time now, on a cluster of this total size.
 func (p *Policy) Round(now int64, total resource.Vector, root *Queue) Result {
 	r := &round{Policy: p}
-	r.total = r.seen(total)
+	r.total = r.counted(total)
 	r.budget = scale.Down(r.total, p.config.PerRound)
 	top := r.load(root)
 	r.selectAll(top, false)

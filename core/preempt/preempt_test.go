@@ -80,6 +80,31 @@ func TestTheBudgetIsSharedByAllDonors(t *testing.T) {
 	assert.Equal(t, [2]int{13, 6}, [2]int{fromA, len(result.Warned) - fromA}, "a third of surpluses of 40 and 20, rounded down")
 }
 
+func TestIdealsAreDividedByGuarantee(t *testing.T) {
+	capped := leaf("b", 20, 0, 90, 201)
+	capped.Max = both(20)
+	parent := func(guaranteed int64, child preempt.Queue) preempt.Queue {
+		return preempt.Queue{Name: "parent", Guaranteed: both(guaranteed), Max: both(100), Used: child.Used, Children: []preempt.Queue{child}}
+	}
+	for name, c := range map[string]struct {
+		root *preempt.Queue
+		want []int64 // depth first, below root
+	}{
+		"nobody wants more":              {tree(leaf("a", 50, 100, 0, 1), leaf("b", 50, 0, 0, 201)), []int64{100, 0}},
+		"a claim stops at the demand":    {tree(leaf("a", 50, 100, 0, 1), leaf("b", 50, 0, 30, 201)), []int64{70, 30}},
+		"a leaf claims its guarantee":    {tree(leaf("a", 20, 100, 0, 1), leaf("b", 20, 0, 90, 201), leaf("c", 60, 0, 0, 301)), []int64{80, 20, 0}},
+		"an idle guarantee is shared":    {tree(leaf("a", 10, 50, 0, 1), leaf("b", 30, 50, 0, 201), leaf("c", 60, 0, 40, 301)), []int64{15, 45, 40}},
+		"a parent claims beyond its own": {tree(leaf("a", 20, 100, 0, 1), parent(20, leaf("b", 20, 0, 90, 201)), leaf("c", 60, 0, 0, 301)), []int64{50, 50, 20, 0}},
+		"but not beyond a child's limit": {tree(leaf("a", 20, 100, 0, 1), parent(20, capped), leaf("c", 60, 0, 0, 301)), []int64{80, 20, 20, 0}},
+		"no guarantee gets what is left": {tree(leaf("a", 0, 100, 0, 1), leaf("b", 100, 0, 30, 201)), []int64{70, 30}},
+	} {
+		queues := start(t, resource.MemoryOnly, eager).Round(0, both(100), c.root).Queues[1:]
+		for i, want := range c.want {
+			assert.InDelta(t, want, queues[i].Ideal.Memory, 1, "%s: the ideal of %s, to within a unit of rounding", name, queues[i].Name)
+		}
+	}
+}
+
 func TestVictimOrder(t *testing.T) {
 	size := both(10)
 	for amLimit, want := range map[float64][]int64{0: {7, 5, 6, 4, 2, 3, 1}, 100: {7, 5, 6, 4, 2, 3}, 200: {7, 5, 6, 4, 2}} {

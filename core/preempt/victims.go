@@ -28,7 +28,7 @@ func (r *round) selectAll(root *queue, balancing bool) {
 func (r *round) selectFrom(q *queue, target resource.Vector) {
 	met := func() bool { return !r.above(r.total, target, nothing) }
 	take := func(c Container) bool {
-		size := r.seen(c.Size)
+		size := r.counted(c.Size)
 		rest := target.Sub(size)
 		if !size.Fits(r.budget) || !r.above(r.total, scale.Positive(target), scale.Positive(rest)) {
 			return false

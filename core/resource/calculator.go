@@ -107,7 +107,8 @@ func (c Calculator) Divide(total, a, b Vector) float32 {
 func largestShare(total, v Vector) float64 {
 	largest := 0.0
 	for _, k := range [...]Kind{Memory, Vcores} {
-		if share := float64(v.Of(k)) / float64(total.Of(k)); share > largest {
+		share := float64(v.Of(k)) / float64(total.Of(k))
+		if share > largest {
 			largest = share
 		}
 	}

@@ -110,7 +110,8 @@ func (u uint128) sub(v uint128) uint128 {
 }
 
 func (u uint128) addBound(v uint128) uint128 {
-	if sum := u.add(v); !sum.less(u) {
+	sum := u.add(v)
+	if !sum.less(u) {
 		return sum
 	}
 	return uint128{math.MaxUint64, math.MaxUint64}

@@ -5,8 +5,8 @@ import "github.com/snag/snag/core/resource"
 // Both searches here halve a range of time until an upper bound clears it or
 // it has no change point left. The bound is the sum of each layer's own peak,
 // so a request with room to spare is cleared at once, and every further round
-// uses up a change point. Where the one-offs stand still for longer than the
-// periodic layers take to repeat, one cycle speaks for the rest.
+// uses up a change point. Where the one-offs stay constant for longer than the
+// periodic layers take to repeat, one cycle gives the answer for all.
 
 // Excess is a range of time in which a load and a request together pass a limit.
 type Excess struct {
@@ -114,8 +114,10 @@ func (s *instantSearch) firstStretch(t int64, n uint64) (uint64, bool) {
 		s.excess = Excess{t, int64(run), total.times(run)}
 		return run, true
 	}
-	if steady = min(steady, n); run < steady {
-		if cycle := s.load.cycleWith(s.request.period); cycle < steady {
+	steady = min(steady, n)
+	if run < steady {
+		cycle := s.load.cycleWith(s.request.period)
+		if cycle < steady {
 			if s.search(t, cycle) {
 				return 0, true
 			}
@@ -237,7 +239,8 @@ func (s *windowSearch) firstSlope(t int64, n uint64) (uint64, bool) {
 	if line.run < line.steady {
 		// From cycle to cycle the area moves by a constant, so the same goes
 		// for the first and last cycles. One more covers an untouched start.
-		if cycle := saturatingAdd(s.load.cycleWith(s.request.period), 1); cycle < line.steady/2 {
+		cycle := saturatingAdd(s.load.cycleWith(s.request.period), 1)
+		if cycle < line.steady/2 {
 			return line.steady, s.search(t, cycle) || s.search(t+int64(line.steady-cycle), cycle)
 		}
 	}

@@ -48,7 +48,8 @@ func (l *layer) add(other *layer, sign int64) {
 			l.root = l.root.branches[0].node
 		}
 	}
-	if l.whole.measure(&l.root); sign > 0 {
+	l.whole.measure(&l.root)
+	if sign > 0 {
 		l.whole.moment = l.whole.moment.add(other.whole.moment)
 	} else {
 		l.whole.moment = l.whole.moment.sub(other.whole.moment)
@@ -60,7 +61,8 @@ func (l *layer) phase(t int64) int64 {
 	if uint64(t) < uint64(l.period) {
 		return t
 	}
-	if t %= l.period; t < 0 {
+	t %= l.period
+	if t < 0 {
 		t += l.period
 	}
 	return t
@@ -136,7 +138,8 @@ func (l *layer) area(t int64, n uint64) Area {
 		return l.lap().times(laps)
 	}
 	t = l.phase(t)
-	if head := distance(t, l.period); rest > head {
+	head := distance(t, l.period)
+	if rest > head {
 		// One more lap, less the part that the range does not reach.
 		return l.lap().times(laps + 1).sub(l.root.area(int64(rest-head), t))
 	}
@@ -149,9 +152,11 @@ func (l *layer) windowBound(t int64, n, window uint64) Area {
 		return Area{}
 	}
 	var laps Area
-	if period := uint64(l.period); period > 0 {
+	period := uint64(l.period)
+	if period > 0 {
 		laps = l.lap().times(window / period)
-		if window %= period; window == 0 {
+		window %= period
+		if window == 0 {
 			return laps
 		}
 		if saturatingAdd(n-1, window) >= period {
@@ -174,7 +179,8 @@ func (l *layer) clip(from, to int64) ([]point, error) {
 	if l.period == 0 {
 		out = l.root.appendPoints(out, from+1, to-1, 0)
 	} else if !l.constant() {
-		if out = l.unroll(out, from, distance(from, to)); out == nil {
+		out = l.unroll(out, from, distance(from, to))
+		if out == nil {
 			return nil, fmt.Errorf("%w: a period of %d ms repeated over [%d, %d)", ErrTooManyPoints, l.period, from, to)
 		}
 	}

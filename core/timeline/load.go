@@ -41,7 +41,8 @@ func (l *Load) change(by *layer, sign int64) {
 		added.period, added.root.points = by.period, room
 		l.periodic = append(l.periodic, added)
 	}
-	if l.periodic[i].add(by, sign); l.periodic[i].empty() {
+	l.periodic[i].add(by, sign)
+	if l.periodic[i].empty() {
 		l.periodic, l.cycle = slices.Delete(l.periodic, i, i+1), 1
 		for _, p := range l.periodic {
 			l.cycle = lcm(l.cycle, uint64(p.period))
@@ -132,7 +133,8 @@ func (l *Load) addPeriodic(once []point, from, to int64) ([]point, error) {
 			return nil, err
 		}
 		// The two ends of the range are not changes of the periodic load.
-		if unrolled += len(points) - 2; unrolled > MaxPoints {
+		unrolled += len(points) - 2
+		if unrolled > MaxPoints {
 			return nil, fmt.Errorf("%w: in [%d, %d)", ErrTooManyPoints, from, to)
 		}
 		functions = append(functions, points)
@@ -159,7 +161,8 @@ func envelope(points []point, period int64) []point {
 	var lap []point
 	var floor resource.Vector // the most that any interval holds for a whole lap
 	place := func(from, to int64, amount resource.Vector) {
-		if last := len(lap) - 1; last >= 0 && from == lap[last].at {
+		last := len(lap) - 1
+		if last >= 0 && from == lap[last].at {
 			lap = appendChange(lap[:last], from, amount.Add(lap[last].delta))
 			lap = append(lap, point{to, amount.Times(-1)})
 			return

@@ -66,7 +66,8 @@ func mergeRange(a, b Timeline, from, to int64, op operator) (Timeline, error) {
 
 // within is clip, without the copy where there is nothing to cut. The caller must not change the points.
 func (t Timeline) within(from, to int64) ([]point, error) {
-	if l := t.layer(); l.period == 0 && !l.empty() && from <= l.whole.first && l.root.last() <= to {
+	l := t.layer()
+	if l.period == 0 && !l.empty() && from <= l.whole.first && l.root.last() <= to {
 		return l.root.all(), nil
 	}
 	return t.layer().clip(from, to)

@@ -184,7 +184,8 @@ func intervalsOf(points []point) []Interval {
 	out := make([]Interval, 0, len(points)-1)
 	var at resource.Vector
 	for i, p := range points[:len(points)-1] {
-		if at = at.Add(p.delta); !at.IsZero() {
+		at = at.Add(p.delta)
+		if !at.IsZero() {
 			out = append(out, Interval{p.at, points[i+1].at, at})
 		}
 	}

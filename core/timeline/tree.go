@@ -154,8 +154,11 @@ func (n *node) changeLeaf(p point) {
 		n.points = append(n.points, p)
 		copy(n.points[i+1:], n.points[i:])
 		n.points[i] = p
-	} else if n.points[i].delta = n.points[i].delta.Add(p.delta); n.points[i].delta.IsZero() {
-		n.points = append(n.points[:i], n.points[i+1:]...)
+	} else {
+		n.points[i].delta = n.points[i].delta.Add(p.delta)
+		if n.points[i].delta.IsZero() {
+			n.points = append(n.points[:i], n.points[i+1:]...)
+		}
 	}
 }
 
@@ -177,7 +180,8 @@ func (n *node) levelAt(t int64) (at resource.Vector, next int64, more bool) {
 	for len(n.branches) > 0 {
 		i := 0
 		for ; i+1 < len(n.branches); i++ {
-			if first := n.branches[i+1].first; first > t {
+			first := n.branches[i+1].first
+			if first > t {
 				next, more = first, true
 				break
 			}
@@ -248,7 +252,8 @@ type tally struct {
 // tally counts n's points, which lie before end or at math.MaxInt64.
 func (n *node) tally(t *tally, from, to, end int64) {
 	for i := 0; i < len(n.points) && n.points[i].at < to; i++ {
-		if p := &n.points[i]; p.at <= from {
+		p := &n.points[i]
+		if p.at <= from {
 			t.start = t.start.Add(p.delta)
 		} else {
 			t.inside, t.moment = t.inside.Add(p.delta), t.moment.add(moment(p.delta, p.at))

@@ -1,4 +1,4 @@
-// Package oracle is a reservation plan too simple to be wrong: it looks at
+// Package oracle is a reservation plan that is as simple as possible: it looks at
 // every millisecond, and shares no code with core. It suits small times and
 // amounts only.
 package oracle

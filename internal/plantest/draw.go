@@ -22,7 +22,7 @@ func Bytes(data []byte) Source {
 
 func pick(draw Source, choices ...int64) int64 { return choices[draw(int64(len(choices)))] }
 
-// Draw makes a tight little case.
+// Draw makes a small case that is close to its limits.
 func Draw(draw Source) Case {
 	c := DrawPlan(draw)
 	for len(c.Steps) == 0 || len(c.Steps) < 13 && draw(10) > 0 {
@@ -48,14 +48,16 @@ func DrawPlan(draw Source) Case {
 func (c Case) DrawStep(draw Source, op string) Step {
 	amount := func(most int64) oracle.Amount { return oracle.Amount{draw(most + 1), draw(most + 1)} }
 	size, step := c.Plan.Capacity[0], Step{Op: op}
-	if step.ID = int64(len(c.Steps) + 1); op != "add" {
+	step.ID = int64(len(c.Steps) + 1)
+	if op != "add" {
 		step.ID = 1 + draw(step.ID)
 	}
 	switch op {
 	case "set_capacity":
 		step.Capacity = amount(size + 1)
 	case "add", "update":
-		if step.User = []string{"a", "a", "b"}[draw(3)]; draw(3) == 2 {
+		step.User = []string{"a", "a", "b"}[draw(3)]
+		if draw(3) == 2 {
 			step.Period = pick(draw, c.Plan.MaxPeriod, 2, c.Plan.MaxPeriod/2, 3, c.Plan.MaxPeriod, 1)
 		}
 		for range pick(draw, 1, 1, 2, 3) {

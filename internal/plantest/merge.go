@@ -81,7 +81,8 @@ func (m Merge) Compare() error {
 			return fmt.Errorf("%s of %+v: must fail: %t, but the error is %w", op.name, m, mustFail, err)
 		}
 		for i := range want {
-			if t := m.From - 1 + int64(i); got.At(t) != want[i] {
+			t := m.From - 1 + int64(i)
+			if got.At(t) != want[i] {
 				return fmt.Errorf("%s of %+v at %d: want %v, got %v", op.name, m, t, want[i], got.At(t))
 			}
 		}

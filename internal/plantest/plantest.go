@@ -156,7 +156,8 @@ func (c Case) Replay(s Scale) (*plan.Plan, error) {
 	}
 	for i, step := range c.Steps {
 		err := step.Play(p, s)
-		if got := OutcomeOf(err); got != step.Want {
+		got := OutcomeOf(err)
+		if got != step.Want {
 			return nil, fmt.Errorf("step %d at scale %+v: want %s, got %s (%w) %s%v", i+1, s, step.Want, got, err, c.Name, Failure{Case: Case{Plan: c.Plan, Steps: c.Steps[:i+1]}, Scale: s})
 		}
 	}
@@ -173,7 +174,8 @@ func (c Case) Compare() error {
 			return err
 		}
 		for t := int64(0); t < horizon && t <= (math.MaxInt64-s.Shift)/s.Time; t++ {
-			if got, want := p.LoadAt(s.instant(t)), s.vector(final.Load("", t)); got != want {
+			got, want := p.LoadAt(s.instant(t)), s.vector(final.Load("", t))
+			if got != want {
 				return fmt.Errorf("load at %d at scale %+v: want %v, got %v%v", t, s, want, got, Failure{c, s, &t})
 			}
 		}

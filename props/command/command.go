@@ -58,7 +58,8 @@ func dispatch(ctx context.Context, streams cli.Streams, args []string) (cli.Stat
 	}
 	var names []string
 	for _, c := range commands {
-		if names = append(names, c.name); c.name == args[0] {
+		names = append(names, c.name)
+		if c.name == args[0] {
 			return c.run(ctx, streams, args[1:])
 		}
 	}
@@ -101,7 +102,8 @@ func (n *names) String() string { return strings.Join(*n, ",") }
 
 func (n *names) Set(text string) error {
 	words := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return r == ',' || r == ' ' })
-	if *n = append(*n, words...); len(words) == 0 {
+	*n = append(*n, words...)
+	if len(words) == 0 {
 		return errors.New("expected one name or more, with commas between them")
 	}
 	return nil

@@ -21,8 +21,8 @@ func loadConfig(path string, warn func(warning string)) (scenario.Setup, error) 
 	}
 	config := read.Fair.Config()
 	for _, q := range config.Queues {
-		if q.Max != nil && workload.ToFill(*q.Max, config.MaxAllocation) > workload.MostToFill {
-			warn(fmt.Sprintf("%s: no case takes %s to its maximum, which holds %d or more of the largest containers", path, q.Name, workload.MostToFill))
+		if q.Max != nil && workload.ToFill(*q.Max, config.MaxAllocation) > workload.MostToFill(config) {
+			warn(fmt.Sprintf("%s: no case takes %s to its maximum, which holds %d or more of the largest containers", path, q.Name, workload.MostToFill(config)))
 		}
 	}
 	return read.Setup, nil

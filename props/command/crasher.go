@@ -49,7 +49,8 @@ func readFailure(ctx context.Context, operand string, subject world.Subject, str
 	if match == nil || err != nil {
 		return s, fmt.Errorf("%s:2: expected one []byte value, as the crashers of props.Fuzz hold", operand)
 	}
-	if dir, test := fuzzTestOf(operand); dir != "" {
+	dir, test := fuzzTestOf(operand)
+	if dir != "" {
 		fmt.Fprintf(streams.Err, "running %s on the crasher\n", cli.Printable(test))
 		return askTest(ctx, dir, test, filepath.Base(operand))
 	}

@@ -49,7 +49,8 @@ func (f *goFuzzer) search(ctx context.Context, t *trial, limit int) error {
 	command.Dir = dir
 	command.Env = append(command.Environ(), "SNAG_FAULT="+t.fault.Name)
 	output, err := command.CombinedOutput()
-	if match := failedAfter.FindSubmatch(output); match != nil {
+	match := failedAfter.FindSubmatch(output)
+	if match != nil {
 		t.cases, err = strconv.Atoi(string(match[1]))
 	}
 	if err != nil {

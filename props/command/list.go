@@ -50,7 +50,8 @@ func runList(_ context.Context, streams cli.Streams, args []string) (cli.Status,
 	}
 	table := tabwriter.NewWriter(streams.Out, 0, 0, 2, ' ', tabwriter.DiscardEmptyColumns)
 	for _, e := range entries {
-		if first, _, more := strings.Cut(e.doc, ". "); more && !*whole {
+		first, _, more := strings.Cut(e.doc, ". ")
+		if more && !*whole {
 			e.doc = first + "."
 		}
 		fmt.Fprintf(table, "%s\v%s\v%s\n", e.name, strings.Join(e.worlds, ","), e.doc)
@@ -61,7 +62,8 @@ func runList(_ context.Context, streams cli.Streams, args []string) (cli.Status,
 func listRules() (entries []entry) {
 	for _, w := range catalog.Worlds {
 		for _, r := range check.Rules(w) {
-			if at := slices.IndexFunc(entries, func(e entry) bool { return e.name == r.Name }); at >= 0 {
+			at := slices.IndexFunc(entries, func(e entry) bool { return e.name == r.Name })
+			if at >= 0 {
 				entries[at].worlds = append(entries[at].worlds, w.Name)
 			} else {
 				entries = append(entries, entry{r.Name, r.Doc, []string{w.Name}})

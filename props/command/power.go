@@ -177,11 +177,13 @@ func (m *measuring) prepare(ctx context.Context, stderr io.Writer) (err error) {
 			return fmt.Errorf("unknown engine %q; expected %s", name, schema.Either(all))
 		}
 	}
-	if least := min(m.seeds, m.limit, m.parallel); least < 1 {
+	least := min(m.seeds, m.limit, m.parallel)
+	if least < 1 {
 		return fmt.Errorf("got %d; expected -seeds, -cases and -p to be at least 1", least)
 	}
 	// rapid's state machines ask whether -short was given, which panics unless the test flags exist.
-	if testing.Init(); !flag.Parsed() {
+	testing.Init()
+	if !flag.Parsed() {
 		err = flag.CommandLine.Parse(nil)
 	}
 	if err == nil && slices.Contains(m.engines, "go-fuzz") {
@@ -235,7 +237,8 @@ func (m *measuring) search(ctx context.Context, t *trial) error {
 		if !outcome.Failed() {
 			continue
 		}
-		if t.cases = i + 1; t.engine != "check" {
+		t.cases = i + 1
+		if t.engine != "check" {
 			return nil
 		}
 		finding, err := judge.Minimize(ctx, outcome)
@@ -257,12 +260,14 @@ func (m *measuring) print(out io.Writer, trials []trial) error {
 		for cell := range slices.Chunk(row, m.seeds) {
 			found := slices.DeleteFunc(slices.Clone(cell), func(t trial) bool { return t.cases == 0 })
 			cases := ">" + units.Count(int64(m.limit))
-			if middle := m.seeds / 2; middle < len(found) {
+			middle := m.seeds / 2
+			if middle < len(found) {
 				cases = units.Count(int64(ranked(found, middle, func(t trial) int { return t.cases })))
 			}
 			fmt.Fprintf(table, "\t%s (%d/%d)", cases, len(found), m.seeds)
 			if cell[0].engine == "check" {
-				if steps = "\t-"; len(found) > 0 {
+				steps = "\t-"
+				if len(found) > 0 {
 					steps = fmt.Sprint("\t", ranked(found, len(found)/2, func(t trial) int { return t.steps }))
 				}
 			}

@@ -82,7 +82,8 @@ const maxOrderEntries = 100
 
 // Validate refuses negative amounts, and more entries than can be checked in threes.
 func (o Order) Validate() error {
-	if n := len(o.Entries); n == 0 || n > maxOrderEntries {
+	n := len(o.Entries)
+	if n == 0 || n > maxOrderEntries {
 		return &schema.FieldError{Key: "entries", Err: fmt.Errorf("got %d; expected from 1 to %d", n, maxOrderEntries)}
 	}
 	amounts := []Resource{o.Total}

@@ -95,7 +95,8 @@ func (f Fair) Config() fair.Config {
 		MinAllocation: resource.Vector(*f.MinAllocation), MaxAllocation: resource.Vector(*f.MaxAllocation), Increment: resource.Vector(*f.Increment),
 		AssignMultiple: f.AssignMultiple, DynamicAssign: f.DynamicAssign, MaxAssign: f.MaxAssign, ReservableNodes: f.ReservableNodes.float(),
 	}
-	if p := f.Preemption; p.Enabled {
+	p := f.Preemption
+	if p.Enabled {
 		config.Preemption = &fair.Preemption{Utilization: p.Utilization.float(), Wait: p.Wait, Recheck: p.Recheck}
 	}
 	for _, q := range f.Queues {

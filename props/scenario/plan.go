@@ -27,10 +27,12 @@ type Plan struct {
 
 // Validate refuses a negative capacity, and a maximum allocation of nothing.
 func (p Plan) Validate() error {
-	if least := min(p.Capacity.Memory, p.Capacity.Vcores); least < 0 {
+	least := min(p.Capacity.Memory, p.Capacity.Vcores)
+	if least < 0 {
 		return &schema.FieldError{Key: "capacity", Err: fmt.Errorf("%d is out of range; expected at least 0", least)}
 	}
-	if m := p.MaxAllocation; m != nil && (min(m.Memory, m.Vcores) < 0 || *m == Resource{}) {
+	m := p.MaxAllocation
+	if m != nil && (min(m.Memory, m.Vcores) < 0 || *m == Resource{}) {
 		return &schema.FieldError{Key: "max_allocation", Err: errors.New("out of range; expected at least 0 of each resource, and more of one")}
 	}
 	return nil

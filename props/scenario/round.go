@@ -67,7 +67,8 @@ func (r Round) Validate() error {
 			if other, ok := leafOf[c.App]; ok && other != q.Name {
 				err = fmt.Errorf("app %d is in both %s and %s", c.App, other, q.Name)
 			}
-			if leafOf[c.App], containers = q.Name, containers+c.Count; containers > maxRoundContainers {
+			leafOf[c.App], containers = q.Name, containers+c.Count
+			if containers > maxRoundContainers {
 				err = fmt.Errorf("the snapshot is past the limit of %d containers", maxRoundContainers)
 			}
 		}

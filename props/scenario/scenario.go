@@ -123,7 +123,8 @@ type Resource struct {
 
 // World returns the key of the field that is set, such as "plan".
 func (s Setup) World() string {
-	if set := worlds.setIn(reflect.ValueOf(&s).Elem()); set != nil {
+	set := worlds.setIn(reflect.ValueOf(&s).Elem())
+	if set != nil {
 		return set.key
 	}
 	return ""
@@ -131,7 +132,8 @@ func (s Setup) World() string {
 
 // Kind returns the key of the request, such as "add".
 func (s Step) Kind() string {
-	if set := kinds.setIn(reflect.ValueOf(&s).Elem()); set != nil {
+	set := kinds.setIn(reflect.ValueOf(&s).Elem())
+	if set != nil {
 		return set.key
 	}
 	return ""

@@ -2,7 +2,7 @@ package target
 
 import "github.com/snag/snag/core/resource"
 
-// A Cluster is a scheduler's answer: its books after the step, and what the
+// A Cluster is a scheduler's answer: its state after the step, and what the
 // step did. A round step is answered with only Queues and Warned.
 type Cluster struct {
 	Nodes []Node `json:"nodes,omitempty"`

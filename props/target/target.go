@@ -71,7 +71,7 @@ func (r Reply) MarshalJSON() ([]byte, error) {
 // A Failure is a step that got no proper answer.
 type Failure struct {
 	Kind FailureKind
-	// Detail says what was seen, such as the target's last words on stderr.
+	// Detail says what was seen, such as the end of the target's stderr.
 	Detail string
 }
 

@@ -95,7 +95,8 @@ func (l *Ledger[Q, A]) Ask(ask cluster.Ask) error {
 		return nil
 	}
 	ask.Size = l.sizes.Round(ask.Size)
-	if r := a.Request(ask.Priority); r != nil && r.Size != ask.Size {
+	r := a.Request(ask.Priority)
+	if r != nil && r.Size != ask.Size {
 		return fmt.Errorf("app %d asks for %v at priority %d, where it asked for %v before", a.ID, ask.Size, ask.Priority, r.Size)
 	}
 	if a.AwaitsMaster() {

@@ -1,4 +1,4 @@
-// Package ledger keeps the books of a cluster for either scheduler: who holds
+// Package ledger keeps the state of a cluster for either scheduler: who holds
 // what, where, and who wants more. Q and A are what the scheduler itself keeps
 // for each queue and app.
 package ledger
@@ -80,7 +80,7 @@ type Node[Q, A any] struct {
 // Free is what no running container uses.
 func (n *Node[Q, A]) Free() resource.Vector { return n.Capacity.Sub(n.Used) }
 
-// Ledger is the books. It implements cluster.Events.
+// Ledger is a cluster's state. It implements cluster.Events.
 type Ledger[Q, A any] struct {
 	Now    int64
 	Total  resource.Vector
@@ -215,13 +215,10 @@ func without[T comparable](list []T, item T) []T {
 	return slices.Delete(list, i, i+1)
 }
 
-// State copies the books. The scheduler adds what only it knows.
-func (l *Ledger[Q, A]) State() cluster.State {
-	s := cluster.State{
-		Nodes:  make([]cluster.NodeState, len(l.Nodes)),
-		Queues: make([]cluster.QueueState, len(l.Queues)),
-		Apps:   make([]cluster.AppState, len(l.Apps)),
-	}
+// ReadState copies the ledger, reusing the lists of an earlier copy. The scheduler adds what only it knows.
+func (l *Ledger[Q, A]) ReadState(s *cluster.State) {
+	s.Nodes, s.Queues, s.Apps = resized(s.Nodes, len(l.Nodes)), resized(s.Queues, len(l.Queues)), resized(s.Apps, len(l.Apps))
+	s.Reservations = s.Reservations[:0]
 	running := 0
 	for i, n := range l.Nodes {
 		s.Nodes[i] = n.NodeState
@@ -233,9 +230,9 @@ func (l *Ledger[Q, A]) State() cluster.State {
 	for i, q := range l.Queues {
 		s.Queues[i] = cluster.QueueState{Name: q.Name, Used: q.Used, Pending: q.Pending}
 	}
-	s.Containers = make([]cluster.Container, 0, running)
+	s.Containers = resized(s.Containers, running)[:0]
 	for i, a := range l.Apps {
-		s.Apps[i] = cluster.AppState{ID: a.ID, Active: a.Active, Used: a.Used}
+		s.Apps[i] = cluster.AppState{ID: a.ID, Active: a.Active, Used: a.Used, Asks: s.Apps[i].Asks[:0]}
 		for _, r := range a.Requests {
 			if r.Count > 0 {
 				s.Apps[i].Asks = append(s.Apps[i].Asks, r.Ask)
@@ -245,5 +242,11 @@ func (l *Ledger[Q, A]) State() cluster.State {
 			s.Containers = append(s.Containers, c.Container)
 		}
 	}
-	return s
+}
+
+func resized[T any](list []T, length int) []T {
+	if list == nil {
+		return make([]T, length)
+	}
+	return slices.Grow(list[:0], length)[:length]
 }

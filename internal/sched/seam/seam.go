@@ -3,6 +3,7 @@
 package seam
 
 import (
+	"github.com/snag/snag/core/cluster"
 	"github.com/snag/snag/core/resource"
 	"github.com/snag/snag/internal/sched/share"
 )
@@ -15,9 +16,9 @@ type Preempt struct {
 	Rank Ranking
 	// Max reads a queue's maximum from the snapshot.
 	Max func(resource.Vector) resource.Vector
-	// Calm reports whether siblings that fit their pool, and together have this
+	// KeepUsage reports whether siblings that fit their pool, and together have this
 	// much pending, simply keep what they use.
-	Calm func(pending resource.Vector) bool
+	KeepUsage func(pending resource.Vector) bool
 	// Leftover returns what queues without a guarantee share, given the pool
 	// after seeding and each amount that was then accepted from it.
 	Leftover func(pool resource.Vector, accepted []resource.Vector) resource.Vector
@@ -34,6 +35,8 @@ type Capacity struct {
 	Again func(accepted bool) bool
 	// Preempt are the options of the scheduler's preemption policy.
 	Preempt []func(*Preempt)
+	// StateBuffer, if set, is reused by every call of State, for a caller that keeps no result.
+	StateBuffer *cluster.State
 }
 
 // Fair holds the collaborators of the fair scheduler.
@@ -51,4 +54,6 @@ type Fair struct {
 	// Kept returns what a victim is judged to keep when it loses one more
 	// container of this size.
 	Kept func(used, marked, size resource.Vector) resource.Vector
+	// StateBuffer is as in Capacity.
+	StateBuffer *cluster.State
 }

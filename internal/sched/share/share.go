@@ -50,8 +50,9 @@ func Order(p Policy, total resource.Vector, a, b *Entry) int {
 }
 
 func orderByMemory(a, b *Entry) int {
-	if order := trueFirst(a.Demand.Memory > 0, b.Demand.Memory > 0); order != 0 {
-		return order
+	byDemand := trueFirst(a.Demand.Memory > 0, b.Demand.Memory > 0)
+	if byDemand != 0 {
+		return byDemand
 	}
 	aMin, bMin := min(a.Min.Memory, a.Demand.Memory), min(b.Min.Memory, b.Demand.Memory)
 	aNeedy, bNeedy := a.Used.Memory < aMin, b.Used.Memory < bMin

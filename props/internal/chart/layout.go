@@ -78,7 +78,8 @@ func (s Series) level(x int64) float64 {
 func (p Panel) stack(x int64) []float64 {
 	tops, total := make([]float64, len(p.Series)), 0.0
 	for i, s := range p.Series {
-		if tops[i] = s.level(x); s.Role != Limit {
+		tops[i] = s.level(x)
+		if s.Role != Limit {
 			total += tops[i]
 			tops[i] = total
 		}
@@ -107,7 +108,8 @@ func (p Panel) ticks(a axis, character float64) (ticks []tick) {
 	free := 0.0
 	for i, x := range a.xs[:len(a.xs)-1] {
 		text := label(x)
-		if end := a.at[i] + float64(len(text)+2)*character; a.at[i] >= free && (i == 0 || end <= 1-float64(len(last.text))*character) {
+		end := a.at[i] + float64(len(text)+2)*character
+		if a.at[i] >= free && (i == 0 || end <= 1-float64(len(last.text))*character) {
 			ticks, free = append(ticks, tick{a.at[i], text}), end
 		}
 	}

@@ -71,11 +71,16 @@ func (p Panel) HTML() (template.HTML, error) {
 		}
 	}
 	anchored := func(position float64, text string) label {
-		return label{x(position), text, map[bool]string{true: "end", false: "start"}[position+float64(len(text))*characterWidth/(right-left) > 1]}
+		anchor := "start"
+		if position+float64(len(text))*characterWidth/(right-left) > 1 {
+			anchor = "end"
+		}
+		return label{x(position), text, anchor}
 	}
 	for _, m := range p.Marks {
 		from := x(a.place(m.From))
-		if picture.Bands = append(picture.Bands, band{from, max(1, x(a.place(m.To))-from), m}); m.Violation {
+		picture.Bands = append(picture.Bands, band{from, max(1, x(a.place(m.To))-from), m})
+		if m.Violation {
 			picture.Labels = append(picture.Labels, anchored(a.place(m.From), m.Label))
 		}
 	}

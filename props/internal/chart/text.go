@@ -114,7 +114,8 @@ func (p Panel) markLines(a axis, colour cli.Palette) (lines []string) {
 			if m.Violation != violations || slices.Contains(labels, m.Label) {
 				continue
 			}
-			if labels = append(labels, m.Label); len(labels) <= mostLines {
+			labels = append(labels, m.Label)
+			if len(labels) <= mostLines {
 				lines = append(lines, p.markLine(a, m, colour))
 			}
 		}

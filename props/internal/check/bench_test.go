@@ -17,7 +17,7 @@ func BenchmarkCheck(b *testing.B) {
 		b.Run(w.Name, func(b *testing.B) {
 			defer check.TuneCollector()()
 			b.ReportAllocs()
-			search := check.Search{World: w, Subject: world.Subject{Target: catalog.Reference()}, Seed: "bench", Cases: b.N, Parallel: runtime.GOMAXPROCS(0)}
+			search := check.Search{World: w, Subject: world.Subject{Target: catalog.Reference()}, Seed: "bench", Cases: max(b.N, 20), Parallel: runtime.GOMAXPROCS(0)}
 			result, err := search.Run(b.Context())
 			require.NoError(b, err)
 			require.Empty(b, result.Findings)

@@ -110,7 +110,8 @@ func (s Search) minimizeAll(life context.Context, pool *Pool, t *tally) ([]Findi
 func distinct(findings []Finding) (kept []Finding) {
 	slices.SortFunc(findings, smaller)
 	for _, f := range findings {
-		if at := slices.IndexFunc(kept, func(other Finding) bool { return other.covers(f) }); at >= 0 {
+		at := slices.IndexFunc(kept, func(other Finding) bool { return other.covers(f) })
+		if at >= 0 {
 			kept[at].absorb(f)
 			continue
 		}

@@ -126,10 +126,10 @@ func (j *Judge) Screen(s scenario.Scenario, turn int) (Outcome, error) {
 
 // screenDrawn is Screen for the case that the draws give.
 func (j *Judge) screenDrawn(w *world.World, draws *gen.Rand, options world.Options, turn int) (Outcome, error) {
-	if w.Rehearse == nil {
+	if w.GenerateWithReplies == nil {
 		return j.Screen(w.Generate(draws, options), turn)
 	}
-	s, referenceReplies := w.Rehearse(draws, options)
+	s, referenceReplies := w.GenerateWithReplies(draws, options)
 	c := j.checker(s)
 	run := c.play(s)
 	run.Expect(referenceReplies)

@@ -94,12 +94,26 @@ func checkDeterministic(run *rule.Run) *rule.Violation {
 	for i := range run.Replies {
 		first, second = run.Replies[i], again.Replies[i]
 		first.Reason, first.Why, second.Reason, second.Why = "", nil, "", nil
-		if !reflect.DeepEqual(&first, &second) {
+		if !sameReply(&first, &second) {
 			return rule.Broken(i, twoAnswers, "%s was answered %s, and %s when the scenario was played again",
 				run.Scenario.Steps[i].Kind(), Describe(first), Describe(second))
 		}
 	}
 	return nil
+}
+
+// sameReply compares a cluster's state without reflection, which would take a tenth of a search.
+func sameReply(a, b *target.Reply) bool {
+	first, second := a.Cluster, b.Cluster
+	if first == nil || second == nil {
+		return reflect.DeepEqual(a, b)
+	}
+	return first.Runaway == second.Runaway && slices.Equal(first.Nodes, second.Nodes) && slices.Equal(first.Queues, second.Queues) &&
+		slices.Equal(first.Containers, second.Containers) && slices.Equal(first.Reservations, second.Reservations) &&
+		slices.Equal(first.Warned, second.Warned) && slices.Equal(first.Killed, second.Killed) && slices.Equal(first.Proposals, second.Proposals) &&
+		slices.EqualFunc(first.Apps, second.Apps, func(a, b target.App) bool {
+			return a.ID == b.ID && a.Active == b.Active && a.Used == b.Used && a.Share == b.Share && slices.Equal(a.Asks, b.Asks)
+		}) && slices.EqualFunc(a.Order, b.Order, slices.Equal)
 }
 
 const twoAnswers = "answers in two ways"

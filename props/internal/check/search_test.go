@@ -62,7 +62,7 @@ func titles(result check.Result) (all []string) {
 	return all
 }
 
-func TestTwoBugsAreTwoFindingsGravestFirstAtAnyParallelism(t *testing.T) {
+func TestTwoBugsAreTwoFindingsMostSevereFirstAtAnyParallelism(t *testing.T) {
 	s := search(func(step scenario.Step, reply target.Reply) (target.Reply, error) {
 		if step.Update != nil && reply.Verdict == scenario.Accepted {
 			panic("no updating")

@@ -28,7 +28,8 @@ func (s rapidSource) Repeat(usual int, step func()) {
 	step()
 	done := 1
 	s.t.Repeat(map[string]func(*rapid.T){"step": func(*rapid.T) {
-		if done++; done <= 4*usual {
+		done++
+		if done <= 4*usual {
 			step()
 		}
 	}})
@@ -62,7 +63,8 @@ func withoutOneStep(value any) gopter.Shrink {
 	s := value.(scenario.Scenario)
 	next := len(s.Steps)
 	return func() (any, bool) {
-		if next--; next < 0 {
+		next--
+		if next < 0 {
 			return nil, false
 		}
 		shorter := s

@@ -45,7 +45,8 @@ func (r *Rand) Weighted(weights ...int) int {
 	}
 	at := r.Index(total)
 	for i, weight := range weights {
-		if at -= weight; at < 0 {
+		at -= weight
+		if at < 0 {
 			return i
 		}
 	}

@@ -58,7 +58,8 @@ func (r *rewriter) replacementsOf(expr ast.Expr) (replacements []string) {
 func (r *rewriter) otherCalls(call *ast.CallExpr) []string {
 	name, isName := call.Fun.(*ast.Ident)
 	if selector, ok := call.Fun.(*ast.SelectorExpr); ok {
-		name, isName = selector.Sel, true
+		selection := r.info.Selections[selector]
+		name, isName = selector.Sel, selection != nil && selection.Kind() == types.MethodVal
 	}
 	if !isName || otherFunctions[name.Name] == "" {
 		return nil

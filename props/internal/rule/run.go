@@ -92,7 +92,8 @@ func (r *Run) playRest() error {
 // guarded turns a panic of a target in this process into a crash.
 func (r *Run) guarded(play func() error) {
 	defer func() {
-		if value := recover(); value != nil {
+		value := recover()
+		if value != nil {
 			r.Err = Panicked(value)
 		}
 	}()
@@ -139,8 +140,10 @@ func (r *Run) Continue() *Run {
 	if r.bench.current != r {
 		return r.Replay(r.Scenario)
 	}
-	continued := &Run{Scenario: r.Scenario, Replies: slices.Clip(r.Replies), Capabilities: r.Capabilities, bench: r.bench, origin: r.origin}
-	continued.Scenario.Steps = slices.Clip(continued.Scenario.Steps)
+	continued := &Run{Scenario: r.Scenario, Capabilities: r.Capabilities, bench: r.bench, origin: r.origin}
+	const usualExtension = 24
+	continued.Replies = append(make([]target.Reply, 0, len(r.Replies)+usualExtension), r.Replies...)
+	continued.Scenario.Steps = append(make([]scenario.Step, 0, len(r.Replies)+usualExtension), r.Scenario.Steps...)
 	r.bench.current = continued
 	return continued
 }

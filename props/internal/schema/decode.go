@@ -94,7 +94,8 @@ func syntaxError(file string, text []byte, err error) error {
 	if cause.ContextMsg != "" && cause.ContextMark.Line != line {
 		message += fmt.Sprintf(" (%s from line %d)", cause.ContextMsg, cause.ContextMark.Line)
 	}
-	if lines := bytes.SplitN(text, []byte("\n"), line+1); line <= len(lines) {
+	lines := bytes.SplitN(text, []byte("\n"), line+1)
+	if line <= len(lines) {
 		message += ", in " + quote(string(bytes.Trim(lines[line-1], " \r")))
 		if bytes.HasPrefix(bytes.TrimLeft(lines[line-1], " "), []byte("\t")) {
 			message += "; YAML is indented with spaces, not tabs"
@@ -134,7 +135,8 @@ func (d *decoder) value(node *yaml.Node, v reflect.Value, f *field) error {
 		return d.value(node.Alias, v, f)
 	}
 	if d.alias != nil {
-		if d.aliased++; d.aliased > maxAliasedValues {
+		d.aliased++
+		if d.aliased > maxAliasedValues {
 			return d.errorAt(d.alias, "aliases expand to more than the limit of %d values", maxAliasedValues)
 		}
 	}
@@ -223,7 +225,8 @@ func (d *decoder) finish(node *yaml.Node, v reflect.Value, err error) error {
 	}
 	l := layoutOf(v.Type())
 	for _, f := range l.fields {
-		if held := v.FieldByIndex(f.index); !f.usedIn(v) {
+		held := v.FieldByIndex(f.index)
+		if !f.usedIn(v) {
 			if !held.IsZero() && !held.Equal(f.fallback) {
 				return d.errorAt(valueOf(node, f.key), "%q means nothing to %s; expected it only with %s", f.key, v.Field(0), f.when)
 			}
@@ -258,7 +261,7 @@ func (d *decoder) lookUp(key *yaml.Node, l *layout, given []*field) (*field, err
 	return l.fields[at], nil
 }
 
-// hint names the slips that YAML turns into a strange key.
+// hint names the typing mistakes that YAML turns into a strange key.
 func hint(key string) string {
 	switch {
 	case strings.Contains(key, ":"):

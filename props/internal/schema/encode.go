@@ -93,7 +93,8 @@ func (n node) inline() string {
 	}
 	parts := make([]string, len(n.members))
 	for i, member := range n.members {
-		if parts[i] = member.inline(); member.key != "" {
+		parts[i] = member.inline()
+		if member.key != "" {
 			parts[i] = member.key + ": " + parts[i]
 		}
 	}
@@ -107,7 +108,8 @@ func (n node) write(out *strings.Builder, lead, indent string, spread int) {
 	if n.key != "" {
 		head += n.key + ": "
 	}
-	if line := head + n.inline(); len(n.members) == 0 || spread <= 0 && len(line) <= lineWidth {
+	line := head + n.inline()
+	if len(n.members) == 0 || spread <= 0 && len(line) <= lineWidth {
 		out.WriteString(line + "\n")
 		return
 	}

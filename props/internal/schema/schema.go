@@ -74,8 +74,11 @@ func layoutOf(t reflect.Type) *layout {
 	for _, declared := range reflect.VisibleFields(t) {
 		if declared.Tag.Get("snag") == "line" {
 			l.line = declared.Index
-		} else if f := newField(declared); f != nil {
-			l.fields = append(l.fields, f)
+		} else {
+			f := newField(declared)
+			if f != nil {
+				l.fields = append(l.fields, f)
+			}
 		}
 	}
 	layouts.Store(t, l)
@@ -177,7 +180,8 @@ func fold(word string) string {
 
 // quote shows users' text in a message, cut to a readable length.
 func quote(text string) string {
-	if runes := []rune(text); len(runes) > 40 {
+	runes := []rune(text)
+	if len(runes) > 40 {
 		text = string(runes[:40]) + "…"
 	}
 	return fmt.Sprintf("%q", text)

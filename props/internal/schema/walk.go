@@ -118,7 +118,8 @@ func detach(v reflect.Value) {
 // ClearUnused zeroes the fields that have lost their meaning, as Decode would.
 func ClearUnused[T any](value *T) {
 	Walk(value, func(part Part) {
-		if held := reflect.Indirect(part.Value); held.Kind() == reflect.Struct {
+		held := reflect.Indirect(part.Value)
+		if held.Kind() == reflect.Struct {
 			for _, f := range layoutOf(held.Type()).fields {
 				if !f.usedIn(held) {
 					held.FieldByIndex(f.index).SetZero()

@@ -9,7 +9,7 @@ import (
 	"github.com/snag/snag/props/scenario"
 )
 
-// Matters names the numbers that a failure hangs on, such as "steps.2.add.intervals.1.memory":
+// Matters names the numbers that a failure depends on, such as "steps.2.add.intervals.1.memory":
 // those for which no larger value was found to fail too.
 // Numbers that are as simple as can be count as absent, and are left out.
 func Matters(s scenario.Scenario, goal Goal) (paths []string) {

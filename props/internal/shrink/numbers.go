@@ -24,7 +24,8 @@ func (c class) holds(part schema.Part) bool {
 // values lists the distinct positive numbers of a class, in ascending order.
 func (s *State) values(c class) (values []int64) {
 	for _, part := range partsOf(&s.best, c.holds) {
-		if n := *part.Number(); n > 0 {
+		n := *part.Number()
+		if n > 0 {
 			values = append(values, n)
 		}
 	}
@@ -36,7 +37,8 @@ func (s *State) values(c class) (values []int64) {
 func (s *State) remap(c class, f func(int64) int64) bool {
 	return s.Try(func(candidate *scenario.Scenario) {
 		schema.Walk(candidate, func(part schema.Part) {
-			if n := part.Number(); c.holds(part) && *n > 0 {
+			n := part.Number()
+			if c.holds(part) && *n > 0 {
 				*n = max(f(*n), part.Min())
 			}
 		})
@@ -56,15 +58,18 @@ func Descend(from, least int64, try func(int64) bool) int64 {
 	if from-1 <= low {
 		return from
 	}
-	if half := low + (from-low)/2; try(half) {
+	half := low + (from-low)/2
+	switch {
+	case try(half):
 		from = half
-	} else if low = half; try(from - 1) {
-		from--
-	} else {
+	case try(from - 1):
+		low, from = half, from-1
+	default:
 		return from
 	}
 	for from-low > 1 {
-		if middle := low + (from-low)/2; try(middle) {
+		middle := low + (from-low)/2
+		if try(middle) {
 			from = middle
 		} else {
 			low = middle
@@ -76,7 +81,8 @@ func Descend(from, least int64, try func(int64) bool) int64 {
 // shiftInstants moves everything earlier, keeping its phase in each duration if need be.
 func shiftInstants(s *State) {
 	for _, unit := range append([]int64{1}, s.values(class{schema.Duration})...) {
-		if values := s.values(instants); len(values) > 0 && values[0] >= unit {
+		values := s.values(instants)
+		if len(values) > 0 && values[0] >= unit {
 			s.remap(instants, func(n int64) int64 { return n - values[0]/unit*unit })
 		}
 	}
@@ -197,7 +203,8 @@ func lowerPairs(s *State) {
 		for j := 1; j < len(parts) && len(parts) <= pairLimit; j++ {
 			for i := range j {
 				before := s.size.hash
-				if s.lowerGroup(c, []int{i, j}, min(*parts[i].Number(), *parts[j].Number())); s.size.hash != before {
+				s.lowerGroup(c, []int{i, j}, min(*parts[i].Number(), *parts[j].Number()))
+				if s.size.hash != before {
 					parts = partsOf(&s.best, c.holds)
 				}
 			}

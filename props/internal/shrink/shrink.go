@@ -47,7 +47,7 @@ func (space Space) Minimize(s scenario.Scenario, goal Goal) scenario.Scenario {
 // Polish is Minimize with the last resorts.
 func (space Space) Polish(s scenario.Scenario, goal Goal) scenario.Scenario {
 	state := space.start(s, goal)
-	// A dearer group of passes runs only once the cheaper ones are stuck.
+	// A slower group of passes runs only once the cheaper ones are stuck.
 	groups := [][]Pass{
 		{dropSteps, dropItems, resetParts, shiftInstants, divideTogether, rankTogether},
 		space.Passes,
@@ -55,7 +55,7 @@ func (space Space) Polish(s scenario.Scenario, goal Goal) scenario.Scenario {
 		{dropStepPairs, lowerPairs},
 		space.LastResorts,
 	}
-	// Two numbers that keep a ratio can creep down by turns for ever, so rounds that gain not even a bit are rationed.
+	// Two numbers that keep a ratio can be lowered by turns almost for ever, so rounds that save less than one bit are limited.
 	const patience = 6
 	creeping := 0
 	for at := 0; at < len(groups) && !state.stop(); at++ {
@@ -112,7 +112,8 @@ func (s *State) eachPart(keep func(schema.Part) bool, visit func(part schema.Par
 	for i := len(parts) - 1; i >= 0 && !s.stop(); i-- {
 		visit(parts[i], func(edit func(schema.Part)) bool {
 			return s.Try(func(c *scenario.Scenario) {
-				if copies := partsOf(c, keep); i < len(copies) {
+				copies := partsOf(c, keep)
+				if i < len(copies) {
 					edit(copies[i])
 					schema.ClearUnused(c)
 				}
@@ -127,7 +128,8 @@ func dropItems(s *State) {
 	s.eachPart(isList, func(part schema.Part, try func(func(schema.Part)) bool) {
 		for i := part.Value.Len() - 1; i >= 0; i-- {
 			try(func(list schema.Part) {
-				if v := list.Value; i < v.Len() {
+				v := list.Value
+				if i < v.Len() {
 					v.Set(reflect.AppendSlice(v.Slice(0, i), v.Slice(i+1, v.Len())))
 				}
 			})
@@ -141,7 +143,8 @@ func resetParts(s *State) {
 		return part.Value.Kind() != reflect.Slice && part.Key != "want" && (part.Default().IsValid() || part.Words() != nil)
 	}
 	s.eachPart(canReset, func(part schema.Part, try func(func(schema.Part)) bool) {
-		if fallback := part.Default(); fallback.IsValid() && !part.Value.IsZero() {
+		fallback := part.Default()
+		if fallback.IsValid() && !part.Value.IsZero() {
 			if try(func(p schema.Part) { p.Value.Set(fallback) }) {
 				return
 			}

@@ -26,8 +26,8 @@ type Space struct {
 	// Weight, if set, counts what makes a scenario hard to read, such as periodic
 	// reservations. It ranks below the number of steps and above everything else.
 	Weight func(scenario.Scenario) int
-	// Sensible, if set, refuses contrived scenarios, which shrinking then never turns a sensible one into.
-	Sensible func(scenario.Scenario) bool
+	// Plausible, if set, reports whether a scenario is realistic. Shrinking never turns one that is into one that is not.
+	Plausible func(scenario.Scenario) bool
 }
 
 // A State holds the smallest failing scenario so far.
@@ -44,13 +44,14 @@ type State struct {
 func (s *State) Best() scenario.Scenario { return s.best }
 
 // Try edits a copy of the best scenario, and keeps it if it is smaller, is a
-// good file, suits the target and fails in the same way. So edits may be bold.
+// good file, suits the target and fails in the same way. So an edit need not keep the scenario valid.
 func (s *State) Try(edit func(*scenario.Scenario)) bool {
 	if s.stop() {
 		return false
 	}
 	candidate := s.best.Clone()
-	if edit(&candidate); candidate.Check() != nil {
+	edit(&candidate)
+	if candidate.Check() != nil {
 		return false
 	}
 	measured := s.space.measure(&candidate)
@@ -58,7 +59,8 @@ func (s *State) Try(edit func(*scenario.Scenario)) bool {
 		return false
 	}
 	s.tried[measured.hash] = true
-	if sensible := s.space.Sensible; sensible != nil && !sensible(candidate) && sensible(s.best) || !s.fails(candidate) {
+	plausible := s.space.Plausible
+	if plausible != nil && !plausible(candidate) && plausible(s.best) || !s.fails(candidate) {
 		return false
 	}
 	s.best, s.size = candidate, measured
@@ -126,7 +128,8 @@ func (space Space) measure(candidate *scenario.Scenario) size {
 // simplest is the value that a number shrinks towards: its default if it is a
 // decimal or a percentage that has one, and otherwise the nearest to zero.
 func simplest(part schema.Part) int64 {
-	if fallback := part.Default(); fallback.IsValid() && isDecimal(part) {
+	fallback := part.Default()
+	if fallback.IsValid() && isDecimal(part) {
 		return fallback.Int()
 	}
 	return max(0, part.Min())

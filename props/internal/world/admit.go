@@ -19,7 +19,8 @@ func stepKinds() (all, basic []string) {
 			continue
 		}
 		kind, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-		if all = append(all, kind); field.Tag.Get("optin") == "" {
+		all = append(all, kind)
+		if field.Tag.Get("optin") == "" {
 			basic = append(basic, kind)
 		}
 	}
@@ -39,25 +40,30 @@ func Takes(c target.Capabilities, kind string) bool {
 	return slices.Contains(c.Steps, kind)
 }
 
+// TakesAll reports whether a target lists every kind of step, as Everything does.
+func TakesAll(c target.Capabilities) bool { return slices.Equal(c.Steps, allSteps) }
+
 // Suits says why a target must not be sent a scenario of this world, or returns nil.
 func (w *World) Suits(c target.Capabilities, s scenario.Scenario) error {
 	if !slices.Contains(c.Supports, w.Name) {
 		return fmt.Errorf("%s does not support the %s world", c.Name, w.Name)
 	}
-	if !slices.Equal(c.Steps, allSteps) {
+	if !TakesAll(c) {
 		for _, step := range s.Steps {
-			if kind := step.Kind(); !Takes(c, kind) {
+			kind := step.Kind()
+			if !Takes(c, kind) {
 				return fmt.Errorf("%s does not take the %s step", c.Name, kind)
 			}
 		}
 	}
-	if err := withinRanges(c, s); err != nil || w.Admits == nil {
+	if err := WithinRanges(c, s); err != nil || w.Admits == nil {
 		return err
 	}
 	return w.Admits(c, s)
 }
 
-func withinRanges(c target.Capabilities, s scenario.Scenario) (err error) {
+// WithinRanges refuses a scenario with a time or an amount beyond the target's bounds.
+func WithinRanges(c target.Capabilities, s scenario.Scenario) (err error) {
 	if c.MaxTime == 0 && c.MaxMemory == 0 && c.MaxVcores == 0 {
 		return nil
 	}
@@ -71,7 +77,8 @@ func withinRanges(c target.Capabilities, s scenario.Scenario) (err error) {
 		case schema.Vcores:
 			most = c.MaxVcores
 		}
-		if n := part.Number(); n != nil && most != 0 && (*n > most || *n < -most) && err == nil {
+		n := part.Number()
+		if n != nil && most != 0 && (*n > most || *n < -most) && err == nil {
 			err = fmt.Errorf("%s takes no %s beyond %d, and here is %d", c.Name, part.Key, most, *n)
 		}
 	})

@@ -35,8 +35,8 @@ type World struct {
 
 	// The rest is optional.
 
-	// Rehearse is Generate together with the reference's replies, for a generator that has them anyway.
-	Rehearse func(*gen.Rand, Options) (scenario.Scenario, []target.Reply)
+	// GenerateWithReplies is Generate together with the reference's replies, for a generator that has them anyway.
+	GenerateWithReplies func(*gen.Rand, Options) (scenario.Scenario, []target.Reply)
 	// Observe reports the situations that only a played scenario shows.
 	Observe func(run *rule.Run, reach func(situation string))
 	// Vacuous says why a search that reached only these situations shows nothing, or returns nil.

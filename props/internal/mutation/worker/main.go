@@ -35,6 +35,9 @@ func run() error {
 	}
 	defer check.TuneCollector()()
 	cases, verdicts := generate(job), json.NewEncoder(os.Stdout)
+	if err := checkClean(cases); err != nil {
+		return err
+	}
 	for _, id := range job.Mutants {
 		verdict, err := try(id, cases)
 		if err != nil {
@@ -75,11 +78,33 @@ func generate(job mutation.Job) (cases []testCase) {
 	return cases
 }
 
+func judgeOf(id int) (*check.Judge, error) {
+	subject := world.Subject{Target: target.New(world.Everything("mutant", worlds.Names()...), start(id))}
+	return check.NewJudge(context.Background(), worlds, subject, check.Selection{})
+}
+
+// checkClean refuses cases on which the code as it stands breaks a rule, since every mutant would seem to be caught there.
+func checkClean(cases []testCase) error {
+	judge, err := judgeOf(0)
+	if err != nil {
+		return err
+	}
+	for _, c := range cases {
+		outcome, err := judge.Screen(c.Scenario, c.index)
+		if err != nil {
+			return err
+		}
+		if outcome.Failed() {
+			return fmt.Errorf("without any mutant, case %d of the %s world breaks %s", c.index+1, c.World(), outcome.Violations[0].Label())
+		}
+	}
+	return judge.Close()
+}
+
 // try judges the cases that a mutant answers in its own way, as `snag check` would, until one breaks a rule.
 func try(id int, cases []testCase) (mutation.Verdict, error) {
 	verdict := mutation.Verdict{ID: id}
-	subject := world.Subject{Target: target.New(world.Everything("mutant", worlds.Names()...), start(id))}
-	judge, err := check.NewJudge(context.Background(), worlds, subject, check.Selection{})
+	judge, err := judgeOf(id)
 	if err != nil {
 		return verdict, err
 	}

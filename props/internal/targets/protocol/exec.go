@@ -54,7 +54,8 @@ func (p Program) Connect(ctx context.Context, warnings io.Writer) (world.Subject
 		return s, nil
 	}
 	closeSpare := func() error {
-		if s := spare.Swap(nil); s != nil {
+		s := spare.Swap(nil)
+		if s != nil {
 			return s.Close()
 		}
 		return nil

@@ -42,7 +42,8 @@ func Serve(ctx context.Context, t target.Target, in io.Reader, out io.Writer) (e
 	lines.Buffer(nil, child.MaxLine+len("\r\n"))
 	number := 1
 	for ; lines.Scan(); number++ {
-		if line := bytes.TrimSpace(lines.Bytes()); len(line) > 0 {
+		line := bytes.TrimSpace(lines.Bytes())
+		if len(line) > 0 {
 			if err := s.reply(line, number, replies); err != nil {
 				return err
 			}
@@ -109,7 +110,8 @@ func readRequest(line []byte) (request, error) {
 
 func (s *server) play(r request) (reply target.Reply, err error) {
 	defer func() {
-		if value := recover(); value != nil {
+		value := recover()
+		if value != nil {
 			s.playing, err = false, rule.Panicked(value)
 		}
 	}()

@@ -111,7 +111,8 @@ func (s *session) Start(setup scenario.Setup) (err error) {
 	if err != nil || answer.OK {
 		return err
 	}
-	if err := s.malformed(answer.line, `expected {"ok":true}`); !used {
+	err = s.malformed(answer.line, `expected {"ok":true}`)
+	if !used {
 		return err
 	}
 	s.foreseen = steps // The line may be left from an earlier scenario, so a new process gets to answer.

@@ -17,8 +17,8 @@ import (
 func TestSeedsGiveTheSameScenarios(t *testing.T) {
 	want := map[string]string{
 		"plan":     "2a94e42a987d36d2",
-		"capacity": "658e2d6798c9a1ca",
-		"fair":     "67d4c6d91a5b1eed",
+		"capacity": "57a296ba51822548",
+		"fair":     "1619478e02f58010",
 	}
 	options := world.Options{Capabilities: catalog.Reference().Capabilities}
 	for _, w := range catalog.Worlds {

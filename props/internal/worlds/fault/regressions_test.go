@@ -12,6 +12,7 @@ import (
 	"github.com/snag/snag/props/internal/world"
 	"github.com/snag/snag/props/internal/worlds/catalog"
 	"github.com/snag/snag/props/internal/worlds/fault"
+	"github.com/snag/snag/props/scenario"
 )
 
 // A regression that passed with its bug put back would guard nothing.
@@ -41,4 +42,22 @@ func TestScenariosCatchTheFaultsTheyAreNamedAfter(t *testing.T) {
 		"drf-neediness", "min-share-credit", "offer-rounds-to-zero", "yarn-10033",
 		"yarn-6210", "yarn-7548-lost-lap", "yarn-7548-overflow", "yarn-8513", "zero-guarantee-pool",
 	}, "a fault and its regression must be renamed together")
+}
+
+// The pins were found on Hadoop itself, so this holds each fault to the defect that it copies.
+func TestPlanFaultsFailThePinsOfTheirDefects(t *testing.T) {
+	for _, name := range []string{
+		"average-rounding", "average-sampling", "float-percent", "periodic-average-horizon", "periodic-capacity-horizon",
+		"periodic-expires", "update-double-count", "update-loses-reservation", "vector-min", "yarn-7548-overflow",
+	} {
+		f, err := fault.Named(name)
+		require.NoError(t, err)
+		pin, err := scenario.Load("../../../../regressions/hadoop/" + name + ".yaml")
+		require.NoError(t, err)
+		judge, err := check.NewJudge(t.Context(), catalog.Worlds, world.Subject{Target: fault.Target(f)}, check.Selection{})
+		require.NoError(t, err)
+		outcome, err := judge.Examine(pin)
+		require.NoError(t, err)
+		assert.True(t, outcome.Failed(), "the fault %s passes Hadoop's pin of that name", name)
+	}
 }

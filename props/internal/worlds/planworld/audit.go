@@ -48,7 +48,7 @@ func auditLoads(run *rule.Run) audit {
 	events := historyOf(run)
 	played := len(events)
 	if played == len(run.Replies) && world.Takes(run.Capabilities, "delete") {
-		events = append(slices.Clip(events), events.clearing()...)
+		events = append(slices.Clip(events), events.deletesOfAll()...)
 	}
 	probed, starts := probe(run, events)
 	replay := run.Replay(probed)
@@ -58,10 +58,12 @@ func auditLoads(run *rule.Run) audit {
 	for i, e := range events {
 		steps, replies := probed.Steps[starts[i]:starts[i+1]], replay.Replies[starts[i]:starts[i+1]]
 		probes, blamed := len(steps)/2, min(i, played-1)
-		if lost := events.lostByRefusal(run, i, replies[probes]); lost != nil {
+		lost := events.lostByRefusal(run, i, replies[probes])
+		if lost != nil {
 			return audit{refusal: lost}
 		}
-		if verdict := replies[probes].Verdict; e.accepted != (verdict == scenario.Accepted) {
+		verdict := replies[probes].Verdict
+		if e.accepted != (verdict == scenario.Accepted) {
 			if i < played {
 				return audit{} // answering in two ways is another rule's business
 			}
@@ -70,7 +72,8 @@ func auditLoads(run *rule.Run) audit {
 		}
 		for k := range probes {
 			before, after := *replies[k].Resource, *replies[probes+1+k].Resource
-			if found := e.judgeChange(blamed, i >= played, steps[k].Load.At, before, after); found != (audit{}) {
+			found := e.judgeChange(blamed, i >= played, steps[k].Load.At, before, after)
+			if found != (audit{}) {
 				return found
 			}
 		}
@@ -102,8 +105,8 @@ func (h history) lostByRefusal(run *rule.Run, i int, reply target.Reply) *rule.V
 	return nil
 }
 
-// clearing returns the deletes that would empty the plan.
-func (h history) clearing() (deletes history) {
+// deletesOfAll returns the deletes that would empty the plan.
+func (h history) deletesOfAll() (deletes history) {
 	for _, held := range h.live() {
 		deletes = append(deletes, event{Step: &scenario.Step{Delete: &scenario.Ref{ID: held.ID}}, accepted: true, held: held})
 	}
@@ -184,7 +187,8 @@ func (e event) judgeChange(step int, appended bool, at int64, before, after scen
 		found.refusal = v
 	case e.Delete != nil:
 		v = rule.Broken(step, "a delete left the wrong load", "on %s, which held %s then, %s", describe(*e.Step), amount(scenario.Resource(gone)), change)
-		if found.deletion = v; appended {
+		found.deletion = v
+		if appended {
 			v.Message = "after the last step, " + v.Message
 		}
 	default:

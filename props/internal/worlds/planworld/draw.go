@@ -20,8 +20,8 @@ const (
 	mostLapsDrawn = 96
 )
 
-// A still is the plan as the target held it at one step, and that step's request.
-type still struct {
+// A snapshot is the plan as the target held it at one step, and that step's request.
+type snapshot struct {
 	ledger
 	event
 	step     int
@@ -31,9 +31,10 @@ type still struct {
 
 // draw shows the step that went wrong, or else the last request.
 func draw(run *rule.Run, v *rule.Violation) (panels []chart.Panel) {
-	s := stillOf(run, v)
+	s := snapshotOf(run, v)
 	kinds := []resource.Kind{resource.Memory}
-	if all := reservationsOf(&run.Scenario); slices.ContainsFunc(all, usesVcores) {
+	all := reservationsOf(&run.Scenario)
+	if slices.ContainsFunc(all, usesVcores) {
 		kinds = append(kinds, resource.Vcores)
 	}
 	hasQuotas := s.setup.Policy.Name == scenario.CapacityOverTime && s.asked.Reservation != nil
@@ -44,7 +45,8 @@ func draw(run *rule.Run, v *rule.Violation) (panels []chart.Panel) {
 		switch {
 		case alone:
 			panel := s.userPanel(kind, nil)
-			if panel.Series = append(panel.Series, s.limit("capacity", kind, 100*scenario.One)); v != nil {
+			panel.Series = append(panel.Series, s.limit("capacity", kind, 100*scenario.One))
+			if v != nil {
 				panel.Marks = s.mark(v)
 			}
 			panels = append(panels, panel)
@@ -57,7 +59,7 @@ func draw(run *rule.Run, v *rule.Violation) (panels []chart.Panel) {
 	return panels
 }
 
-func stillOf(run *rule.Run, v *rule.Violation) *still {
+func snapshotOf(run *rule.Run, v *rule.Violation) *snapshot {
 	events := historyOf(run)
 	if v != nil {
 		events = events[:min(len(events), v.Step+1)]
@@ -65,14 +67,15 @@ func stillOf(run *rule.Run, v *rule.Violation) *still {
 	for v == nil && len(events) > 0 && events[len(events)-1].Load != nil {
 		events = events[:len(events)-1]
 	}
-	s := &still{setup: run.Scenario.Plan, event: event{Step: &scenario.Step{}, capacity: vector(run.Scenario.Plan.Capacity)}}
+	s := &snapshot{setup: run.Scenario.Plan, event: event{Step: &scenario.Step{}, capacity: vector(run.Scenario.Plan.Capacity)}}
 	if len(events) > 0 {
 		s.event, s.step = events[len(events)-1], len(events)
 	}
 	live := events.live()
 	for _, h := range live {
 		// The request is drawn apart, and in place of the version that it would replace.
-		if replaced := s.Update != nil && h.ID == s.Update.ID; h.Reservation != s.asked.Reservation && !replaced && !s.overflows(h) {
+		replaced := s.Update != nil && h.ID == s.Update.ID
+		if h.Reservation != s.asked.Reservation && !replaced && !s.overflows(h) {
 			s.add(h)
 		}
 	}
@@ -81,7 +84,7 @@ func stillOf(run *rule.Run, v *rule.Violation) *still {
 }
 
 // frame chooses the time to show: the one-offs, the violation and two laps of what repeats.
-func (s *still) frame(holdings []holding, v *rule.Violation) {
+func (s *snapshot) frame(holdings []holding, v *rule.Violation) {
 	s.from, s.to = math.MaxInt64, math.MinInt64
 	var shortest, longest int64 = math.MaxInt64, 0
 	for _, h := range holdings {
@@ -106,7 +109,7 @@ func (s *still) frame(holdings []holding, v *rule.Violation) {
 	}
 }
 
-func (s *still) totalPanel(kind resource.Kind, v *rule.Violation) chart.Panel {
+func (s *snapshot) totalPanel(kind resource.Kind, v *rule.Violation) chart.Panel {
 	panel := s.panel("All users", kind)
 	names, others := slices.Sorted(maps.Keys(s.users)), &timeline.Load{}
 	for i, name := range names {
@@ -126,10 +129,11 @@ func (s *still) totalPanel(kind resource.Kind, v *rule.Violation) chart.Panel {
 	return panel
 }
 
-func (s *still) userPanel(kind resource.Kind, v *rule.Violation) chart.Panel {
+func (s *snapshot) userPanel(kind resource.Kind, v *rule.Violation) chart.Panel {
 	user, policy := s.asked.User, s.setup.Policy
 	panel := s.panel("User "+user, kind)
-	if own := s.users[user]; own != nil {
+	own := s.users[user]
+	if own != nil {
 		panel.Series = append(panel.Series, s.series("user "+user, chart.Load, own, kind))
 	}
 	panel.Series = append(append(panel.Series, s.request(kind)...),
@@ -141,41 +145,45 @@ func (s *still) userPanel(kind resource.Kind, v *rule.Violation) chart.Panel {
 	return panel
 }
 
-func (s *still) panel(title string, kind resource.Kind) chart.Panel {
+func (s *snapshot) panel(title string, kind resource.Kind) chart.Panel {
 	return chart.Panel{Title: title, Unit: kind.Unit(), From: s.from, To: s.to}
 }
 
 // mark falls back on the request's own time for a violation that has no spot.
-func (s *still) mark(v *rule.Violation) []chart.Mark {
+func (s *snapshot) mark(v *rule.Violation) []chart.Mark {
 	from, to := v.Spot.From, v.Spot.To
 	if from == to {
 		if s.asked.Reservation == nil {
 			return nil
 		}
 		from, to = scenario.Reservation{Intervals: s.asked.Intervals}.Span()
-		if period := s.asked.Period; period > 0 {
+		period := s.asked.Period
+		if period > 0 {
 			from, to = s.from, s.to
 		}
 	}
 	return []chart.Mark{{From: from, To: to, Label: v.Kind, Violation: true}}
 }
 
-func (s *still) request(kind resource.Kind) []chart.Series {
+func (s *snapshot) request(kind resource.Kind) []chart.Series {
 	if s.asked.Reservation == nil {
 		return nil
 	}
 	var load timeline.Load
 	load.Add(s.asked.load)
-	verdict := map[bool]string{true: "accepted", false: "refused"}[s.accepted]
+	verdict := "refused"
+	if s.accepted {
+		verdict = "accepted"
+	}
 	return []chart.Series{s.series(fmt.Sprintf("step %d, %s", s.step, verdict), chart.Request, &load, kind)}
 }
 
-func (s *still) limit(name string, kind resource.Kind, percent scenario.Decimal) chart.Series {
+func (s *snapshot) limit(name string, kind resource.Kind, percent scenario.Decimal) chart.Series {
 	level := float64(s.capacity.Of(kind)) * float64(percent) / float64(100*scenario.One)
 	return chart.Series{Name: name, Role: chart.Limit, Points: []chart.Point{{X: s.from, Y: level}}}
 }
 
-func (s *still) series(name string, role chart.Role, load *timeline.Load, kind resource.Kind) chart.Series {
+func (s *snapshot) series(name string, role chart.Role, load *timeline.Load, kind resource.Kind) chart.Series {
 	series := chart.Series{Name: name, Role: role}
 	for t := s.from; t < s.to; {
 		level, until := load.Stretch(t)

@@ -16,7 +16,7 @@ import (
 const usualSteps = 10
 
 // Features are switched on or off for a whole case. A case that lacks most of
-// them goes deep into the rest, where an even mix of everything never would.
+// them tests the rest more thoroughly than an even mix would.
 type features struct {
 	periodic, oneOff, laps, severalIntervals, uneven, offGrid, spans, tight, malformed bool
 	users                                                                              int
@@ -47,7 +47,7 @@ type generator struct {
 	setup    *scenario.Plan
 	model    *plan.Plan
 	player   player // of the model
-	judge    rehearsal
+	judge    dryRunPolicy
 	live     []*scenario.Reservation
 	times    []int64 // the ends of earlier intervals
 	lastID   int64
@@ -57,11 +57,11 @@ type generator struct {
 }
 
 func generate(r *gen.Rand, o world.Options) scenario.Scenario {
-	s, _ := rehearse(r, o)
+	s, _ := generateWithReplies(r, o)
 	return s
 }
 
-func rehearse(r *gen.Rand, o world.Options) (scenario.Scenario, []target.Reply) {
+func generateWithReplies(r *gen.Rand, o world.Options) (scenario.Scenario, []target.Reply) {
 	g := &generator{
 		Rand: r, options: o, live: make([]*scenario.Reservation, 0, usualSteps), times: make([]int64, 0, 4*usualSteps),
 		steps: make([]scenario.Step, 0, usualSteps), replies: make([]target.Reply, 0, usualSteps),
@@ -138,7 +138,8 @@ func (g *generator) update() {
 	if at >= 0 && g.OneIn(3) {
 		// The same reservation again, or the same times with other amounts.
 		r = new(*g.live[at])
-		if r.Intervals = slices.Clone(r.Intervals); g.OneIn(2) {
+		r.Intervals = slices.Clone(r.Intervals)
+		if g.OneIn(2) {
 			g.fill(r, g.model.Update)
 		}
 	} else {
@@ -156,7 +157,8 @@ func (g *generator) update() {
 
 func (g *generator) delete() {
 	id := g.someID()
-	if at := g.indexOf(id); g.play(scenario.Step{Delete: &scenario.Ref{ID: id}}).Why == nil && at >= 0 {
+	at := g.indexOf(id)
+	if g.play(scenario.Step{Delete: &scenario.Ref{ID: id}}).Why == nil && at >= 0 {
 		g.live = slices.Delete(g.live, at, at+1)
 	}
 }
@@ -188,7 +190,7 @@ func (g *generator) indexOf(id int64) int {
 	return slices.IndexFunc(g.live, func(r *scenario.Reservation) bool { return r.ID == id })
 }
 
-// played records what the reference made of an add or an update.
+// played records how the reference answered an add or an update.
 func (g *generator) played(r *scenario.Reservation, err error) {
 	g.noteReservation(r)
 	refusal, refused := errors.AsType[*policy.Refusal](err)
@@ -203,7 +205,8 @@ func (g *generator) played(r *scenario.Reservation, err error) {
 	case err != nil:
 		g.Reach(sumBeyondInt64)
 	default:
-		if at := g.indexOf(r.ID); at >= 0 {
+		at := g.indexOf(r.ID)
+		if at >= 0 {
 			g.live[at] = r
 		} else {
 			g.live = append(g.live, r)

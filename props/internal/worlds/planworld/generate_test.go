@@ -35,7 +35,7 @@ func TestGeneratorsStayInsideCapabilities(t *testing.T) {
 // A search takes these replies for the reference's, so trying out requests must leave no trace in them.
 func TestRehearsedRepliesAreTheReferences(t *testing.T) {
 	for i := range 500 {
-		s, rehearsed := rehearse(gen.New(gen.Seeded("rehearsed", i)), world.Options{Capabilities: world.Everything("all", "plan")})
+		s, rehearsed := generateWithReplies(gen.New(gen.Seeded("rehearsed", i)), world.Options{Capabilities: world.Everything("all", "plan")})
 		fresh := rule.PlayLocally(s, startReference)
 		require.NoError(t, fresh.Err)
 		require.Equal(t, fresh.Replies, rehearsed, "\n%s", s)

@@ -35,27 +35,30 @@ func buildHistory(run *rule.Run) history {
 	live, capacity := map[int64]holding{}, vector(run.Scenario.Plan.Capacity)
 	for i, reply := range run.Replies {
 		step := &run.Scenario.Steps[i]
-		e, sensible := event{Step: step, accepted: reply.Verdict == scenario.Accepted}, true
+		e, plausible := event{Step: step, accepted: reply.Verdict == scenario.Accepted}, true
 		switch r := reservationOf(*step); {
 		case r != nil:
 			e.held, e.asked = live[r.ID], holdingOf(run.Scenario.Plan, r)
-			if sensible = e.asked.Reservation != nil && (e.held.Reservation == nil) == (step.Add != nil); e.accepted {
+			plausible = e.asked.Reservation != nil && (e.held.Reservation == nil) == (step.Add != nil)
+			if e.accepted {
 				live[r.ID] = e.asked
 			}
 		case step.Delete != nil:
-			if e.held = live[step.Delete.ID]; e.accepted {
+			e.held = live[step.Delete.ID]
+			if e.accepted {
 				delete(live, step.Delete.ID)
 			}
 		case step.SetCapacity != nil:
-			if sensible = !vector(*step.SetCapacity).HasNegative(); e.accepted {
+			plausible = !vector(*step.SetCapacity).HasNegative()
+			if e.accepted {
 				capacity = vector(*step.SetCapacity)
 			}
 		case definitionOf(step) != nil:
-			sensible = e.placing(run.Scenario.Plan, live, reply)
+			plausible = e.placing(run.Scenario.Plan, live, reply)
 		case !removesNothing(reply):
 			return events
 		}
-		if e.accepted && !sensible {
+		if e.accepted && !plausible {
 			return events
 		}
 		e.capacity = capacity

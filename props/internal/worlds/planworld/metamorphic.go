@@ -71,7 +71,8 @@ func checkShift(run *rule.Run) *rule.Violation {
 	// Towards a real date if there is room, since that is where plans are used.
 	for _, by := range []int64{max(1, someMidnight/period) * period, period} {
 		shifted, ok := transformed(run.Scenario, func(t int64) (int64, bool) { return t + by, t <= math.MaxInt64-by }, times(1), times(1))
-		if replay := replayIf(run, shifted, ok); replay != nil {
+		replay := replayIf(run, shifted, ok)
+		if replay != nil {
 			return compareVerdicts(run, replay, "a shift changed a verdict", "every time is %d ms later", by)
 		}
 	}
@@ -85,7 +86,8 @@ func checkScaling(run *rule.Run) *rule.Violation {
 	}
 	for _, by := range factors {
 		larger, ok := scaled(run.Scenario, by[0], by[1])
-		if replay := replayIf(run, larger, ok); replay != nil {
+		replay := replayIf(run, larger, ok)
+		if replay != nil {
 			return compareVerdicts(run, replay, "scaling changed a verdict", "times are multiplied by %d and amounts by %d", by[0], by[1])
 		}
 	}
@@ -101,7 +103,8 @@ func replayIf(run *rule.Run, s scenario.Scenario, ok bool) *rule.Run {
 
 func compareVerdicts(run, replay *rule.Run, kind, format string, args ...any) *rule.Violation {
 	for i, reply := range replay.Replies {
-		if step := run.Scenario.Steps[i]; step.Load == nil && reply.Verdict != run.Replies[i].Verdict {
+		step := run.Scenario.Steps[i]
+		if step.Load == nil && reply.Verdict != run.Replies[i].Verdict {
 			// A changed verdict says less than a rule that knows which of the two is wrong, so it ranks below one.
 			v := rule.Broken(i, kind, "%s is %s, but %s when %s", describe(step), because(run.Replies[i]), because(reply), fmt.Sprintf(format, args...)).As(rule.Minor)
 			v.Witness = &replay.Scenario
@@ -139,7 +142,8 @@ func transformed(s scenario.Scenario, instant, duration, amount mapping) (scenar
 	apply(duration, &p.Step, &p.MaxPeriod, &p.Policy.Window)
 	copyOf := func(old *scenario.Reservation) *scenario.Reservation {
 		r := *old
-		if r.Intervals = slices.Clone(r.Intervals); r.Start != nil {
+		r.Intervals = slices.Clone(r.Intervals)
+		if r.Start != nil {
 			r.Start = new(*r.Start)
 		}
 		if r.End != nil {

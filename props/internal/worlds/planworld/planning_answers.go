@@ -44,7 +44,8 @@ func (e *event) placing(p *scenario.Plan, live map[int64]holding, reply target.R
 	if e.Reserve != nil && held.Reservation != nil {
 		return true // a resubmission changes nothing
 	}
-	if e.held = held; !e.accepted {
+	e.held = held
+	if !e.accepted {
 		return true
 	}
 	e.asked = holdingOf(p, placementOf(d, reply))
@@ -79,8 +80,8 @@ func wantPlanning(step *scenario.Step, reply target.Reply) scenario.Want {
 
 // comparePlanning says how a planning step's answer is wrong, if it is. Placing
 // a definition elsewhere than the reference does, or where it finds no room, is
-// not wrong in itself; the two plans have then parted, and cannot be compared further.
-func comparePlanning(i int, step *scenario.Step, got, right target.Reply) (v *rule.Violation, parted bool) {
+// not wrong in itself; the two plans then differ, and cannot be compared further.
+func comparePlanning(i int, step *scenario.Step, got, right target.Reply) (v *rule.Violation, diverged bool) {
 	d := definitionOf(step)
 	switch {
 	case step.Held != nil && *got.Resource != *right.Resource:
@@ -113,7 +114,8 @@ func comparePlanning(i int, step *scenario.Step, got, right target.Reply) (v *ru
 
 // unsuitablePlanning names what puts a planning step outside a target's capabilities, or returns "".
 func unsuitablePlanning(c *target.Capabilities, p *scenario.Plan, step *scenario.Step) string {
-	if r := cmp.Or(step.Replan, step.Follow); r != nil && c.MaxLaps > 0 && r.Window/p.Step > c.MaxLaps {
+	r := cmp.Or(step.Replan, step.Follow)
+	if r != nil && c.MaxLaps > 0 && r.Window/p.Step > c.MaxLaps {
 		return "too many steps in its window"
 	}
 	if c.WellFormedOnly && (step.Held != nil && step.Held.At < 0 || step.List != nil && (step.List.From < 0 || step.List.To < step.List.From)) {
@@ -124,7 +126,8 @@ func unsuitablePlanning(c *target.Capabilities, p *scenario.Plan, step *scenario
 		return ""
 	}
 	whole := scenario.Reservation{User: d.User, Period: d.Period, Intervals: []scenario.Interval{{From: d.Arrival, To: d.Deadline}}}
-	if problem := unsuitable(c, p, &whole); problem != "" {
+	problem := unsuitable(c, p, &whole)
+	if problem != "" {
 		return problem
 	}
 	if c.WellFormedOnly && len(d.Stages) == 0 {

@@ -68,7 +68,8 @@ func (g *generator) drawPlanning() {
 	if slices.Max(weights) == 0 {
 		return
 	}
-	if g.planning.weights = weights; g.options.Setup != nil {
+	g.planning.weights = weights
+	if g.options.Setup != nil {
 		return
 	}
 	g.setup.Step = min(gen.Pick(g.Rand, g.setup.Step, g.tick, 1, product(g.tick, 2)), g.maxTime)
@@ -79,12 +80,13 @@ func (g *generator) drawPlanning() {
 		name := gen.Pick(g.Rand, scenario.Greedy, scenario.AlignedThenGreedy, scenario.Greedy, scenario.Aligned)
 		g.setup.Agent = &scenario.Agent{Name: name, Latest: g.OneIn(2), Smoothness: gen.Pick[int64](g.Rand, 10, 1, 2)}
 	}
-	if half := g.setup.Capacity.Memory / 2; half > 0 && g.OneIn(8) {
+	half := g.setup.Capacity.Memory / 2
+	if half > 0 && g.OneIn(8) {
 		g.setup.MaxAllocation = &scenario.Resource{Memory: half, Vcores: g.setup.Capacity.Vcores}
 	}
 }
 
-// playPlanning plays the next step if that is to be a planning step, or a squeeze that leads up to one.
+// playPlanning plays the next step if that is to be a planning step, or an overload that prepares one.
 func (g *generator) playPlanning() (played bool) {
 	weights := g.planning.weights
 	if weights == nil || g.OneIn(3) {
@@ -103,11 +105,11 @@ func (g *generator) playPlanning() (played bool) {
 		return false
 	}
 	if replans(m) && g.planning.overloaded == nil && world.Takes(g.options.Capabilities, "set_capacity") {
-		// Which reservation goes is more telling when there are several.
+		// With several reservations, which one is evicted shows more.
 		if len(g.live) < 3 && !g.OneIn(4) {
 			return false
 		}
-		g.squeeze()
+		g.overload()
 		return true
 	}
 	step := m.draw(g)
@@ -118,13 +120,14 @@ func (g *generator) playPlanning() (played bool) {
 	return true
 }
 
-// squeeze lowers the capacity to below the load at some instant.
-func (g *generator) squeeze() {
+// overload lowers the capacity to below the load at some instant.
+func (g *generator) overload() {
 	at := g.heldInstant()
 	load, capacity := g.model.LoadAt(at), g.model.Capacity()
 	g.planning.overloaded = &at
 	lower := func(n int64) int64 { return gen.Pick(g.Rand, max(0, n-1), n/2) }
-	if capacity.Memory = lower(load.Memory); g.OneIn(2) {
+	capacity.Memory = lower(load.Memory)
+	if g.OneIn(2) {
 		capacity.Vcores = lower(load.Vcores)
 	}
 	g.play(scenario.Step{SetCapacity: new(scenario.Resource(capacity))})
@@ -151,7 +154,8 @@ func (g *generator) busyInstant() int64 {
 
 // laterInstant rarely goes back before the plan's clock.
 func (g *generator) laterInstant() int64 {
-	if t := g.busyInstant(); t >= g.model.Now() || g.on.malformed {
+	t := g.busyInstant()
+	if t >= g.model.Now() || g.on.malformed {
 		return t
 	}
 	return g.model.Now()
@@ -171,7 +175,8 @@ func (g *generator) follow() scenario.Step { return scenario.Step{Follow: g.repl
 
 func (g *generator) replanning() *scenario.Replan {
 	at, window := g.laterInstant(), product(gen.Pick(g.Rand, g.ticks, 1, 2, g.ticks, 0), g.tick)
-	if overloaded := g.planning.overloaded; overloaded != nil && !g.OneIn(4) {
+	overloaded := g.planning.overloaded
+	if overloaded != nil && !g.OneIn(4) {
 		at = max(g.model.Now(), *overloaded-gen.Pick(g.Rand, 0, 0, g.tick, window))
 	}
 	g.planning.overloaded = nil
@@ -225,7 +230,8 @@ func (g *generator) stage(longest int64) scenario.Stage {
 	s.Containers = s.Gang * []int64{1, 2, 3, 4, 24}[g.Weighted(8, 4, 2, 1, 1)]
 	s.Duration = max(1, g.nudge(min(longest, product(gen.Pick[int64](g.Rand, 1, 2, 1, 1, 3), g.tick))))
 	capacity, share := g.model.Capacity(), g.share()
-	if s.Memory = max(1, share.of(capacity.Memory)/s.Gang); g.on.uneven {
+	s.Memory = max(1, share.of(capacity.Memory)/s.Gang)
+	if g.on.uneven {
 		share = g.share()
 	}
 	s.Vcores = share.of(capacity.Vcores) / s.Gang
@@ -233,7 +239,7 @@ func (g *generator) stage(longest int64) scenario.Stage {
 	return s
 }
 
-// planned records what the reference made of a planning step.
+// planned records how the reference answered a planning step.
 func (g *generator) planned(step *scenario.Step, reply target.Reply) {
 	note := func(reached bool, situation string) {
 		if reached {
@@ -251,7 +257,8 @@ func (g *generator) planned(step *scenario.Step, reply target.Reply) {
 	g.live = slices.DeleteFunc(g.live, func(r *scenario.Reservation) bool {
 		return slices.Contains(reply.Evicted, r.ID) || slices.Contains(reply.Archived, r.ID)
 	})
-	if d := definitionOf(step); d != nil {
+	d := definitionOf(step)
+	if d != nil {
 		placed := reply.Intervals
 		note(step.Reserve != nil && g.indexOf(d.ID) >= 0, resubmitted)
 		note(d.Period > 0 && d.Arrival/d.Period < (d.Deadline-1)/d.Period && placed[0].From == 0 && placed[len(placed)-1].To == d.Period, placedOverPeriod)

@@ -120,7 +120,8 @@ func (p *player) doPlanning(step *scenario.Step) (target.Reply, error) {
 	if err != nil {
 		return replyTo(err), nil
 	}
-	if d := definitionOf(step); d != nil {
+	d := definitionOf(step)
+	if d != nil {
 		r, _ := p.plan.Get(d.ID)
 		found.Intervals = scenarioIntervals(r.Intervals)
 	}

@@ -59,7 +59,8 @@ type review struct{ placement, refusal, overload, eviction, entitlement *rule.Vi
 
 func reviewOf(run *rule.Run) review {
 	for i := range run.Replies {
-		if step := &run.Scenario.Steps[i]; definitionOf(step) != nil || step.Replan != nil || step.Follow != nil {
+		step := &run.Scenario.Steps[i]
+		if definitionOf(step) != nil || step.Replan != nil || step.Follow != nil {
 			return rule.Shared(run, reviewPlanning)
 		}
 	}
@@ -94,10 +95,12 @@ func reviewPlanning(run *rule.Run) review {
 func (r *reviewer) follow(step *scenario.Step, reply target.Reply) error {
 	switch d := definitionOf(step); {
 	case d != nil:
-		if _, exists := r.mirror.Get(d.ID); exists && step.Reserve != nil {
+		_, exists := r.mirror.Get(d.ID)
+		if exists && step.Reserve != nil {
 			return nil
 		}
-		if problem := unsatisfied(d, r.setup.Step, intervals(placementOf(d, reply))); problem != "" {
+		problem := unsatisfied(d, r.setup.Step, intervals(placementOf(d, reply)))
+		if problem != "" {
 			r.placement = rule.Broken(r.step, "placed other than defined", "%s was accepted as %v, but %s", describe(*step), placedLoad(d, reply), problem).As(rule.Severe)
 			r.placement.Spot = rule.Spot{From: d.Arrival, To: d.Deadline}
 		}
@@ -134,15 +137,15 @@ func (r *reviewer) remove(ids []int64) (err error) {
 	return err
 }
 
-// judgeRefusal looks for room from both ends, so that neither search vouches for itself.
+// judgeRefusal looks for room from both ends, so that a mistake in one search is not confirmed by the same search.
 func (r *reviewer) judgeRefusal(step *scenario.Step, reply target.Reply) {
 	d, chosen := definitionOf(step), cmp.Or(r.setup.Agent, &scenario.Agent{})
 	if len(d.Stages) != 1 || chosen.Name == scenario.Aligned {
 		return
 	}
-	room, err := r.rehearse(step, chosen.Latest)
+	room, err := r.tryPlacing(step, chosen.Latest)
 	if _, full := errors.AsType[*agent.NoRoom](err); full {
-		room, err = r.rehearse(step, !chosen.Latest)
+		room, err = r.tryPlacing(step, !chosen.Latest)
 	}
 	if err == nil {
 		r.refusal = rule.Broken(r.step, "refused although there is room", "%s was %s, but it fits as %v", describe(*step), because(reply), room)
@@ -156,14 +159,15 @@ func (r *reviewer) judgeRefusal(step *scenario.Step, reply target.Reply) {
 	}
 }
 
-// rehearse places a definition greedily, and then puts the mirror back as it was.
-func (r *reviewer) rehearse(step *scenario.Step, latest bool) (placed timeline.Timeline, err error) {
+// tryPlacing places a definition greedily, and then puts the mirror back as it was.
+func (r *reviewer) tryPlacing(step *scenario.Step, latest bool) (placed timeline.Timeline, err error) {
 	d := definitionOf(step)
 	definition := Definition(d)
 	if err := r.mirror.Validate(definition); err != nil {
 		return placed, err
 	}
-	if old, exists := r.mirror.Get(d.ID); exists != (step.Revise != nil) {
+	old, exists := r.mirror.Get(d.ID)
+	if exists != (step.Revise != nil) {
 		return placed, plan.ErrInvalid
 	} else if exists {
 		defer func() { err = errors.Join(err, r.mirror.Restore(old)) }()
@@ -188,7 +192,8 @@ func (r *reviewer) followReplan(step *scenario.Step, answer target.Planning) err
 	}
 	from, window := asked.At, asked.Window
 	if step.Follow != nil {
-		if from = sum(from, (r.setup.Step-from%r.setup.Step)%r.setup.Step); r.mirror.LoadAt(from).Fits(limit) {
+		from = sum(from, (r.setup.Step-from%r.setup.Step)%r.setup.Step)
+		if r.mirror.LoadAt(from).Fits(limit) {
 			window = 0
 		}
 	}
@@ -206,13 +211,16 @@ func (r *reviewer) judgeEvictions(evicted []int64, limit resource.Vector, from, 
 	for at, over := r.mirror.Committed().FirstAbove(limit, from, to); over; at, over = r.mirror.Committed().FirstAbove(limit, at+1, to) {
 		for _, holder := range r.mirror.Holders(at) {
 			excess := r.mirror.LoadAt(at).Sub(limit).Min(r.mirror.HeldAt(holder, at))
-			if i := slices.Index(evicted, holder); i >= 0 && max(excess.Memory, excess.Vcores) > 0 {
-				if evicted = slices.Delete(evicted, i, i+1); r.mirror.Delete(holder) != nil {
+			i := slices.Index(evicted, holder)
+			if i >= 0 && max(excess.Memory, excess.Vcores) > 0 {
+				evicted = slices.Delete(evicted, i, i+1)
+				if r.mirror.Delete(holder) != nil {
 					return plan.ErrInvalid
 				}
 			}
 		}
-		if load := r.mirror.LoadAt(at); !load.Fits(limit) {
+		load := r.mirror.LoadAt(at)
+		if !load.Fits(limit) {
 			r.overload = rule.Broken(r.step, "still over capacity", "after replanning %s the plan still holds %s at %s; its capacity is %s",
 				window, amount(scenario.Resource(load)), instant(at), amount(scenario.Resource(r.mirror.Capacity()))).As(rule.Severe)
 			r.overload.Spot = rule.Spot{From: at, To: at + 1}
@@ -232,7 +240,8 @@ func (r *reviewer) judgeEntitlements(entitlements []target.Entitlement, limit re
 	load, problem := r.mirror.LoadAt(at), ""
 	for _, e := range entitlements {
 		total = scenario.Resource{Memory: sum(total.Memory, max(0, e.Memory)), Vcores: sum(total.Vcores, max(0, e.Vcores))}
-		if held := scenario.Resource(r.mirror.HeldAt(e.ID, at)); e.Resource != held && load.Fits(limit) {
+		held := scenario.Resource(r.mirror.HeldAt(e.ID, at))
+		if e.Resource != held && load.Fits(limit) {
 			problem = fmt.Sprintf("reservation %d is entitled to %s, but holds %s", e.ID, amount(e.Resource), amount(held))
 		}
 	}

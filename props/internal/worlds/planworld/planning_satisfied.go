@@ -43,11 +43,13 @@ func unsatisfied(asked *scenario.Definition, step int64, intervals []timeline.In
 		}
 		return "that is none of its stages"
 	}
-	if problem := wrongArea(d.Stages, areaOf(placed)); problem != "" || d.Interpreter == plan.All && len(d.Stages) > 1 {
+	problem := wrongArea(d.Stages, areaOf(placed))
+	if problem != "" || d.Interpreter == plan.All && len(d.Stages) > 1 {
 		return problem
 	}
 	for i := 1; i < len(placed) && d.Interpreter == plan.OrderNoGap; i++ {
-		if from, to := placed[i-1].To, placed[i].From; from < to {
+		from, to := placed[i-1].To, placed[i].From
+		if from < to {
 			return "nothing runs in " + units.Span(from, to-from)
 		}
 	}
@@ -68,14 +70,15 @@ func wrongArea(stages []plan.Stage, placed timeline.Area) string {
 			one := timeline.AreaOf(s.Size, s.Duration).Of(kind)
 			want.Add(want, one.Mul(one, big.NewInt(s.Containers)))
 		}
-		if got := placed.Of(kind); got.Cmp(want) != 0 {
+		got := placed.Of(kind)
+		if got.Cmp(want) != 0 {
 			return fmt.Sprintf("its area is %s %s × ms where the stages need %s", units.Group(got.String()), kind.Unit(), units.Group(want.String()))
 		}
 	}
 	return ""
 }
 
-// unsatisfiedInOrder peels the stages off the placement, one after another.
+// unsatisfiedInOrder removes the stages from the placement, one after another.
 // Within a stage the level says how many gangs run, and so how many have just started.
 func unsatisfiedInOrder(stages []plan.Stage, placed []timeline.Interval) string {
 	type cohort struct{ end, gangs int64 }
@@ -96,7 +99,8 @@ func unsatisfiedInOrder(stages []plan.Stage, placed []timeline.Interval) string 
 			if started > 0 {
 				running, waiting, active = append(running, cohort{sum(at, s.Duration), started}), waiting-started, active+started
 			}
-			if at = min(placed[0].To, running[0].end); at == placed[0].To {
+			at = min(placed[0].To, running[0].end)
+			if at == placed[0].To {
 				placed = placed[1:]
 			}
 			if at == running[0].end {

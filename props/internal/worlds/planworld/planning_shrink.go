@@ -27,7 +27,8 @@ func simplifyPlanning(s *shrink.State) {
 			try(func(step *scenario.Step) { *step = scenario.Step{Replan: step.Follow} })
 		}
 		if definitionOf(&step) == nil || reply.Verdict == scenario.Accepted && try(func(step *scenario.Step) {
-			if placed := placementOf(definitionOf(step), reply); step.Revise != nil {
+			placed := placementOf(definitionOf(step), reply)
+			if step.Revise != nil {
 				*step = scenario.Step{Update: placed}
 			} else {
 				*step = scenario.Step{Add: placed}
@@ -38,7 +39,7 @@ func simplifyPlanning(s *shrink.State) {
 		if step.Revise != nil && s.Try(func(c *scenario.Scenario) { makeOnlyVersion(c, i) }) {
 			return // the steps have moved
 		}
-		if step.Reserve != nil && i > 0 && reply.Verdict == scenario.Accepted && s.Try(func(c *scenario.Scenario) { standAlone(c, i, reply) }) {
+		if step.Reserve != nil && i > 0 && reply.Verdict == scenario.Accepted && s.Try(func(c *scenario.Scenario) { dropEarlierSteps(c, i, reply) }) {
 			return
 		}
 		for k := len(definitionOf(&step).Stages) - 1; k >= 0; k-- {
@@ -61,11 +62,12 @@ func makeOnlyVersion(c *scenario.Scenario, i int) {
 	c.Steps = append(earlier, c.Steps[i:]...)
 }
 
-// standAlone drops the steps before the reserve at i, and narrows its range to where they had pushed it.
-func standAlone(c *scenario.Scenario, i int, reply target.Reply) {
+// dropEarlierSteps drops the steps before the reserve at i, and narrows its range to where they had pushed it.
+func dropEarlierSteps(c *scenario.Scenario, i int, reply target.Reply) {
 	d := c.Steps[i].Reserve
 	placed, _ := timeline.Add(placedLoad(d, reply), timeline.Timeline{}, d.Arrival, d.Deadline)
-	if changes := placed.Changes(); len(changes) > 0 {
+	changes := placed.Changes()
+	if len(changes) > 0 {
 		d.Arrival, d.Deadline, c.Steps = changes[0], changes[len(changes)-1], c.Steps[i:]
 	}
 }

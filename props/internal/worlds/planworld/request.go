@@ -43,7 +43,7 @@ func (g *generator) reservation(id int64, submit func(plan.Reservation) error) *
 	}
 	g.fill(r, submit)
 	if g.on.malformed && g.OneIn(4) {
-		g.spoil(r)
+		g.makeInvalid(r)
 	}
 	return r
 }
@@ -90,10 +90,11 @@ func (g *generator) duration(from, period int64) int64 {
 	return max(1, g.nudge(length))
 }
 
-// widenSpan states a start and an end, which must not sway the verdict.
+// widenSpan states a start and an end, which must not affect the verdict.
 func (g *generator) widenSpan(r *scenario.Reservation) {
 	start, end := r.Span()
-	if later := product(g.Between(0, 20), r.Period); sum(end, later) < g.maxTime {
+	later := product(g.Between(0, 20), r.Period)
+	if sum(end, later) < g.maxTime {
 		start, end = start+later, end+later
 	}
 	if r.Period == 0 {
@@ -149,18 +150,19 @@ func (s share) of(capacity int64) int64 {
 	return gen.Pick(s.Rand, 0, sum(capacity, 1))
 }
 
-// A rehearsal is a policy that can be told to refuse whatever it would admit,
+// A dryRunPolicy is one that can be told to refuse whatever it would admit,
 // which lets the generator ask what fits without changing its model.
-type rehearsal struct {
+type dryRunPolicy struct {
 	plan.Policy
 	dry, admitted bool
 }
 
 var errRehearsal = errors.New("only a rehearsal")
 
-func (r *rehearsal) Admit(proposal plan.Proposal) error {
+func (r *dryRunPolicy) Admit(proposal plan.Proposal) error {
 	err := r.Policy.Admit(proposal)
-	if r.admitted = err == nil; r.dry {
+	r.admitted = err == nil
+	if r.dry {
 		return errRehearsal
 	}
 	return err
@@ -197,7 +199,8 @@ func (g *generator) tighten(r *scenario.Reservation, submit func(plan.Reservatio
 	if !fits(limit) {
 		most = 0
 		for over := limit; over-most > 1; {
-			if middle := most + (over-most)/2; fits(middle) {
+			middle := most + (over-most)/2
+			if fits(middle) {
 				most = middle
 			} else {
 				over = middle
@@ -213,8 +216,8 @@ func (g *generator) tighten(r *scenario.Reservation, submit func(plan.Reservatio
 	}
 }
 
-// spoil makes a request invalid in one way.
-func (g *generator) spoil(r *scenario.Reservation) {
+// makeInvalid makes a request invalid in one way.
+func (g *generator) makeInvalid(r *scenario.Reservation) {
 	sound := *r
 	r.Intervals = slices.Clone(r.Intervals)
 	in := &r.Intervals[g.Index(len(r.Intervals))]

@@ -17,7 +17,7 @@ const (
 	someMidnight = 1_772_323_200_000
 )
 
-// edges are where 32-bit, floating-point and 64-bit arithmetic give out.
+// edges are where 32-bit, floating-point and 64-bit arithmetic overflow or lose precision.
 var edges = []int64{math.MaxInt64, 1 << 31, 1 << 53, 1 << 62, 1 << 32, 1 << 24}
 
 // A scale lays a small grid over time, so that requests collide whatever the size of the numbers.
@@ -113,7 +113,7 @@ func (s *scale) realistic(r *gen.Rand, p *scenario.Plan) {
 	p.Capacity = scenario.Resource{Memory: containers * 1024, Vcores: containers}
 }
 
-// extreme puts the times, the amounts or both where arithmetic gives out.
+// extreme puts the times, the amounts or both where arithmetic overflows or loses precision.
 func (s *scale) extreme(r *gen.Rand, p *scenario.Plan) {
 	which := r.Weighted(3, 2, 1)
 	if which != 1 {

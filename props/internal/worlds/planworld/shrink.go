@@ -12,7 +12,8 @@ import (
 // reservationsOf lists what the adds and updates ask for.
 func reservationsOf(s *scenario.Scenario) (all []*scenario.Reservation) {
 	for _, step := range s.Steps {
-		if r := reservationOf(step); r != nil {
+		r := reservationOf(step)
+		if r != nil {
 			all = append(all, r)
 		}
 	}
@@ -23,7 +24,7 @@ func usesVcores(r *scenario.Reservation) bool {
 	return slices.ContainsFunc(r.Intervals, func(in scenario.Interval) bool { return in.Vcores != 0 })
 }
 
-// weight counts the features that traits tell apart, so that shrinking sheds every one that it can.
+// weight counts the features that traits tell apart, so that shrinking removes every one that it can.
 // It also counts reservations of nothing, which puzzle a reader more than one of 1 MB.
 func weight(s scenario.Scenario) (total int) {
 	count := func(present bool) {
@@ -46,9 +47,8 @@ func weight(s scenario.Scenario) (total int) {
 	return total
 }
 
-// sensible rules out a one-off that lies outside its own start and end. No verdict may
-// hang on those, but nobody would learn much from a scenario that is wrong twice over.
-func sensible(s scenario.Scenario) bool {
+// plausible rules out a one-off that lies outside its own start and end. No verdict may depend on those, but such a scenario confuses its reader.
+func plausible(s scenario.Scenario) bool {
 	return !slices.ContainsFunc(reservationsOf(&s), func(r *scenario.Reservation) bool {
 		start, end := r.Span()
 		first, last := scenario.Reservation{Intervals: r.Intervals}.Span()
@@ -130,7 +130,8 @@ var plainerForms = []func(*scenario.Plan, *scenario.Reservation){
 	// Each interval starts in the first lap.
 	func(_ *scenario.Plan, r *scenario.Reservation) {
 		for i := range r.Intervals {
-			if in := &r.Intervals[i]; r.Period > 0 {
+			in := &r.Intervals[i]
+			if r.Period > 0 {
 				laps := in.From / r.Period * r.Period
 				in.From, in.To = in.From-laps, in.To-laps
 			}
@@ -138,7 +139,8 @@ var plainerForms = []func(*scenario.Plan, *scenario.Reservation){
 	},
 	// Laps and overlaps are added up.
 	func(p *scenario.Plan, r *scenario.Reservation) {
-		if h := holdingOf(p, r); h.Reservation != nil {
+		h := holdingOf(p, r)
+		if h.Reservation != nil {
 			r.Intervals = scenarioIntervals(h.load.Intervals())
 		}
 	},
@@ -225,7 +227,8 @@ func redrawTimes(r *gen.Rand, p *scenario.Plan, all []*scenario.Reservation) {
 	horizon := gen.Pick[int64](r, 2, 3, 4, 6)
 	p.MaxPeriod, p.Policy.Window = 1, min(p.Policy.Window, r.Between(1, horizon))
 	for _, each := range all {
-		if each.Start, each.End = nil, nil; each.Period > 0 {
+		each.Start, each.End = nil, nil
+		if each.Period > 0 {
 			each.Period = gen.Pick(r, horizon, 1, max(1, horizon/2))
 			p.MaxPeriod = max(p.MaxPeriod, each.Period)
 		}

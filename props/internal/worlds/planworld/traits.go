@@ -19,10 +19,12 @@ const (
 
 // subjectOf returns the id and period of the reservation that a step asks for, if it does.
 func subjectOf(step *scenario.Step) (id, period int64, asks bool) {
-	if r := reservationOf(*step); r != nil {
+	r := reservationOf(*step)
+	if r != nil {
 		return r.ID, r.Period, true
 	}
-	if d := definitionOf(step); d != nil {
+	d := definitionOf(step)
+	if d != nil {
 		return d.ID, d.Period, true
 	}
 	return 0, 0, false
@@ -68,7 +70,7 @@ func covers(simple, other world.Symptom) bool {
 	if simple.Rule == refusalChangesNothing.Name {
 		return true // there are many ways to be refused, and they say nothing about what was lost
 	}
-	few, many := coarse(simple.Traits), coarse(other.Traits)
+	few, many := withoutDetail(simple.Traits), withoutDetail(other.Traits)
 	if slices.Contains(many, "on reserve") || slices.Contains(many, hugeAmounts) {
 		many = append(many, byAHair) // neither can be magnified, so neither is known not to be marginal
 	}
@@ -91,8 +93,8 @@ func family(s world.Symptom) string {
 	return strings.Replace(s.Kind, "the instantaneous quota", "capacity", 1)
 }
 
-// coarse forgets which of the reservations is the periodic one, and that a definition was a revised one.
-func coarse(traits []string) (names []string) {
+// withoutDetail forgets which of the reservations is the periodic one, and that a definition was a revised one.
+func withoutDetail(traits []string) (names []string) {
 	for _, trait := range traits {
 		switch trait {
 		case besideOneOff:

@@ -52,8 +52,9 @@ func firstDisagreement(run *rule.Run) int {
 		if i == len(reference.Replies) {
 			return i
 		}
-		if step, right := &run.Scenario.Steps[i], reference.Replies[i]; isPlanning(step) {
-			if wrong, parted := comparePlanning(i, step, got, right); parted {
+		step, right := &run.Scenario.Steps[i], reference.Replies[i]
+		if isPlanning(step) {
+			if wrong, diverged := comparePlanning(i, step, got, right); diverged {
 				break
 			} else if wrong != nil {
 				return i
@@ -100,7 +101,7 @@ func checkAgreement(run *rule.Run) *rule.Violation {
 }
 
 // isMarginal reports whether a wrong verdict comes right when all amounts are
-// magnified, with a hair taken off a request that was wrongly refused.
+// magnified, with a tiny part taken off a request that was wrongly refused.
 func isMarginal(run *rule.Run, wrong int) bool {
 	const magnification, hair = 1024, 16
 	if len(run.Reference().Replies) <= wrong {
@@ -121,7 +122,8 @@ func isMarginal(run *rule.Run, wrong int) bool {
 	}
 	r := reservationOf(magnified.Steps[wrong])
 	for i := range r.Intervals {
-		if in := &r.Intervals[i]; run.Replies[wrong].Verdict == scenario.Rejected {
+		in := &r.Intervals[i]
+		if run.Replies[wrong].Verdict == scenario.Rejected {
 			in.Memory, in.Vcores = in.Memory-in.Memory/magnification*hair, in.Vcores-in.Vcores/magnification*hair
 		}
 	}
@@ -139,7 +141,8 @@ func findExcesses(run *rule.Run) (found excesses) {
 		if !e.accepted {
 			continue
 		}
-		if accepted.remove(e.held); e.asked.Reservation == nil {
+		accepted.remove(e.held)
+		if e.asked.Reservation == nil {
 			continue
 		}
 		err := limits.Admit(plan.Proposal{
@@ -180,10 +183,12 @@ func spotOf(refusal *policy.Refusal) rule.Spot {
 
 // describe names a step in a message.
 func describe(step scenario.Step) string {
-	if r := reservationOf(step); r != nil {
+	r := reservationOf(step)
+	if r != nil {
 		return fmt.Sprintf("%s of reservation %d", step.Kind(), r.ID)
 	}
-	if d := definitionOf(&step); d != nil {
+	d := definitionOf(&step)
+	if d != nil {
 		return fmt.Sprintf("%s of reservation %d", step.Kind(), d.ID)
 	}
 	if step.Delete != nil {
@@ -193,7 +198,8 @@ func describe(step scenario.Step) string {
 }
 
 func because(reply target.Reply) string {
-	if reason := reply.Explain(); reason != "" && reply.Verdict != scenario.Accepted {
+	reason := reply.Explain()
+	if reason != "" && reply.Verdict != scenario.Accepted {
 		return fmt.Sprintf("%s (%s)", reply.Verdict, reason)
 	}
 	return string(reply.Verdict)

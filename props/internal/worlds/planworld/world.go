@@ -15,11 +15,11 @@ import (
 
 // World is the plan world.
 var World = &world.World{
-	Name:       "plan",
-	Reference:  startReference,
-	Generate:   generate,
-	Rehearse:   rehearse,
-	Situations: slices.Concat(situations, planningSituations),
+	Name:                "plan",
+	Reference:           startReference,
+	Generate:            generate,
+	GenerateWithReplies: generateWithReplies,
+	Situations:          slices.Concat(situations, planningSituations),
 	Rules: []rule.Rule{
 		// A plan that has lost track of what it holds goes on to give wrong verdicts, so these rules come first.
 		refusalChangesNothing, deleteUndoesAdd, holdsWhatItAccepts,
@@ -35,7 +35,7 @@ var World = &world.World{
 		Passes:      []shrink.Pass{simplifySteps, simplifyPlanning, simplifyReservations, simplifyResources, simplifyPlan},
 		LastResorts: []shrink.Pass{redraw},
 		Weight:      weight,
-		Sensible:    sensible,
+		Plausible:   plausible,
 	},
 	Traits: traits,
 	Covers: covers,
@@ -75,7 +75,8 @@ func admits(c target.Capabilities, s scenario.Scenario) error {
 	}
 	for i, step := range s.Steps {
 		problem := unsuitablePlanning(&c, s.Plan, &step)
-		if r := reservationOf(step); r != nil {
+		r := reservationOf(step)
+		if r != nil {
 			problem = unsuitable(&c, s.Plan, r)
 		}
 		if c.WellFormedOnly && (step.Load != nil && step.Load.At < 0 || step.SetCapacity != nil && vector(*step.SetCapacity).HasNegative()) {

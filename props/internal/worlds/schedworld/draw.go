@@ -28,7 +28,8 @@ func draw(run *rule.Run, violation *rule.Violation) []chart.Panel {
 	at := -1
 	if violation != nil {
 		at = violation.Step
-		if settled := rules.Settled(run, violation.Rule); settled != nil {
+		settled := rules.Settled(run, violation.Rule)
+		if settled != nil {
 			run, at = settled, len(settled.Replies)-1
 		}
 	}
@@ -79,10 +80,11 @@ func position(h *history.History, m *history.Moment) int64 {
 
 func set(series *chart.Series, x, y int64) {
 	points := series.Points
-	if n := len(points); n > 0 && points[n-1].X == x {
-		points = points[:n-1]
+	if len(points) > 0 && points[len(points)-1].X == x {
+		points = points[:len(points)-1]
 	}
-	if n := len(points); n == 0 || points[n-1].Y != float64(y) {
+	n := len(points)
+	if n == 0 || points[n-1].Y != float64(y) {
 		points = append(points, chart.Point{X: x, Y: float64(y)})
 	}
 	series.Points = points
@@ -101,14 +103,16 @@ func drawQueue(h *history.History, queue int, kind resource.Kind, withMax bool) 
 		set(&used, x, q.Used.Of(kind))
 		set(&pending, x, q.Pending.Of(kind))
 		set(&promised, x, q.Guaranteed.Add(q.Share).Of(kind))
-		if limit := h.Max(m, queue); limit != nil {
+		limit := h.Max(m, queue)
+		if limit != nil {
 			set(&most, x, limit.Of(kind))
 		}
 		for _, event := range []struct {
 			verb string
 			ids  []int64
 		}{{"warned", m.After.Warned}, {"killed", m.After.Killed}} {
-			if n := countIn(h, m.Before, queue, event.ids); n > 0 {
+			n := countIn(h, m.Before, queue, event.ids)
+			if n > 0 {
 				panel.Marks = append(panel.Marks, chart.Mark{From: x, To: x, Label: fmt.Sprintf("%d %s", n, event.verb)})
 			}
 		}
@@ -117,7 +121,8 @@ func drawQueue(h *history.History, queue int, kind resource.Kind, withMax bool) 
 	if !panel.Steps {
 		panel.To += max(1000, panel.To/4/1000*1000) - 1 // so that the last state shows
 	}
-	if panel.Series = []chart.Series{used, pending, promised}; withMax {
+	panel.Series = []chart.Series{used, pending, promised}
+	if withMax {
 		panel.Series = append(panel.Series, most)
 	}
 	return panel
@@ -125,7 +130,8 @@ func drawQueue(h *history.History, queue int, kind resource.Kind, withMax bool) 
 
 func countIn(h *history.History, state *target.Cluster, leaf int, ids []int64) (n int) {
 	for _, id := range ids {
-		if c := history.FindContainer(state, id); c != nil && h.Leaf(c.App) == leaf {
+		c := history.FindContainer(state, id)
+		if c != nil && h.Leaf(c.App) == leaf {
 			n++
 		}
 	}
@@ -142,7 +148,8 @@ func drawRound(run *rule.Run, step int, violation *rule.Violation) (panels []cha
 		for _, group := range q.Containers {
 			for range group.Count {
 				id++
-				if used = used.Add(resource.Vector(group.Resource)); slices.Contains(reply.Warned, id) {
+				used = used.Add(resource.Vector(group.Resource))
+				if slices.Contains(reply.Warned, id) {
 					taken, victims = taken.Add(resource.Vector(group.Resource)), victims+1
 				}
 			}

@@ -34,7 +34,7 @@ steps:
   - heartbeat: 1
 `
 
-var stories = map[string]string{
+var examples = map[string]string{
 	"capacity": `capacity: {max_offswitch: -1, preemption: {per_round: 50, termination: 100},
   queues: [{name: root.a, capacity: 50, user_limit_factor: 2}, {name: root.b, capacity: 50}]}` + takeover,
 	"fair": `fair: {assign_multiple: true, dynamic_assign: false, preemption: {},
@@ -42,7 +42,7 @@ var stories = map[string]string{
 }
 
 func parse(t *testing.T, text string) scenario.Scenario {
-	s, err := scenario.Parse("story", strings.NewReader(text))
+	s, err := scenario.Parse("example", strings.NewReader(text))
 	require.NoError(t, err)
 	return s
 }
@@ -60,8 +60,8 @@ func judgeOf(t *testing.T, tgt target.Target) *check.Judge {
 	return judge
 }
 
-// A liar is the reference with other settings than it was given, or with its replies changed.
-type liar struct {
+// altered is the reference with other settings than it was given, or with its replies changed.
+type altered struct {
 	setup func(*scenario.Setup)
 	reply func(setup scenario.Setup, step scenario.Step, state *target.Cluster)
 }
@@ -70,8 +70,8 @@ type playerFunc func(scenario.Step) (target.Reply, error)
 
 func (f playerFunc) Do(step scenario.Step) (target.Reply, error) { return f(step) }
 
-func (l liar) examine(t *testing.T, s scenario.Scenario) check.Outcome {
-	outcome, err := judgeOf(t, target.New(world.Everything("liar", "capacity", "fair"), func(given scenario.Setup) (target.Player, error) {
+func (l altered) examine(t *testing.T, s scenario.Scenario) check.Outcome {
+	outcome, err := judgeOf(t, target.New(world.Everything("altered", "capacity", "fair"), func(given scenario.Setup) (target.Player, error) {
 		setup := scenario.Scenario{Setup: given}.Clone().Setup
 		if l.setup != nil {
 			l.setup(&setup)
@@ -89,20 +89,21 @@ func (l liar) examine(t *testing.T, s scenario.Scenario) check.Outcome {
 	return outcome
 }
 
-func says(change func(*target.Cluster)) liar {
-	return liar{reply: func(_ scenario.Setup, _ scenario.Step, state *target.Cluster) {
+func says(change func(*target.Cluster)) altered {
+	return altered{reply: func(_ scenario.Setup, _ scenario.Step, state *target.Cluster) {
 		if len(state.Containers) > 0 {
 			change(state)
 		}
 	}}
 }
 
-func reads(change func(*scenario.Setup)) liar { return liar{setup: change} }
+func reads(change func(*scenario.Setup)) altered { return altered{setup: change} }
 
 // shares changes the fair share of the first leaf listed.
-func shares(by func(scenario.FairQueue) int64) liar {
-	return liar{reply: func(setup scenario.Setup, _ scenario.Step, state *target.Cluster) {
-		if q := &state.Queues[1]; !q.Share.IsZero() {
+func shares(by func(scenario.FairQueue) int64) altered {
+	return altered{reply: func(setup scenario.Setup, _ scenario.Step, state *target.Cluster) {
+		q := &state.Queues[1]
+		if !q.Share.IsZero() {
 			q.Share.Memory -= by(setup.Fair.Queues[0])
 		}
 	}}
@@ -117,11 +118,11 @@ func ifSet(most *scenario.Resource, amount int64) int64 {
 
 var oneGB = resource.Vector{Memory: 1024, Vcores: 1}
 
-// Each way of breaking a rule that no fault shows. The story may first be edited, as "old=>new".
+// Each way of breaking a rule that no fault shows. The example may first be edited, as "old=>new".
 func TestEveryKindOfViolationIsNoticed(t *testing.T) {
 	for _, c := range []struct {
 		worlds, edit, want string
-		liar               liar
+		altered            altered
 	}{
 		{"capacity fair", "", "books-balance: node usage is off", says(func(s *target.Cluster) { s.Nodes[0].Used.Memory-- })},
 		{"capacity fair", "", "books-balance: app usage is off", says(func(s *target.Cluster) { s.Apps[0].Used.Vcores++ })},
@@ -159,16 +160,16 @@ func TestEveryKindOfViolationIsNoticed(t *testing.T) {
 	} {
 		for name := range strings.FieldsSeq(c.worlds) {
 			old, replacement, _ := strings.Cut(c.edit, "=>")
-			require.Contains(t, stories[name], old)
-			story := parse(t, strings.Replace(stories[name], old, replacement, 1))
-			assert.Empty(t, liar{}.examine(t, story).Violations, "the reference, in the %s story for %q", name, c.want)
+			require.Contains(t, examples[name], old)
+			example := parse(t, strings.Replace(examples[name], old, replacement, 1))
+			assert.Empty(t, altered{}.examine(t, example).Violations, "the reference, in the %s example for %q", name, c.want)
 
-			outcome := c.liar.examine(t, story)
+			outcome := c.altered.examine(t, example)
 			var got []string
 			for _, v := range outcome.Violations {
 				got = append(got, v.Rule+": "+v.Kind)
 				assert.NotContains(t, v.Message, "%!")
-				assert.NotPanics(t, func() { worldOf(story.Setup).Draw(outcome.Run, &v) })
+				assert.NotPanics(t, func() { worldOf(example.Setup).Draw(outcome.Run, &v) })
 			}
 			assert.Contains(t, got, c.want, "%s world", name)
 		}
@@ -177,7 +178,7 @@ func TestEveryKindOfViolationIsNoticed(t *testing.T) {
 
 func TestPreemptionThatHandsTheRoomBackNeverStops(t *testing.T) {
 	// Heartbeats overlook the claimant, so its victim gets back whatever is freed.
-	story := parse(t, stories["capacity"])
+	example := parse(t, examples["capacity"])
 	outcome, err := judgeOf(t, target.New(world.Everything("churning", "capacity"), func(setup scenario.Setup) (target.Player, error) {
 		player, err := schedworld.Capacity.Reference(setup)
 		var waiting *scenario.Ask
@@ -194,7 +195,7 @@ func TestPreemptionThatHandsTheRoomBackNeverStops(t *testing.T) {
 			_, _ = player.Do(step)
 			return player.Do(scenario.Step{Ask: waiting})
 		}), err
-	})).Examine(scenario.Scenario{Setup: story.Setup, Steps: story.Steps[:6]})
+	})).Examine(scenario.Scenario{Setup: example.Setup, Steps: example.Steps[:6]})
 	require.NoError(t, err)
 	at := slices.IndexFunc(outcome.Violations, func(v rule.Violation) bool { return v.Rule == "preemption-stops" })
 	require.GreaterOrEqual(t, at, 0, "%v", outcome.Violations)
@@ -202,9 +203,9 @@ func TestPreemptionThatHandsTheRoomBackNeverStops(t *testing.T) {
 }
 
 func TestDrawingShowsUsageAgainstThePromiseWithPreemptionsMarked(t *testing.T) {
-	for name, text := range stories {
-		story := parse(t, text)
-		panels := worldOf(story.Setup).Draw(liar{}.examine(t, story).Run, nil)
+	for name, text := range examples {
+		example := parse(t, text)
+		panels := worldOf(example.Setup).Draw(altered{}.examine(t, example).Run, nil)
 		require.Len(t, panels, 2, name)
 		assert.Equal(t, "root.a: memory", panels[0].Title)
 		assert.Equal(t, "[{0 8192} {15000 4096}] [{0 4096}]", fmt.Sprint(panels[0].Series[0].Points, panels[0].Series[2].Points), name)
@@ -214,18 +215,18 @@ func TestDrawingShowsUsageAgainstThePromiseWithPreemptionsMarked(t *testing.T) {
 
 func TestBadFilesAreRefusedWithTheirLine(t *testing.T) {
 	for edit, want := range map[string]string{
-		"queue: root.b=>queue: root.c":                        `story:8: steps: "root.c" is not a leaf queue`,
-		"heartbeat: 1=>heartbeat: 2":                          "story:7: steps: no earlier step adds node 2",
+		"queue: root.b=>queue: root.c":                        `example:8: steps: "root.c" is not a leaf queue`,
+		"heartbeat: 1=>heartbeat: 2":                          "example:7: steps: no earlier step adds node 2",
 		"submit: {app: 2=>submit: {app: 1":                    "ids must rise",
 		"count: 4, memory: 1GB=>count: 4, memory: 9GB":        "sizes run from 1 to max_allocation",
 		"app: 2, count: 4, memory: 1=>app: 1, memory: 2":      "another size needs another priority",
-		"root.b, capacity: 50=>root.b, capacity: 50, max: 40": "story:2: capacity: queues: queue root.b: it has a maximum below its guarantee",
+		"root.b, capacity: 50=>root.b, capacity: 50, max: 40": "example:2: capacity: queues: queue root.b: it has a maximum below its guarantee",
 		"queues: [=>queues: [{name: root, am_limit: 50}, ":    "root has children",
 		"monitor: {}=>round: {queues: [{name: root, guaranteed: {memory: 2, vcores: 2}, max: {memory: 2, vcores: 2}}, " +
 			"{name: root.a, guaranteed: {memory: 1, vcores: 1}, max: {memory: 2, vcores: 0}}]}": "queue root.a has a maximum below its guarantee in vcores: 0 < 1",
 	} {
 		old, replacement, _ := strings.Cut(edit, "=>")
-		_, err := scenario.Parse("story", strings.NewReader(strings.Replace(stories["capacity"], old, replacement, 1)))
+		_, err := scenario.Parse("example", strings.NewReader(strings.Replace(examples["capacity"], old, replacement, 1)))
 		assert.ErrorContains(t, err, want)
 	}
 }

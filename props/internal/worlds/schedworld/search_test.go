@@ -88,7 +88,8 @@ func firstFailure(t *testing.T, judge *check.Judge, f world.Fault, seed, cases i
 func sizeOf(outcome check.Outcome) (leaves, nodes, apps int) {
 	h := history.Of(outcome.Run)
 	names, held := h.Names, map[int64]bool{}
-	if round := outcome.Run.Scenario.Steps[0].Round; round != nil {
+	round := outcome.Run.Scenario.Steps[0].Round
+	if round != nil {
 		names = nil
 		for _, q := range round.Queues {
 			names = append(names, q.Name)
@@ -140,7 +141,8 @@ func TestEveryFaultIsFoundAndShrunkToAFileThatOnlyItFails(t *testing.T) {
 				require.NoError(t, err)
 				assert.Empty(t, onReference.Violations, "\n%s", file)
 				assert.NotPanics(t, func() { worldOf(file.Setup).Draw(onFault.Run, &onFault.Violations[0]) })
-				if leaves, nodes, apps := sizeOf(onFault); named {
+				leaves, nodes, apps := sizeOf(onFault)
+				if named {
 					assert.True(t, leaves <= 3 && nodes <= 2 && apps <= 3, "%d leaves, %d nodes and %d apps; want at most 3, 2 and 3\n%s", leaves, nodes, apps, file)
 				}
 			}

@@ -27,7 +27,7 @@ import (
 
 // A new setting must come with a way of ignoring it, and so with a rule that notices.
 func TestEverySettingHasAWayOfBeingIgnored(t *testing.T) {
-	for name, text := range stories {
+	for name, text := range examples {
 		var setup scenario.Setup
 		spelled, err := json.Marshal(parse(t, text).Setup)
 		require.NoError(t, err)
@@ -44,7 +44,7 @@ func TestEverySettingHasAWayOfBeingIgnored(t *testing.T) {
 }
 
 func TestAWantSpeaksOfOneQueueOrApp(t *testing.T) {
-	for _, text := range stories {
+	for _, text := range examples {
 		for want, wrong := range map[string]string{
 			"{queue: root.a, running: 4, pending: 1, memory: 4GB}": "",
 			"{app: 2, running: 4, reserved: 0, vcores: 4}":         "",
@@ -53,13 +53,13 @@ func TestAWantSpeaksOfOneQueueOrApp(t *testing.T) {
 			"{app: 2, running: 3}":                                 "heartbeat: want {app: 2, running: 3}, got {app: 2, running: 4, reserved: 0}",
 		} {
 			var got string
-			for _, v := range (liar{}).examine(t, parse(t, text+"    want: "+want)).Violations {
+			for _, v := range (altered{}).examine(t, parse(t, text+"    want: "+want)).Violations {
 				got += v.Message
 			}
 			assert.Equal(t, wrong, got, want)
 		}
 		victims := strings.Replace(text, "monitor: {}\n", "monitor: {}\n    want: {queue: root.a, warned: 4, killed: 0}\n", 1)
-		assert.Empty(t, liar{}.examine(t, parse(t, victims)).Violations)
+		assert.Empty(t, altered{}.examine(t, parse(t, victims)).Violations)
 	}
 }
 
@@ -73,7 +73,7 @@ func TestBadWantsAndChangesOfConfigurationAreRefused(t *testing.T) {
 		"  - reconfigure: {capacity: [{name: root.a}]}":                         "expected those of the setup",
 		"  - reconfigure: {capacity: [{name: root.a}, {name: root.b, max: 5}]}": "reconfigure: queues: queue root",
 	} {
-		_, err := scenario.Parse("story", strings.NewReader(stories["capacity"]+last))
+		_, err := scenario.Parse("example", strings.NewReader(examples["capacity"]+last))
 		assert.ErrorContains(t, err, want)
 	}
 }
@@ -83,17 +83,17 @@ func TestAChangeOfConfigurationTakesEffect(t *testing.T) {
 		"capacity": "[{name: root.a, capacity: 75}, {name: root.b, capacity: 25}]",
 		"fair":     "[{name: root.a, weight: 3, fair_timeout: 0, threshold: 100}, {name: root.b}]",
 	} {
-		story := parse(t, stories[name]+`  - ask: {app: 1, count: 4, memory: 1GB, vcores: 1}
+		example := parse(t, examples[name]+`  - ask: {app: 1, count: 4, memory: 1GB, vcores: 1}
   - reconfigure: {`+name+": "+queues+`}
   - monitor: {}
     want: {app: 2, warned: 2}`)
-		assert.Empty(t, liar{}.examine(t, story).Violations, name)
+		assert.Empty(t, altered{}.examine(t, example).Violations, name)
 	}
 }
 
 func TestAgreeingWithTheReferenceIsAskedForByName(t *testing.T) {
 	// Of two queues that tie, this target serves the other first.
-	story := parse(t, `{fair: {queues: [{name: root.a}, {name: root.b}]}, steps: [{join: {node: 1, memory: 1GB, vcores: 1}},
+	example := parse(t, `{fair: {queues: [{name: root.a}, {name: root.b}]}, steps: [{join: {node: 1, memory: 1GB, vcores: 1}},
   {submit: {app: 1, queue: root.a}}, {ask: {app: 1, memory: 1GB, vcores: 1}}, {submit: {app: 2, queue: root.b}}, {ask: {app: 2, memory: 1GB, vcores: 1}},
   {monitor: {}}, {heartbeat: 1}]}`)
 	subject := world.Subject{Target: otherTies()}
@@ -103,7 +103,7 @@ func TestAgreeingWithTheReferenceIsAskedForByName(t *testing.T) {
 	}{{nil, nil}, {[]string{rule.AgreesWithReference}, []string{"agrees-with-reference: running containers differ from the reference's"}}} {
 		judge, err := check.NewJudge(t.Context(), catalog.Worlds, subject, check.Selection{Also: c.also})
 		require.NoError(t, err)
-		outcome, err := judge.Examine(story)
+		outcome, err := judge.Examine(example)
 		require.NoError(t, err)
 		var got []string
 		for _, v := range outcome.Violations {

@@ -21,7 +21,8 @@ func weight(s scenario.Scenario) int {
 		}
 	})
 	schema.Walk(&s, func(part schema.Part) {
-		if amount := part.Number(); amount != nil && part.Unit == schema.Memory && *amount%step != 0 {
+		amount := part.Number()
+		if amount != nil && part.Unit == schema.Memory && *amount%step != 0 {
 			n++
 		}
 	})
@@ -98,7 +99,8 @@ func appOf(step scenario.Step) *int64 {
 // idsOf lists nodes or apps in order of appearance.
 func idsOf(s *scenario.Scenario, of func(scenario.Step) *int64) (ids []int64) {
 	for _, step := range s.Steps {
-		if id := of(step); id != nil && !slices.Contains(ids, *id) {
+		id := of(step)
+		if id != nil && !slices.Contains(ids, *id) {
 			ids = append(ids, *id)
 		}
 	}
@@ -117,7 +119,8 @@ func dropEach(state *shrink.State, of func(scenario.Step) *int64) {
 	state.Try(func(s *scenario.Scenario) {
 		ids := idsOf(s, of)
 		for _, step := range s.Steps {
-			if id := of(step); id != nil {
+			id := of(step)
+			if id != nil {
 				*id = int64(slices.Index(ids, *id) + 1)
 			}
 		}

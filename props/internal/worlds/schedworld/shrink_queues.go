@@ -91,7 +91,8 @@ func removeQueues(s *scenario.Scenario, gone func(string) bool) {
 // dropQueues removes a subtree, and gives its capacity and apps to another queue.
 func dropQueues(state *shrink.State) {
 	state.Try(func(s *scenario.Scenario) {
-		if _, used := queueFields(s); len(used) == 0 && s.Capacity != nil {
+		_, used := queueFields(s)
+		if len(used) == 0 && s.Capacity != nil {
 			s.Capacity.Queues = nil // a snapshot brings its own
 		}
 	})

@@ -74,7 +74,7 @@ func Start(command []string) (*Process, error) {
 	p.alarm.Stop()
 	go func() {
 		_ = p.cmd.Wait() // Ask reports the exit status.
-		// A survivor that inherited stdout would otherwise make a crash look like a hang.
+		// A child process that inherited stdout would otherwise make a crash look like a hang.
 		p.group.Kill()
 		close(p.exited)
 	}()
@@ -92,11 +92,12 @@ func (p *Process) Send(requests []byte) {
 func (p *Process) Ask(request []byte, timeout time.Duration) ([]byte, error) {
 	p.alarm.Reset(timeout)
 	if len(request) > 0 {
-		// A program that refuses the write has ended, perhaps with last words on stdout.
+		// A program that refuses the write has ended, perhaps after writing to stdout.
 		_, _ = p.stdin.Write(request)
 	}
 	answered := p.replies.Scan()
-	if inTime := p.alarm.Stop(); answered && inTime {
+	inTime := p.alarm.Stop()
+	if answered && inTime {
 		return p.replies.Bytes(), nil
 	} else if !inTime {
 		p.late.Store(true)
@@ -146,7 +147,8 @@ func (t *tail) Write(data []byte) (int, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.text = append(t.text, data...)
-	if excess := len(t.text) - stderrKept; excess > 0 {
+	excess := len(t.text) - stderrKept
+	if excess > 0 {
 		t.text = append(t.text[:0], t.text[excess:]...)
 	}
 	return len(data), nil

@@ -42,7 +42,8 @@ func (s Spec) Scenario() scenario.Scenario {
 		from := start + random.Int64N(int64(s.Count)*30*day/10_000/second)*second
 		duration, n := (1+random.Int64N(60))*minute, 1+random.Int64N(10)
 		var period int64
-		if hours := []int64{4, 6, 12, 24}[random.IntN(4)]; s.Periodic && i%10 == 9 {
+		hours := []int64{4, 6, 12, 24}[random.IntN(4)]
+		if s.Periodic && i%10 == 9 {
 			period = hours * hour
 		}
 		if s.Agent {

@@ -32,15 +32,15 @@ type profile struct {
 	changes  []int64 // from, and each change up to and including to
 }
 
-// newProfile returns nil if the range is too long or too busy to walk, and the
-// fault then stays dormant.
+// newProfile returns nil if the range is too long or too busy to walk, and the fault then does nothing.
 func (a *attempt) newProfile(quotas policy.CapacityOverTime, shift int64, own ...part) *profile {
 	const mostStretches = 200
 	if a.start >= a.end || quotas.Window > (math.MaxInt64-a.end)/4 {
 		return nil
 	}
 	request := part{load: new(timeline.Load)}
-	if request.load.Add(a.Request); a.Request.Period() > 0 {
+	request.load.Add(a.Request)
+	if a.Request.Period() > 0 {
 		request.shift = shift
 	}
 	p := &profile{quotas, a.Capacity, append([]part{request}, own...), a.start - quotas.Window, a.end + quotas.Window, nil}

@@ -51,7 +51,8 @@ func vectorMin(a *attempt) error {
 	}
 	const mostOccurrences = 64
 	var instants []int64
-	if period := a.Request.Period(); period > 0 {
+	period := a.Request.Period()
+	if period > 0 {
 		for k := range min(config.MaxPeriod/period, mostOccurrences) {
 			instants = append(instants, refusal.From%period+k*period)
 		}
@@ -88,7 +89,8 @@ func floatPercent(a *attempt) error {
 func floatShare(percent policy.Percent, of resource.Vector) resource.Vector {
 	factor := float64(float32(float64(percent)/float64(policy.OnePercent)) / 100)
 	share := func(n int64) int64 {
-		if product := float64(n) * factor; product < float64(n) {
+		product := float64(n) * factor
+		if product < float64(n) {
 			return int64(product)
 		}
 		return n

@@ -18,7 +18,7 @@ var (
 	unbounded   = resource.Vector{Memory: math.MaxInt64, Vcores: math.MaxInt64}
 )
 
-// attempt is a proposal with what a faulty policy wrongly takes notice of.
+// attempt is a proposal with what a faulty policy wrongly takes into account.
 type attempt struct {
 	plan.Proposal
 	plan       *plan.Plan
@@ -106,7 +106,8 @@ func (a *attempt) quotas() (policy.CapacityOverTime, bool) {
 func (a *attempt) withAverage(over func(quotas policy.CapacityOverTime, exactly bool) bool) error {
 	err := a.exact.Admit(a.Proposal)
 	quotas, ok := a.quotas()
-	if refusal, refused := errors.AsType[*policy.Refusal](err); !ok || refused && refusal.Limit != policy.Average {
+	refusal, refused := errors.AsType[*policy.Refusal](err)
+	if !ok || refused && refusal.Limit != policy.Average {
 		return err
 	}
 	if over(quotas, err != nil) {
@@ -129,7 +130,7 @@ func (a *attempt) checkAverage(own *timeline.Load) error {
 }
 
 // sum adds up the plan's reservations of one user, or of all if user is empty,
-// after edit has had its way with each.
+// after edit has changed each.
 func (a *attempt) sum(user string, edit func(*plan.Reservation)) *timeline.Load {
 	load := new(timeline.Load)
 	for _, r := range a.plan.All() {
@@ -156,7 +157,8 @@ func (l lapLoser) Update(r plan.Reservation) error { return l.Plan.Update(loseLa
 func loseLaps(r plan.Reservation) plan.Reservation {
 	r.Intervals = slices.Clone(r.Intervals)
 	for i, in := range r.Intervals {
-		if length := in.To - in.From; r.Period > 0 && 0 <= in.From && in.From < in.To &&
+		length := in.To - in.From
+		if r.Period > 0 && 0 <= in.From && in.From < in.To &&
 			length > r.Period && length%r.Period >= r.Period-in.From%r.Period {
 			r.Intervals[i].To -= r.Period
 		}

@@ -39,10 +39,10 @@ var faults = []struct {
 
 	{"periodic-expires", wrapping[expiring], "A periodic reservation holds nothing after its first deadline, and is then archived."},
 	{"agent-drops-wrap", placedBy(dropWrap), "An agent succeeds, but drops the part of its placement that is past a period's boundary."},
-	{"full-period-unlisted", wrapping[unlisting], "A reservation that spans exactly its period is missing from the listing of any instant."},
+	{"full-period-unlisted", wrapping[phaseListing], "A reservation that spans exactly its period is missing from the listing of any instant."},
 	{"greedy-latest-misses", placedBy(missLatest), "The greedy agent, favouring late times, misses a free slot that starts where a busy one ends."},
-	{"replan-ignores-periodic", wrapping[shortSighted], "The replanner stops where the last one-off ends, and leaves periodic overload beyond it."},
-	{"replan-evicts-idle", wrapping[indiscriminate], "The replanner evicts reservations that span an overloaded instant but hold nothing at it."},
+	{"replan-ignores-periodic", wrapping[oneOffReplanner], "The replanner stops where the last one-off ends, and leaves periodic overload beyond it."},
+	{"replan-evicts-idle", wrapping[overEvicting], "The replanner evicts reservations that span an overloaded instant but hold nothing at it."},
 }
 
 // All returns the plan world's faults.

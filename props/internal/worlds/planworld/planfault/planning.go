@@ -25,7 +25,8 @@ func wrapping[P interface {
 type expiring struct{ planworld.Reference }
 
 func (e expiring) HeldAt(id, instant int64) resource.Vector {
-	if r, _ := e.Get(id); r.Period > 0 && instant >= r.End {
+	r, _ := e.Get(id)
+	if r.Period > 0 && instant >= r.End {
 		return resource.Vector{}
 	}
 	return e.Plan.HeldAt(id, instant)
@@ -41,28 +42,28 @@ func (e expiring) Archive(now int64) []int64 {
 	return archived
 }
 
-// unlisting compares phases, by which a whole period is no time at all.
-type unlisting struct{ planworld.Reference }
+// phaseListing compares phases, by which a whole period is no time at all.
+type phaseListing struct{ planworld.Reference }
 
-func (u unlisting) List(user string, first, last int64) ([]plan.Reservation, error) {
+func (u phaseListing) List(user string, first, last int64) ([]plan.Reservation, error) {
 	listed, err := u.Plan.List(user, first, last)
 	return slices.DeleteFunc(listed, func(r plan.Reservation) bool {
 		return first == last && r.Period > 0 && r.End-r.Start == r.Period
 	}), err
 }
 
-// shortSighted stops replanning where the last one-off ends.
-type shortSighted struct{ planworld.Reference }
+// oneOffReplanner stops replanning where the last one-off ends.
+type oneOffReplanner struct{ planworld.Reference }
 
-func (s shortSighted) Replan(window int64) []int64 {
+func (s oneOffReplanner) Replan(window int64) []int64 {
 	_, end := s.Span()
 	return s.Reference.Replan(max(0, min(window, end-s.Now())))
 }
 
-// indiscriminate also evicts newer reservations that span an overload and hold nothing in it.
-type indiscriminate struct{ planworld.Reference }
+// overEvicting also evicts newer reservations that span an overload and hold nothing in it.
+type overEvicting struct{ planworld.Reference }
 
-func (r indiscriminate) Replan(window int64) (evicted []int64) {
+func (r overEvicting) Replan(window int64) (evicted []int64) {
 	limit := r.Capacity()
 	if r.Config().Calculator == resource.MemoryOnly {
 		limit.Vcores = unbounded.Vcores
@@ -127,12 +128,14 @@ func missLatest(exact plan.Agent) plan.Agent {
 func (overreading) Place(r plan.Request) error {
 	d := r.Definition
 	free, err := r.Plan.Available(plan.Query{User: r.User, From: d.Arrival, To: d.Deadline, Period: d.Period})
-	if exact := (agent.Greedy{Latest: true}).Place(r); err != nil || exact != nil {
+	exact := (agent.Greedy{Latest: true}).Place(r)
+	if err != nil || exact != nil {
 		return exact
 	}
 	placed, _ := r.Plan.Get(r.ID)
 	within, _ := timeline.Add(pattern(placed), timeline.Timeline{}, d.Arrival, d.Deadline)
-	if first := within.Intervals()[0]; first.From > d.Arrival && !r.Plan.Config().Calculator.Fits(first.Amount, free.At(first.From-1)) {
+	first := within.Intervals()[0]
+	if first.From > d.Arrival && !r.Plan.Config().Calculator.Fits(first.Amount, free.At(first.From-1)) {
 		return errors.Join(errors.New("the request cannot be satisfied"), r.Plan.Delete(r.ID))
 	}
 	return nil

@@ -4,6 +4,7 @@ package play
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/snag/snag/core/capacity"
 	"github.com/snag/snag/core/cluster"
@@ -30,7 +31,7 @@ func Capacity(setup scenario.Setup, options ...func(*seam.Capacity)) (target.Pla
 	}
 	config := setup.Capacity.Config()
 	var with *seam.Capacity
-	s, err := capacity.New(config, append(options[:len(options):len(options)], func(w *seam.Capacity) { with = w })...)
+	s, err := capacity.New(config, append(options[:len(options):len(options)], func(w *seam.Capacity) { with, w.StateBuffer = w, &cluster.State{} })...)
 	if err != nil {
 		return nil, err
 	}
@@ -58,7 +59,7 @@ func Fair(setup scenario.Setup, options ...func(*seam.Fair)) (target.Player, err
 		return nil, fmt.Errorf("the %s world: %w", setup.World(), errors.ErrUnsupported)
 	}
 	var with *seam.Fair
-	s, err := fair.New(setup.Fair.Config(), append(options[:len(options):len(options)], func(w *seam.Fair) { with = w })...)
+	s, err := fair.New(setup.Fair.Config(), append(options[:len(options):len(options)], func(w *seam.Fair) { with, w.StateBuffer = w, &cluster.State{} })...)
 	if err != nil {
 		return nil, err
 	}
@@ -161,15 +162,23 @@ func report(s cluster.State) *target.Cluster {
 	container := func(c *cluster.Container) target.Container {
 		return target.Container{ID: c.ID, App: c.App, Node: c.Node, Priority: c.Priority, AM: c.Master, Size: target.Size(c.Size)}
 	}
+	// One list holds every app's asks.
+	n := 0
+	for i := range s.Apps {
+		n += len(s.Apps[i].Asks)
+	}
+	allAsks := make([]target.Ask, 0, n)
 	return &target.Cluster{
 		Nodes: convert(s.Nodes, func(n *cluster.NodeState) target.Node { return target.Node{ID: n.ID, Used: n.Used} }),
 		Queues: convert(s.Queues, func(q *cluster.QueueState) target.Queue {
 			return target.Queue{Name: q.Name, Used: q.Used, Pending: q.Pending, Guaranteed: q.Guaranteed, Max: q.Max, Share: q.Share}
 		}),
 		Apps: convert(s.Apps, func(a *cluster.AppState) target.App {
-			asks := convert(a.Asks, func(k *cluster.Ask) target.Ask {
-				return target.Ask{Priority: k.Priority, Count: k.Count, Size: target.Size(k.Size)}
-			})
+			var asks []target.Ask
+			for i, k := range a.Asks {
+				allAsks = append(allAsks, target.Ask{Priority: k.Priority, Count: k.Count, Size: target.Size(k.Size)})
+				asks = slices.Clip(allAsks[len(allAsks)-i-1:])
+			}
 			return target.App{ID: a.ID, Active: a.Active, Used: a.Used, Share: a.Share, Asks: asks}
 		}),
 		Containers:   convert(s.Containers, container),

@@ -33,7 +33,8 @@ type demand struct {
 }
 
 func (d *demand) find(app, priority int64) *target.Ask {
-	if i := slices.IndexFunc(d.wanted[app], func(a target.Ask) bool { return a.Priority == priority }); i >= 0 {
+	i := slices.IndexFunc(d.wanted[app], func(a target.Ask) bool { return a.Priority == priority })
+	if i >= 0 {
 		return &d.wanted[app][i]
 	}
 	return nil
@@ -131,7 +132,8 @@ func (d *demand) outstanding(m *history.Moment) *rule.Violation {
 		if wanted[0].Count > 0 {
 			wanted = wanted[:1] // the rest waits for the AM
 		}
-		if want, got := pendingOf(&target.App{Asks: wanted}), pendingOf(a); !near(d.Calculator, want, got, resource.Vector{}) {
+		want, got := pendingOf(&target.App{Asks: wanted}), pendingOf(a)
+		if !near(d.Calculator, want, got, resource.Vector{}) {
 			return rule.Broken(m.Index, "demand is off", "app %d has %v pending, but what it asked for less what it got is %v", a.ID, got, want)
 		}
 	}

@@ -23,7 +23,8 @@ var booksBalance = rule.Rule{
 
 func sumOf(containers []target.Container, counts func(*target.Container) bool) (sum resource.Vector) {
 	for i := range containers {
-		if c := &containers[i]; counts(c) {
+		c := &containers[i]
+		if counts(c) {
 			sum = sum.Add(c.Vector())
 		}
 	}
@@ -108,7 +109,8 @@ var oneReservation = rule.Rule{
 }
 
 func reservationOn(state *target.Cluster, node int64) *target.Container {
-	if i := slices.IndexFunc(state.Reservations, func(c target.Container) bool { return c.Node == node }); i >= 0 {
+	i := slices.IndexFunc(state.Reservations, func(c target.Container) bool { return c.Node == node })
+	if i >= 0 {
 		return &state.Reservations[i]
 	}
 	return nil

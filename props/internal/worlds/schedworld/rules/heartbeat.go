@@ -24,6 +24,8 @@ type heartbeat struct {
 	reserved *target.Container
 	// released are the reservations of other nodes that it gave up.
 	released []target.Container
+	// waited says that a reservation of the request of reserved has been kept at an earlier heartbeat.
+	waited bool
 	// claimed says that room on the node may be held for the claimant of a preemption.
 	claimed bool
 	// offSwitch counts what was given or reserved for requests that are not rack-local.
@@ -35,7 +37,7 @@ func heartbeats(run *rule.Run) []heartbeat {
 		h, claims := history.Of(run), claimsOf(run)
 		all := make([]heartbeat, 0, len(h.Moments)/2)
 		var monitored *target.Cluster
-		rackLocal := map[[2]int64]bool{}
+		rackLocal, waited := map[[2]int64]bool{}, map[[2]int64]bool{} // by app and priority
 		for i := range h.Moments {
 			switch m := &h.Moments[i]; {
 			case m.Monitor != nil:
@@ -45,6 +47,10 @@ func heartbeats(run *rule.Run) []heartbeat {
 			case m.Heartbeat != nil && history.FindNode(m.After, m.Heartbeat.Node) != nil:
 				b := heartbeat{Moment: m, order: order{viewAfter(h, m), monitored, m.Started}, claimed: claims.mayHoldRoom[m.Index]}
 				b.read(rackLocal)
+				if b.kept {
+					waited[[2]int64{b.earlier.App, b.earlier.Priority}] = true
+				}
+				b.waited = b.reserved != nil && waited[[2]int64{b.reserved.App, b.reserved.Priority}]
 				all = append(all, b)
 			}
 		}

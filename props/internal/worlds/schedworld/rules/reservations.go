@@ -16,6 +16,7 @@ var reservationsAreUsable = rule.Rule{
 	Doc: "A node is reserved only while its holder could use it, and is then kept for that holder. " +
 		"After the node's heartbeat the request is still wanted, fits the node but not its free room, and in the fair world is within its limits. " +
 		"A reservation is given up for a container on another node only with continue_looking. " +
+		"A capacity request reserves more nodes than it wants containers only after one has kept it waiting. " +
 		"A fair app reserves at most reservable_nodes, and only for two increments or more.",
 	Check: eachHeartbeat(func(b *heartbeat) *rule.Violation {
 		return cmp.Or(b.checkStandingReservation(), b.checkNewReservation(), b.checkEarlierReservation(), b.checkReleased())
@@ -59,8 +60,16 @@ func (b *heartbeat) checkStandingReservation() *rule.Violation {
 
 func (b *heartbeat) checkNewReservation() *rule.Violation {
 	c := b.reserved
-	if c == nil || !b.Has(model.FairShares) {
+	if c == nil {
 		return nil
+	}
+	if !b.Has(model.FairShares) {
+		nodes, containers := b.reservedNodes(c.App, c.Priority), wanted(history.FindApp(b.After, c.App), c.Priority)
+		if nodes <= containers || b.waited {
+			return nil
+		}
+		return about(b.leafName(c.App), rule.Broken(b.Index, "more nodes reserved than wanted", "%s has reserved %d nodes for the %d containers that it wants at priority %d, though none has kept it waiting yet",
+			b.describe(c.App), nodes, containers, c.Priority))
 	}
 	nodes := b.reservedNodes(c.App, anyPriority)
 	switch {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/snag/snag/core/resource"
 	"github.com/snag/snag/props/internal/rule"
+	"github.com/snag/snag/props/internal/world"
 	"github.com/snag/snag/props/internal/worlds/schedworld/history"
 	"github.com/snag/snag/props/internal/worlds/schedworld/model"
 	"github.com/snag/snag/props/scenario"
@@ -31,6 +32,7 @@ type Settling struct {
 	// demandIsConstant says that apps ask again for what is killed. That ends with Churn, at the step churnEnd.
 	demandIsConstant bool
 	churnEnd         int
+	takesAllSteps    bool // of the kinds that settling plays
 	history          *history.History
 	last             history.Moment
 	state            *target.Cluster
@@ -58,13 +60,14 @@ func settle(run *rule.Run) *Settling {
 		return s
 	}
 	s.last = h.Moments[len(h.Moments)-1]
-	if len(s.last.After.Nodes) == 0 || len(s.last.After.Apps) == 0 {
-		return s
+	if len(s.last.After.Nodes) == 0 || s.last.After.Queues[0].Pending.IsZero() {
+		return s // nobody is waiting
 	}
 	s.Run = run.Continue()
 	if s.Run == nil {
 		return s
 	}
+	s.takesAllSteps = !slices.ContainsFunc([]string{"monitor", "heartbeat", "advance", "ask"}, func(kind string) bool { return !world.Takes(run.Capabilities, kind) })
 	s.state = s.Run.Replies[len(s.Run.Replies)-1].Cluster
 	s.demandIsConstant = !s.mayFragment()
 	// Any container may have to make way, and the room that it leaves be refilled, a few times over.
@@ -105,7 +108,7 @@ func (s *Settling) containersWanted() int {
 }
 
 func (s *Settling) do(step scenario.Step) bool {
-	if len(s.Run.Replies)-s.last.Index > maxSettlingSteps || !takes(s.Run, step) {
+	if len(s.Run.Replies)-s.last.Index > maxSettlingSteps || !s.takesAllSteps && !world.Takes(s.Run.Capabilities, step.Kind()) {
 		return false
 	}
 	reply, ok := s.Run.Extend(step)
@@ -114,11 +117,6 @@ func (s *Settling) do(step scenario.Step) bool {
 	}
 	s.state = reply.Cluster
 	return true
-}
-
-func takes(run *rule.Run, step scenario.Step) bool {
-	steps := run.Capabilities.Steps
-	return steps == nil || slices.Contains(steps, step.Kind())
 }
 
 func (s *Settling) round() (kills int, ok bool) {

@@ -12,9 +12,10 @@ import (
 var victimsInOrder = rule.Rule{
 	Name: "victims-in-order",
 	Doc: "Preemption takes first what costs least. A capacity leaf loses containers of the app that is served last, and of one app its reservations, " +
-		"then its least urgent containers, then its newest. The fair scheduler takes an AM only after its app's other containers on that node. " +
+		"then its least urgent containers, then its newest. The fair scheduler takes an AM only after its app's other containers on that node, " +
+		"and only if no node has enough other victims. " +
 		"Only a container that is no larger than the one taken counts as passed over.",
-	Check: either(eachDonor(checkVictimOrder), eachFairVictim(checkAMIsLastOnItsNode)),
+	Check: either(eachDonor(checkVictimOrder), eachFairVictim(checkAMIsLastOnItsNode), eachMonitor((*monitorStep).checkAMsAreSpared)),
 }
 
 func checkVictimOrder(h *history.History, s *selection, leaf *donor) *rule.Violation {
@@ -68,5 +69,29 @@ func checkAMIsLastOnItsNode(v view, step int, c *target.Container, marked []targ
 			return nil
 		}
 		return rule.Broken(step, "AM taken before its app's other containers", "%s is to lose its AM on node %d, and keeps an ordinary container of %v there", v.describe(c.App), c.Node, kept.Vector())
+	})
+}
+
+// checkAMsAreSpared judges a monitor step with one claim for one container, since only then is the search for victims clear from outside.
+func (s *monitorStep) checkAMsAreSpared() *rule.Violation {
+	at := slices.IndexFunc(s.Containers, func(c target.Container) bool { return c.AM && slices.Contains(s.Warned, c.ID) })
+	if at < 0 || !s.undisturbed || len(s.claimants) != 1 {
+		return nil
+	}
+	c, asks := s.claimants[0], s.claimants[0].coveredAsks()
+	size := asks[0].Vector()
+	if len(asks) > 1 || asks[0].Count > 1 && 2*size.Memory <= c.most || !s.withinFairLimits(c.App, size) {
+		return nil
+	}
+	ordinary := *s.Cluster
+	ordinary.Containers = slices.DeleteFunc(slices.Clone(s.Containers), func(c target.Container) bool { return c.AM })
+	withoutAMs, am := s.view, s.Containers[at]
+	withoutAMs.Cluster = &ordinary
+	return firstOf(s.Nodes, func(n *target.Node) *rule.Violation {
+		if reservationOn(s.Cluster, n.ID) != nil || !size.Fits(s.free(n).Add(withoutAMs.fairVictims(c.App, n.ID, size.Memory > c.leastOfShare))) {
+			return nil
+		}
+		return about(s.leafName(am.App), rule.Broken(s.Index, "AM taken though other victims would do", "%s is to lose its AM on node %d for %v of %s, though node %d has room for that without any AM",
+			s.describe(am.App), am.Node, size, s.describe(c.ID), n.ID))
 	})
 }

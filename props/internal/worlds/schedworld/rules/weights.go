@@ -18,7 +18,7 @@ var sharesFollowWeights = rule.Rule{
 		"Root has the cluster, a queue with no admitted app has nothing, and a leaf's share goes to its admitted apps in equal parts, " +
 		"or under fifo to the oldest. Vcores are judged only under drf. Shares may lag until the next monitor step.",
 	Check: eachMoment(func(h *history.History, m *history.Moment) *rule.Violation {
-		if m.Monitor == nil {
+		if m.Monitor == nil && !sharesChanged(m) {
 			return nil
 		}
 		v := viewAfter(h, m)
@@ -37,6 +37,11 @@ var sharesFollowWeights = rule.Rule{
 		}
 		return nil
 	}),
+}
+
+// sharesChanged reports whether a step at which no app ended changed a queue's share.
+func sharesChanged(m *history.Moment) bool {
+	return len(m.After.Apps) >= len(m.Before.Apps) && !slices.EqualFunc(m.Before.Queues, m.After.Queues, func(a, b target.Queue) bool { return a.Share == b.Share })
 }
 
 // checkSharesBelow checks how a queue's share of one resource is divided.

@@ -100,7 +100,7 @@ var capacityFaults = []world.Fault{{
 }, {
 	Name: "offer-rounds-to-zero", World: "capacity",
 	Doc:   "A small queue is preempted though nothing is pending. As in Hadoop 3.3.6, its offer rounds to zero, which is taken to mean that it wants no more.",
-	Start: inPreemption(func(with *seam.Preempt) { with.Calm = func(resource.Vector) bool { return false } }),
+	Start: inPreemption(func(with *seam.Preempt) { with.KeepUsage = func(resource.Vector) bool { return false } }),
 }, {
 	Name: "zero-total-resource", World: "capacity",
 	Doc: "A resource type that no node has turns the dominant calculator into a partial order. As in Hadoop, vectors that are larger in one resource and smaller in the other then tie.",

@@ -3,6 +3,7 @@ package workload
 import (
 	"slices"
 
+	"github.com/snag/snag/core/fair"
 	"github.com/snag/snag/core/resource"
 	"github.com/snag/snag/props/internal/gen"
 	"github.com/snag/snag/props/internal/world"
@@ -18,7 +19,8 @@ type cluster struct {
 	least, step, most resource.Vector            // allocations
 	minima            map[string]resource.Vector // of the fair queues
 	promised          resource.Vector            // their sum
-	maxima            []resource.Vector          // of the fair queues that have one
+	maxima            []fair.Queue               // the fair queues that have one
+	perHeartbeat      int64                      // containers, or 0 for many
 	pause, timeout    int64
 	fair, oneAtATime  bool
 	// otherSettings draws new settings for the same queues. It is nil if the setup is held fixed.
@@ -27,17 +29,19 @@ type cluster struct {
 	// The features of this case.
 	mixed, ragged, masters, users, priorities, rackLocal bool
 
-	unit    resource.Vector // the usual container
-	leaves  []string
-	nodes   []int64
-	slots   int64 // units that the nodes hold
-	asks    []scenario.Ask
-	apps    int64
-	queueOf []string // by app, from 0
-	drawn   []scenario.Step
+	unit     resource.Vector // the usual container
+	leaves   []string
+	nodes    []int64
+	slots    int64 // units that the nodes hold
+	asks     []scenario.Ask
+	apps     int64
+	queueOf  []string // by app, from 0
+	drawn    []scenario.Step
+	takesAll bool // so no step needs checking
 }
 
 func (c *cluster) steps() []scenario.Step {
+	c.drawn, c.takesAll = make([]scenario.Step, 0, 40), c.options.Steps == nil || world.TakesAll(c.options.Capabilities)
 	c.mixed, c.ragged, c.masters, c.users = c.OneIn(2), c.OneIn(6), c.OneIn(3), c.OneIn(3)
 	c.priorities, c.rackLocal = !c.fair && c.OneIn(3), !c.fair && c.OneIn(3)
 	c.unit = c.least.Times(gen.Pick(c.Rand, int64(1), 2, 1, 2)).Min(c.most)
@@ -60,8 +64,8 @@ func (c *cluster) steps() []scenario.Step {
 	for range nodes {
 		c.join()
 	}
-	if c.options.Setup != nil && len(c.maxima) > 0 && c.OneIn(8) {
-		c.joinBeyond(gen.Pick(c.Rand, c.maxima...))
+	if c.options.Setup != nil && len(c.maxima) > 0 && c.OneIn(8) && c.fillToMaximum(gen.Pick(c.Rand, c.maxima...)) {
+		return c.drawn
 	}
 	c.submit()
 	if !c.OneIn(4) {
@@ -72,12 +76,12 @@ func (c *cluster) steps() []scenario.Step {
 	for i := 5; i < len(weights); i++ {
 		weights[i] *= c.Index(2)
 	}
-	c.Repeat(6, func() { actions[c.Weighted(weights...)]() })
+	c.Repeat(5, func() { actions[c.Weighted(weights...)]() })
 	return c.drawn
 }
 
 func (c *cluster) add(step scenario.Step) {
-	if c.options.Steps == nil || world.Takes(c.options.Capabilities, step.Kind()) {
+	if c.takesAll || world.Takes(c.options.Capabilities, step.Kind()) {
 		c.drawn = append(c.drawn, step)
 	}
 }
@@ -98,25 +102,6 @@ func (c *cluster) join() {
 		size = size.Max(c.promised) // or the user's minima would always be oversubscribed
 	}
 	c.addNode(size, n)
-}
-
-// MostToFill is the most containers that a case spends on taking a queue to its maximum.
-const MostToFill = 250
-
-// ToFill returns how many containers of a size it takes to pass a maximum.
-func ToFill(maximum, size resource.Vector) int64 {
-	return resource.Dominant.Count(maximum, size) + 1
-}
-
-// joinBeyond adds a node that lets a queue pass its maximum: a user's may be more than the usual nodes hold.
-func (c *cluster) joinBeyond(maximum resource.Vector) {
-	if ToFill(maximum, c.unit) > MostToFill {
-		c.unit = c.most
-	}
-	n := ToFill(maximum, c.unit)
-	if n > c.slots && n <= MostToFill {
-		c.addNode(c.unit.Times(n), n)
-	}
 }
 
 func (c *cluster) addNode(size resource.Vector, slots int64) {

@@ -63,6 +63,7 @@ func Fair(r *gen.Rand, options world.Options) scenario.Scenario {
 	}
 	c := &cluster{Rand: r, options: options, least: config.MinAllocation, step: config.Increment, most: config.MaxAllocation}
 	c.fair, c.oneAtATime, c.minima = true, !config.AssignMultiple, map[string]resource.Vector{}
+	c.perHeartbeat = perHeartbeat(config)
 	if config.Preemption != nil {
 		c.pause = config.Preemption.Wait
 	}
@@ -70,7 +71,7 @@ func Fair(r *gen.Rand, options world.Options) scenario.Scenario {
 		c.queues, c.timeout = append(c.queues, q.Name), max(c.timeout, q.MinTimeout, q.FairTimeout)
 		c.minima[q.Name], c.promised = q.Min, c.promised.Add(q.Min)
 		if q.Max != nil {
-			c.maxima = append(c.maxima, *q.Max)
+			c.maxima = append(c.maxima, q)
 		}
 	}
 	if options.Setup == nil {

@@ -38,7 +38,7 @@ func round(r *gen.Rand, config capacity.Config, realistic bool) *scenario.Round 
 		room, due := resource.Dominant.Count(free, size), resource.Dominant.Count(resource.Vector(q.Guaranteed), size)
 		count := min(room, gen.Pick(r, 0, due, r.Between(0, room), due+r.Between(1, 5), r.Between(0, due)))
 		if !demand && i > 0 {
-			count = min(room, due+r.Between(1, 15)) // with nothing pending, only a crowd above its guarantees tests anything
+			count = min(room, due+r.Between(1, 15)) // with nothing pending, only queues above their guarantees test anything
 		}
 		if full && i == len(leaves)-1 {
 			count = room
@@ -66,7 +66,8 @@ func roundQueues(config capacity.Config, cluster resource.Vector) (queues []scen
 	left := make([]resource.Vector, len(names))
 	for i, q := range config.Queues {
 		guaranteed, most := cluster, cluster
-		if p := parents[i]; p >= 0 {
+		p := parents[i]
+		if p >= 0 {
 			// Siblings may total a shade over 100%.
 			guaranteed = scale.Down(resource.Vector(queues[p].Guaranteed), q.Capacity).Min(left[p])
 			most = scale.Down(resource.Vector(queues[p].Max), q.Max).Max(guaranteed).Max(resource.Vector{Memory: 1, Vcores: 1})
@@ -92,7 +93,8 @@ func appContainers(r *gen.Rand, app, count int64, size resource.Vector, extras, 
 		reserved.Reserved = true
 		groups, count = append(groups, reserved), count-1
 	}
-	if group.Count = count; count > 0 {
+	group.Count = count
+	if count > 0 {
 		groups = append(groups, group)
 	}
 	return groups

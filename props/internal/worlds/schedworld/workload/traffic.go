@@ -98,10 +98,14 @@ func enlarge(s scenario.Scenario) scenario.Scenario {
 	return s
 }
 
-// sometimesEnlarged leaves alone a setup that is held fixed, and a target with a bound on memory.
+// sometimesEnlarged leaves alone a setup that is held fixed, and a scenario that would pass the target's bound on memory.
 func sometimesEnlarged(r *gen.Rand, options world.Options, s scenario.Scenario) scenario.Scenario {
-	if options.Setup == nil && options.MaxMemory == 0 && r.OneIn(25) {
-		return enlarge(s)
+	if options.Setup != nil || !r.OneIn(25) {
+		return s
 	}
-	return s
+	enlarged := enlarge(s)
+	if world.WithinRanges(options.Capabilities, enlarged) != nil {
+		return s
+	}
+	return enlarged
 }

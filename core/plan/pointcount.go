@@ -7,12 +7,12 @@ import (
 	"github.com/snag/snag/core/timeline"
 )
 
-// census counts periodic change points, to keep the work of one admission
+// pointCount counts periodic change points, to keep the work of one admission
 // bounded. It counts the offsets at which any reservation changes, rather than
 // those at which their sum does, so that deleting never raises the count.
 //
 // Few plans come near the limit, so it only keeps an upper bound until that is passed.
-type census struct {
+type pointCount struct {
 	periods []tally
 	sharers map[change]int // how many reservations change at each offset; nil while a bound will do
 }
@@ -26,14 +26,14 @@ type tally struct {
 type change struct{ period, offset int64 }
 
 // enter counts e, which is not yet among the entries, unless that would pass the limit.
-func (c *census) enter(e *entry, entries map[int64]*entry) error {
+func (c *pointCount) enter(e *entry, entries map[int64]*entry) error {
 	if e.held.Period() == 0 {
 		return nil
 	}
 	c.count(e, 1)
 	cycle, over := c.measure()
 	if over && c.sharers == nil {
-		*c = census{sharers: map[change]int{}}
+		*c = pointCount{sharers: map[change]int{}}
 		for _, other := range entries {
 			c.count(other, 1)
 		}
@@ -48,7 +48,7 @@ func (c *census) enter(e *entry, entries map[int64]*entry) error {
 }
 
 // measure returns how often the plan repeats, and whether it changes too often in that time.
-func (c *census) measure() (cycle int64, over bool) {
+func (c *pointCount) measure() (cycle int64, over bool) {
 	cycle = 1 // divides the maximum period, so it cannot overflow
 	for _, t := range c.periods {
 		cycle *= t.period / gcd(cycle, t.period)
@@ -56,16 +56,17 @@ func (c *census) measure() (cycle int64, over bool) {
 	left := int64(timeline.MaxPoints)
 	for _, t := range c.periods {
 		// There are no more offsets than milliseconds, so the product is at most cycle.
-		if left -= min(t.offsets, t.period) * (cycle / t.period); left < 0 {
+		left -= min(t.offsets, t.period) * (cycle / t.period)
+		if left < 0 {
 			return cycle, true
 		}
 	}
 	return cycle, false
 }
 
-func (c *census) leave(e *entry) { c.count(e, -1) }
+func (c *pointCount) leave(e *entry) { c.count(e, -1) }
 
-func (c *census) count(e *entry, by int) {
+func (c *pointCount) count(e *entry, by int) {
 	period := e.held.Period()
 	if period == 0 {
 		return
@@ -80,13 +81,14 @@ func (c *census) count(e *entry, by int) {
 	} else {
 		t.offsets += c.share(e, by)
 	}
-	if t.reservations += by; t.reservations == 0 {
+	t.reservations += by
+	if t.reservations == 0 {
 		c.periods = slices.Delete(c.periods, i, i+1)
 	}
 }
 
 // share counts e's offsets in or out, and returns how many more distinct ones there are.
-func (c *census) share(e *entry, by int) (more int64) {
+func (c *pointCount) share(e *entry, by int) (more int64) {
 	for _, offset := range e.held.Changes() {
 		key := change{e.held.Period(), offset}
 		before := c.sharers[key]
