@@ -5,11 +5,10 @@ package mutant
 // stepBound is far more checks than the reference makes in one step of a generated scenario.
 const stepBound = 500_000
 
-var (
-	active, checksLeft int
-	// Reached, if set, hears of every mutant whose place in the code is reached.
-	Reached func(id int)
-)
+var active, checksLeft int
+
+// Reached is called, if it is set, with every mutant whose place in the code is reached.
+var Reached func(id int)
 
 // On reports whether a mutant is the active one. It panics in a step that does not end.
 func On(id int) bool {

@@ -53,10 +53,10 @@ const None = -1
 type Model struct {
 	Feature
 	// Calculator says what fits.
-	Calculator Calculator
-	Sizes      Sizes
-	Heartbeat  Heartbeat
-	Preemption Preemption
+	Calculator   Calculator
+	Sizes        Sizes
+	PerHeartbeat HeartbeatLimits
+	Preemption   Preemption
 	// ContinueLooking lets an app give up a reservation for a container on another node.
 	ContinueLooking bool
 	// ReservableNodes is the percentage of the nodes that one app may reserve.
@@ -77,8 +77,8 @@ func (s Sizes) Round(request scenario.Resource) resource.Vector {
 	return CeilTo(s.Min.Max(resource.Vector(request)), s.Step).Min(s.Max)
 }
 
-// Heartbeat holds the limits that end one heartbeat.
-type Heartbeat struct {
+// HeartbeatLimits are those that end one heartbeat.
+type HeartbeatLimits struct {
 	// Containers and OffSwitch are at least 1, or None.
 	Containers, OffSwitch int64
 	// HalfOfFree ends it once more than half of what was free has been given out.

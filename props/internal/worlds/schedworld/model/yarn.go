@@ -20,8 +20,8 @@ func ofCapacity(setup *scenario.Capacity) *Model {
 	config, p := setup.Config(), setup.PreemptConfig()
 	m := &Model{
 		Feature: CapacityScheduler, ContinueLooking: config.ContinueLooking, ReservableNodes: 100,
-		Sizes:     Sizes{Min: config.MinAllocation, Step: config.MinAllocation, Max: config.MaxAllocation},
-		Heartbeat: Heartbeat{Containers: cmp.Or(config.MaxAssignments, 1), OffSwitch: cmp.Or(config.MaxOffSwitch, 1)},
+		Sizes:        Sizes{Min: config.MinAllocation, Step: config.MinAllocation, Max: config.MaxAllocation},
+		PerHeartbeat: HeartbeatLimits{Containers: cmp.Or(config.MaxAssignments, 1), OffSwitch: cmp.Or(config.MaxOffSwitch, 1)},
 		Preemption: Preemption{
 			Enabled: config.Preemption != nil, Wait: p.Wait, PerRound: p.PerRound, DeadZone: p.DeadZone, Termination: p.Termination,
 			ObserveOnly: p.ObserveOnly, Balance: p.Balance,
@@ -58,17 +58,17 @@ func ofFair(setup *scenario.Fair) *Model {
 	config := setup.Config()
 	m := &Model{
 		Feature: FairScheduler, Calculator: Dominant, ReservableNodes: config.ReservableNodes,
-		Sizes:     Sizes{Min: config.MinAllocation, Step: config.Increment, Max: config.MaxAllocation},
-		Heartbeat: Heartbeat{Containers: None, OffSwitch: None},
-		Names:     make([]string, len(config.Queues)), Initial: make([]Queue, len(config.Queues)),
+		Sizes:        Sizes{Min: config.MinAllocation, Step: config.Increment, Max: config.MaxAllocation},
+		PerHeartbeat: HeartbeatLimits{Containers: None, OffSwitch: None},
+		Names:        make([]string, len(config.Queues)), Initial: make([]Queue, len(config.Queues)),
 	}
 	switch {
 	case !config.AssignMultiple:
-		m.Heartbeat.Containers = 1
+		m.PerHeartbeat.Containers = 1
 	case config.DynamicAssign:
-		m.Heartbeat.HalfOfFree = true
+		m.PerHeartbeat.HalfOfFree = true
 	case config.MaxAssign > 0:
-		m.Heartbeat.Containers = config.MaxAssign
+		m.PerHeartbeat.Containers = config.MaxAssign
 	}
 	p := config.Preemption
 	if p != nil {

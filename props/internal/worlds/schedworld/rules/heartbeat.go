@@ -61,7 +61,7 @@ func heartbeats(run *rule.Run) []heartbeat {
 func sameRequest(a, b *target.Container) bool { return a.App == b.App && a.Priority == b.Priority }
 
 func (b *heartbeat) read(rackLocal map[[2]int64]bool) {
-	id := b.Step.Heartbeat.Node
+	id := b.Heartbeat.Node
 	b.node, b.given = history.FindNode(b.After, id), b.Started
 	b.earlier, b.reserved = reservationOn(b.Before, id), reservationOn(b.After, id)
 	if b.earlier != nil {
@@ -104,7 +104,7 @@ var heartbeatLimits = rule.Rule{
 	Doc: "One heartbeat gives out no more than its settings allow. They are max_assignments and max_offswitch, or assign_multiple, " +
 		"dynamic_assign and max_assign. A container for which the node was reserved or preempted does not count.",
 	Check: eachHeartbeat(func(b *heartbeat) *rule.Violation {
-		limits, decisions := b.Model.Heartbeat, b.decisions()
+		limits, decisions := b.PerHeartbeat, b.decisions()
 		switch {
 		case b.claimed || len(decisions) < 2:
 		case limits.Containers != model.None && int64(len(decisions)) > limits.Containers:
@@ -131,7 +131,7 @@ func (b *heartbeat) lastCameWithinHalf() bool {
 
 // mayStop reports whether the heartbeat has a reason to end other than having served everybody.
 func (b *heartbeat) mayStop() bool {
-	limits := b.Model.Heartbeat
+	limits := b.PerHeartbeat
 	return b.claimed || b.kept || b.reserved != nil || b.fulfilled && !b.Has(model.Proposals) ||
 		limits.Containers != model.None && int64(len(b.given)) >= limits.Containers ||
 		limits.OffSwitch != model.None && b.offSwitch >= limits.OffSwitch ||

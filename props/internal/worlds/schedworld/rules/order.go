@@ -146,7 +146,7 @@ func compareByDominantShare(total resource.Vector, a, b standing) int {
 
 // filledMinimum returns how much of its minimum, up to 1, a queue has in its dominant resource.
 // That is not clear if it has the same share of both resources and they give different answers.
-func (s standing) filledMinimum(total resource.Vector) (filled float64, clear bool) {
+func (s standing) filledMinimum(total resource.Vector) (filled float64, isClear bool) {
 	fill := func(used, minimum int64) float64 {
 		if used >= minimum {
 			return 1

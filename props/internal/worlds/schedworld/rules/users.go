@@ -18,7 +18,7 @@ var userLimit = rule.Rule{
 		if m.Heartbeat == nil {
 			return nil
 		}
-		given := append(m.Started, history.MissingReservations(m.After.Reservations, m.Before.Reservations)...) //nolint:gocritic // Started is clipped
+		given := slices.Concat(m.Started, history.MissingReservations(m.After.Reservations, m.Before.Reservations))
 		var judged []*history.App
 		return firstOf(given, func(c *target.Container) *rule.Violation {
 			app := h.Submitted(c.App)
