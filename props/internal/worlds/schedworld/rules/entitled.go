@@ -38,7 +38,7 @@ func (o order) entitled(a *target.App, n *target.Node) (entitlement, bool) {
 		size := a.Asks[i].Vector()
 		if size.Fits(o.NodeSizes[n.ID]) { // the first request that fits the node holds up the later ones
 			e := entitlement{ask: &a.Asks[i], reserve: !size.Fits(o.free(n))}
-			return e, (!e.reserve || o.mustReserve(a, size)) && o.withinFairLimits(a, size)
+			return e, (!e.reserve || !o.nodeHadVictims && o.mustReserve(a, size)) && o.withinFairLimits(a, size)
 		}
 	}
 	return entitlement{}, false

@@ -37,15 +37,21 @@ func heartbeats(run *rule.Run) []heartbeat {
 		h, claims := history.Of(run), claimsOf(run)
 		all := make([]heartbeat, 0, len(h.Moments)/2)
 		var monitored *target.Cluster
+		hadVictims := map[int64]bool{} // by node
 		rackLocal, waited := map[[2]int64]bool{}, map[[2]int64]bool{} // by app and priority
 		for i := range h.Moments {
 			switch m := &h.Moments[i]; {
 			case m.Monitor != nil:
 				monitored = m.After
+				for _, c := range m.Before.Containers {
+					if slices.Contains(m.After.Warned, c.ID) {
+						hadVictims[c.Node] = true
+					}
+				}
 			case m.Ask != nil && (m.Ask.RackLocal || len(rackLocal) > 0):
 				rackLocal[[2]int64{m.Ask.App, m.Ask.Priority}] = m.Ask.RackLocal
 			case m.Heartbeat != nil && history.FindNode(m.After, m.Heartbeat.Node) != nil:
-				b := heartbeat{Moment: m, order: order{viewAfter(h, m), monitored, m.Started}, claimed: claims.mayHoldRoom[m.Index]}
+				b := heartbeat{Moment: m, order: order{viewAfter(h, m), monitored, m.Started, hadVictims[m.Heartbeat.Node]}, claimed: claims.mayHoldRoom[m.Index]}
 				b.read(rackLocal)
 				if b.kept {
 					waited[[2]int64{b.earlier.App, b.earlier.Priority}] = true
@@ -142,7 +148,7 @@ var heartbeatPlacesWhatFits = rule.Rule{
 	Name: "heartbeat-places-what-fits",
 	Doc: "A heartbeat that is short of its limits leaves no request that it could place, or reserve the node for. " +
 		"Excused are an app's later priorities and headroom withheld for a larger request, and in the fair world " +
-		"a node on which room may be held for a claimant and demand that no monitor step has seen yet.",
+		"a node on which room may be held for a claimant, reserving one that has had victims, and demand that no monitor step has seen yet.",
 	Check: eachHeartbeat(func(b *heartbeat) *rule.Violation {
 		if b.mayStop() {
 			return nil

@@ -19,6 +19,8 @@ type order struct {
 	monitored *target.Cluster
 	// started are the containers of the heartbeat that is being judged, if any.
 	started []target.Container
+	// nodeHadVictims says that something has been preempted on its node. Hadoop's claimant then does not reserve that node.
+	nodeHadVictims bool
 }
 
 // canBeServed reports whether an app waits with asks that the scheduler has. An AM asks only after the heartbeat that starts it.
