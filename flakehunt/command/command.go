@@ -21,7 +21,9 @@ func Main() {
 }
 
 func dispatch(ctx context.Context, streams cli.Streams, args []string) (cli.Status, error) {
-	subcommands := map[string]cli.Run{"replay": runReplay, "pin": runPin, "merge": runMerge, "lint": runLint, "exec": runExec}
+	subcommands := map[string]cli.Run{
+		"quarantine": runQuarantine, "baseline": runBaseline, "replay": runReplay, "pin": runPin, "merge": runMerge, "lint": runLint, "exec": runExec,
+	}
 	if len(args) > 0 && args[0] == "help" {
 		args = append(args[1:], "-h")
 	}
@@ -35,10 +37,17 @@ func dispatch(ctx context.Context, streams cli.Streams, args []string) (cli.Stat
 func parseGoTest(flags *flag.FlagSet, goFlags *goflags.Flags, args []string, help string, streams cli.Streams) ([]string, error) {
 	goFlags.Register(flags)
 	operands, err := cli.Parse(flags, goFlags.CutArgs(args), help, streams.Out)
-	for _, ignored := range goFlags.Ignored {
-		fmt.Fprintf(streams.Err, "warning: %s is ignored: flakehunt writes no profiles\n", ignored)
+	if goFlags.CoverProfile != "" {
+		goFlags.Ignored, goFlags.CoverProfile = append(goFlags.Ignored, "-coverprofile="+goFlags.CoverProfile), ""
 	}
+	warnOfIgnored(goFlags.Ignored, streams)
 	return operands, err
+}
+
+func warnOfIgnored(flags []string, streams cli.Streams) {
+	for _, ignored := range flags {
+		fmt.Fprintf(streams.Err, "warning: %s is ignored: only a hunt writes a profile, and only that of -coverprofile\n", ignored)
+	}
 }
 
 // openToolchain finds the go command's settings, and completes the flags from them.

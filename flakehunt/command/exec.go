@@ -129,7 +129,7 @@ func runExec(ctx context.Context, streams cli.Streams, args []string) (cli.Statu
 	if x.options.Shard.Of > 0 {
 		source = changed.Digest(ctx, "")
 	}
-	r, err := x.hunt(ctx, cli.NewProgress(streams.Err, "runs", 0), []runner.Suite{suite})
+	r, err := x.hunt(ctx, cli.NewProgress(x.progressStream(streams), "runs", 0), []runner.Suite{suite})
 	if err != nil {
 		return cli.Trouble, err
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"io"
 	"strings"
 	"time"
 
@@ -20,6 +21,7 @@ import (
 type sharedFlags struct {
 	options hunt.Options
 	outputs outputs
+	quiet   bool
 }
 
 func (s *sharedFlags) register(flags *flag.FlagSet, sources vary.Sources) {
@@ -30,6 +32,7 @@ func (s *sharedFlags) register(flags *flag.FlagSet, sources vary.Sources) {
 	flags.IntVar(&o.MinRuns, "min-runs", report.DefaultMinRuns, "exit 2 if a package gets fewer than `N` runs, or than -count if that is less")
 	flags.DurationVar(&o.Budget, "budget", 0, "stop after this `TIME` in all, a third of it kept for diagnosis when needed")
 	flags.BoolVar(&o.FailFast, "failfast", false, "diagnose the first failure at once, then stop")
+	flags.BoolVar(&s.quiet, "q", false, "print no progress, only the results")
 	flags.StringVar(&o.DiagnoseOnly, "diagnose", "", "diagnose only this `TEST`, for as long as that takes")
 	flags.Var(&o.Shard, "shard", "do only share `I/N` of the runs, I from 0; needs -seed")
 	flags.StringVar(&o.Plan.Seed, "seed", "", "any `TEXT`; it decides every run's conditions (default: random)")
@@ -94,4 +97,11 @@ func (f *sourcesFlag) Set(text string) (err error) {
 func (s *sharedFlags) hunt(ctx context.Context, progress *cli.Progress, suites []runner.Suite) (*report.Report, error) {
 	defer progress.Close()
 	return hunt.Run(ctx, s.options, suites, progress)
+}
+
+func (s *sharedFlags) progressStream(streams cli.Streams) io.Writer {
+	if s.quiet {
+		return io.Discard
+	}
+	return streams.Err
 }

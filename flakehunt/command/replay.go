@@ -38,7 +38,8 @@ const pinHelp = `
 Usage: flakehunt pin [-with CONDITIONS] [-run PATTERN] [go test flags] [package]
 
 Takes a replay's arguments, confirms the failure, and writes it as a small file.
-'flakehunt replay regressions/' runs every pin, and so does flakehunt.ReplayPins in a Go test.
+'flakehunt replay regressions/' runs every pin. So does go test, through a test that is
+written beside the first pin and needs only the standard library and flakehunt.
 
 Example:
   flakehunt pin -with 'map=7' -run '^TestEntries$' .
@@ -180,13 +181,20 @@ func runPin(ctx context.Context, streams cli.Streams, args []string) (cli.Status
 	if err != nil {
 		return cli.Trouble, err
 	}
-	if short, err := filepath.Rel(request.Toolchain.Dir, path); err == nil && request.Flags.Dir == "" {
-		path = short
+	shorten := func(path string) string {
+		if short, err := filepath.Rel(request.Toolchain.Dir, path); err == nil && request.Flags.Dir == "" {
+			return short
+		}
+		return path
 	}
 	if created {
-		fmt.Fprintln(streams.Out, "pinned as", path)
+		fmt.Fprintln(streams.Out, "pinned as", shorten(path))
 	} else {
-		fmt.Fprintln(streams.Out, "already pinned as", path)
+		fmt.Fprintln(streams.Out, "already pinned as", shorten(path))
 	}
-	return cli.Clean, nil
+	test, err := pin.SaveTest(*dir, outcome.Package.Module)
+	if test != "" {
+		fmt.Fprintln(streams.Out, "go test replays the pins through", shorten(test))
+	}
+	return cli.Clean, err
 }

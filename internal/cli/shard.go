@@ -35,3 +35,9 @@ func (s Shard) String() string {
 
 // Owns reports whether item i, counted from 0, is in this share.
 func (s Shard) Owns(i int) bool { return s.Of == 0 || i%s.Of == s.Index }
+
+// Share is how many of the first n items are in this share.
+func (s Shard) Share(n int) int {
+	shards := max(1, s.Of)
+	return (n - s.Index + shards - 1) / shards
+}

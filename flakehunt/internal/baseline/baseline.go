@@ -3,6 +3,7 @@
 package baseline
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"path/filepath"
@@ -56,7 +57,7 @@ func (b *Baseline) Mark(r *report.Report) {
 		f.Known, f.Changed = false, ""
 		if recorded, found := b.recorded(*f); found {
 			f.Changed = change(recorded, *f)
-			f.Known, seen[recorded.ID] = f.Changed == "", true
+			f.Known, f.History, seen[recorded.ID] = f.Changed == "", recorded.History, true
 		}
 	}
 	r.Gone = nil
@@ -71,8 +72,9 @@ func (b *Baseline) Mark(r *report.Report) {
 
 // change says how a finding differs from the recorded one with its id, or "" if it is the same flake.
 func change(recorded, f report.Finding) string {
-	if nowAlwaysFails(recorded.Failed, recorded.Runs, f.Failed, f.Runs) {
-		return fmt.Sprintf("it now fails in every run; the baseline has %d of %d", recorded.Failed, recorded.Runs)
+	before := cmp.Or(recorded.History, report.History{Failed: recorded.Failed, Runs: recorded.Runs})
+	if nowAlwaysFails(before.Failed, before.Runs, f.Failed, f.Runs) {
+		return fmt.Sprintf("it now fails in every run; the baseline has %d of %d", before.Failed, before.Runs)
 	}
 	// A crash of another kind, a hang and a race are described by flakehunt, and their ids already tell them apart.
 	if f.Symptom != report.Failure && f.Symptom != report.Panic {
@@ -134,7 +136,8 @@ func (b *Baseline) WithRecordedDiagnosis(f report.Finding, tree *srcfile.Tree) r
 	recorded, _ := b.recorded(f)
 	f.Cause, f.Evidence, f.Detail, f.Next = recorded.Cause, recorded.Evidence, recorded.Detail, recorded.Next
 	f.MarginMicros, f.Partners = recorded.MarginMicros, recorded.Partners
-	f.Replay = report.Replay{Command: recorded.Replay.Command, Control: recorded.Replay.Control}
+	f.Replay = recorded.Replay
+	f.Replay.Reproduced, f.Replay.Tried = 0, 0
 	if f.Cause == vary.UnknownCause {
 		return f
 	}

@@ -51,17 +51,25 @@ func Digest(ctx context.Context, dir string) string {
 	return fmt.Sprintf("%.6x", sha256.Sum256([]byte(tree+diff)))
 }
 
-func changedFiles(ctx context.Context, dir, ref string) (root string, files []string, err error) {
+func mergeBase(ctx context.Context, dir, ref string) (root, base string, err error) {
 	if root, err = run(ctx, dir, "git", "rev-parse", "--show-toplevel"); err != nil {
-		return "", nil, err
+		return "", "", err
 	}
-	base, err := run(ctx, root, "git", "rev-parse", "--verify", "--quiet", "--end-of-options", ref+"^{commit}")
+	base, err = run(ctx, root, "git", "rev-parse", "--verify", "--quiet", "--end-of-options", ref+"^{commit}")
 	if err != nil {
-		return "", nil, errors.New("git knows no such commit; a CI checkout may need `git fetch` or a greater depth")
+		return "", "", errors.New("git knows no such commit; a CI checkout may need `git fetch` or a greater depth")
 	}
 	// A shallow clone may lack the merge base. The ref itself is then used, which can only add files.
 	if fork, err := run(ctx, root, "git", "merge-base", base, "HEAD"); err == nil {
 		base = fork
+	}
+	return root, base, nil
+}
+
+func changedFiles(ctx context.Context, dir, ref string) (root string, files []string, err error) {
+	root, base, err := mergeBase(ctx, dir, ref)
+	if err != nil {
+		return "", nil, err
 	}
 	tracked, err := run(ctx, root, "git", "diff", "--name-only", "--no-renames", "--ignore-submodules=none", "-z", base, "--")
 	if err != nil {

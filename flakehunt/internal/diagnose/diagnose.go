@@ -144,6 +144,9 @@ func (e *experiments) conclude(d Diagnosis) Diagnosis {
 	d.suspect, d.failsAt, d.Replay = e.Suspect, e.failingLine(), d.Replay.spellable()
 	d.Evidence.Site, d.Evidence.PassedOnRerun = e.Tree.At(d.Site), e.Suspect.PassedOnRerun
 	d.Evidence.Experiments, d.Evidence.CutShort = e.total, e.cutShort
+	if d.Cause == vary.UnknownCause && d.Evidence.Pattern == "" && e.total > 0 {
+		d.Evidence.Pattern = e.unknownPattern()
+	}
 	if d.Cause == vary.UnknownCause {
 		d.Evidence.RuledOut = e.ruledOut(d.Evidence.Pattern).Strings()
 	}

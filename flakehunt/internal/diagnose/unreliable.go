@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/snag/snag/flakehunt/internal/report"
@@ -15,7 +16,10 @@ func (e *experiments) explainUnreliable() Diagnosis {
 		return d
 	}
 	d := e.recheck()
-	if e.raceWasCaught() || d.Tried == 0 {
+	if d.Tried == 0 {
+		return e.withBestRecordedReplay(d)
+	}
+	if e.raceWasCaught() {
 		return d
 	}
 	if byRate, shown := e.explainByRate(d); shown {
@@ -35,6 +39,18 @@ func (e *experiments) explainUnreliable() Diagnosis {
 		}
 	}
 	return e.measuredIfRespelled(e.withoutIdleConditions(d))
+}
+
+// withBestRecordedReplay offers the trial that failed most often, when no time is left to measure one.
+func (e *experiments) withBestRecordedReplay(d Diagnosis) Diagnosis {
+	for _, key := range slices.Sorted(maps.Keys(e.records)) {
+		r := e.records[key]
+		asOffered := r.job.Split.Kind == "" && !r.job.Trace && !r.job.Instrumented
+		if asOffered && r.answers[recurs] > d.Reproduced {
+			d.Replay, d.Reproduced, d.Tried = Trial{Conditions: r.job.Conditions, Tests: r.job.Tests}, r.answers[recurs], r.runs()
+		}
+	}
+	return d
 }
 
 // measuredIfRespelled measures a replay again if -with gives its delays to more subtests than had them.
@@ -66,14 +82,21 @@ func (e *experiments) recheck() Diagnosis {
 			d.Reproduced++
 		}
 	}
-	switch {
-	case d.Cause != vary.UnknownCause, d.Tried == 0:
-	case d.Reproduced == 0:
-		d.Evidence.Pattern = report.DidNotRecur
-	case d.Reproduced < d.Tried:
-		d.Evidence.Pattern = report.FailsByChance
-	}
 	return d
+}
+
+// unknownPattern says how a failure without a cause behaved in all the experiments together.
+func (e *experiments) unknownPattern() report.Pattern {
+	pattern := report.DidNotRecur
+	for _, r := range e.records {
+		switch {
+		case r.answers[recurs] > 0 && r.answers[passes] > 0:
+			return report.FailsByChance
+		case r.answers[recurs] > 0:
+			pattern = ""
+		}
+	}
+	return pattern
 }
 
 // samplesToRecheck lists every sample by itself, the least varied in its company, and one with the other tests' delays.

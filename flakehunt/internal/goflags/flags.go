@@ -25,8 +25,10 @@ type Flags struct {
 	Exec      string
 	Overlay   string
 	CPU       string
-	Args      []string // after -args
-	Ignored   []string // flags that would write files or change only go test's own output
+	// CoverProfile is the file for the coverage of all runs together.
+	CoverProfile string
+	Args         []string // after -args
+	Ignored      []string // flags that would write files or change only go test's own output
 
 	build, test []string // "-name=value", passed on as they are
 }
@@ -38,7 +40,7 @@ var (
 		"installsuffix", "ldflags", "mod", "modfile", "pgo", "pkgdir", "tags", "toolexec",
 	}
 	ignoredValues = []string{
-		"blockprofile", "blockprofilerate", "coverprofile", "cpuprofile", "memprofile", "memprofilerate",
+		"blockprofile", "blockprofilerate", "cpuprofile", "memprofile", "memprofilerate",
 		"mutexprofile", "mutexprofilefraction", "outputdir", "trace",
 	}
 )
@@ -54,6 +56,7 @@ func (f *Flags) Register(set *flag.FlagSet) {
 	set.StringVar(&f.Vet, "vet", "", "")
 	set.StringVar(&f.Exec, "exec", "", "")
 	set.StringVar(&f.Overlay, "overlay", "", "")
+	set.StringVar(&f.CoverProfile, "coverprofile", "", "write the coverage of all runs together to `FILE`")
 	set.StringVar(&f.CPU, "cpu", "", "")
 	keep := func(list *[]string, name string) func(string) error {
 		return func(value string) error { *list = append(*list, "-"+name+"="+value); return nil }
@@ -214,6 +217,9 @@ func splitQuoted(text string) ([]string, error) {
 // Build returns the flags for `go test -c`.
 func (f *Flags) Build() []string {
 	flags := slices.Clone(f.build)
+	if f.CoverProfile != "" {
+		flags = append(flags, "-cover")
+	}
 	if f.Race {
 		flags = append(flags, "-race")
 	}

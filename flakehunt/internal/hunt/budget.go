@@ -33,6 +33,11 @@ func (b *budget) startPart() (spent func() bool) {
 	}
 }
 
+// partLeft is the time that a package which is under way can count on.
+func (b *budget) partLeft() time.Duration {
+	return partOf(time.Until(b.endOfRuns()), int(b.waiting.Load()), b.atOnce)
+}
+
 // partOf leaves an equal time for each turn that the waiting packages need.
 func partOf(left time.Duration, waiting, atOnce int) time.Duration {
 	return left / time.Duration(1+(waiting+atOnce-1)/atOnce)

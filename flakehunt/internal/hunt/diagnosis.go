@@ -253,7 +253,7 @@ func (p *packageHunt) failFast(ctx context.Context, fresh []*tally.Suspect) {
 	defer p.hunt.diagnosing.Unlock()
 	ctx, cancel := p.hunt.limitDiagnosis(ctx)
 	defer cancel()
-	for _, s := range fresh {
+	for _, s := range slices.DeleteFunc(fresh, p.isQuarantined) {
 		for ctx.Err() == nil && p.needsFirstDiagnosis(s) {
 			p.diagnoseCluster(ctx, []*tally.Suspect{s}, timeLimit(ctx, 1))
 		}
@@ -297,6 +297,7 @@ func (p *packageHunt) caseOf(s *tally.Suspect, recording *runner.Recording, limi
 		Runner: p.suite, Tree: p.info.Tree, Suspect: s.Snapshot(), Runs: len(p.tally.Runs), Passing: p.tally.Passing(s.Test),
 		Order: p.order, Plan: p.plan, TimeLimit: limit, Clock: p.hunt.options.Clock,
 	}
+	c.Plan.Vary = c.Plan.Vary.Without(p.exemptSources(s.Test)...)
 	if !p.suite.Abilities().SelectsTests {
 		c.Runner = recording.Reader()
 	}

@@ -25,6 +25,7 @@ func (p *packageHunt) finish() {
 	listed := map[string]bool{p.info.Name: true}
 	for i := range tests {
 		test := &tests[i]
+		test.Slow = p.slow[vary.TopLevel(test.Test)] > 0
 		test.Package, test.Test = p.suite.Identify(test.Test)
 		if !listed[test.Package] { // another runner's classes share the runs of its command
 			class := packages[0]
@@ -52,9 +53,9 @@ func (p *packageHunt) packageReport(tests int) report.Package {
 		pkg.Status = report.NoTests
 		return pkg
 	}
-	pkg.Runs, pkg.Lost, pkg.Varied = len(p.tally.Runs), p.lost, map[string]int{}
+	pkg.Runs, pkg.Seconds, pkg.Lost, pkg.Varied = len(p.tally.Runs), p.tally.Seconds(), p.lost, map[string]int{}
 	for _, r := range p.tally.Runs {
-		pkg.Conditions = append(pkg.Conditions, report.Run{Index: r.Index, With: r.Conditions.String()})
+		pkg.Conditions = append(pkg.Conditions, report.Run{Index: r.Index, With: r.Conditions.String(), LeftOut: r.LeftOut})
 		for _, source := range append(r.Conditions.Sources().Without(p.hunt.options.InEveryRun...), p.hunt.options.InEveryRun...) {
 			pkg.Varied[source.Name]++
 		}
@@ -71,6 +72,10 @@ func (p *packageHunt) countsOf(s *tally.Suspect) report.Finding {
 
 func (p *packageHunt) isKnown(s *tally.Suspect) bool {
 	return p.hunt.options.Baseline != nil && p.hunt.options.Baseline.Excuses(p.countsOf(s))
+}
+
+func (p *packageHunt) isQuarantined(s *tally.Suspect) bool {
+	return slices.ContainsFunc(p.hunt.options.Quarantine, func(q report.Quarantine) bool { return !q.Expired && q.Covers(p.info.Name, s.Test) })
 }
 
 func (p *packageHunt) findings() []report.Finding {
@@ -101,6 +106,7 @@ func (p *packageHunt) finding(s *tally.Suspect) report.Finding {
 		chance = float64(d.Reproduced) / float64(d.Tried)
 	}
 	f.Replay.Command = p.suite.ReplayCommand(runner.Replay{Conditions: d.Replay.Conditions, Tests: d.Replay.Tests, Test: s.Test, Symptom: f.Symptom, Chance: chance})
+	f.Replay.With, f.Replay.Tests = d.Replay.String(), d.Replay.Tests
 	f.Next = p.nextStep(s, f, *d)
 	if p.progress(s).diagnosis == nil && p.isKnown(s) {
 		return p.hunt.options.Baseline.WithRecordedDiagnosis(f, p.info.Tree)

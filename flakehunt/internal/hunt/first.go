@@ -17,7 +17,7 @@ import (
 // where it can be delayed. Every shard does, and the shard that owns run 0 counts it.
 func (p *packageHunt) firstRun(ctx context.Context) error {
 	r := p.plannedRun(0)
-	job := p.jobFor(r.Conditions)
+	job := p.jobFor(r)
 	job.Trace = p.suite.Abilities().Traces
 	probe := hangProbe{p: p, before: snapshot(p.info.WatchedDir)}
 	job.Stuck = func(test string, usesOutside bool) { probe.start(ctx, test, usesOutside) }
@@ -30,12 +30,13 @@ func (p *packageHunt) firstRun(ctx context.Context) error {
 	if result.Unmatched {
 		return nil
 	}
-	p.order, p.catalog = append(p.order, result.Order...), vary.NewCatalog(result.Trace.Visits)
+	p.order, p.catalog = append(p.order, result.Order...), vary.NewCatalog(p.delayable(result.Trace.Visits))
 	p.doNoHarm(probe.changedFiles(), result)
 	if len(p.order) > 0 && !slices.ContainsFunc(result.Failures, func(f runner.Failure) bool { return f.Key == failure.HangKey }) {
-		p.estimate(result.Wall)
+		p.shareTime(result)
+		p.estimate(result)
 	}
-	if p.hunt.options.Shard.Owns(0) {
+	if p.hunt.options.Shard.Owns(0) && !p.hunt.options.Done[p.info.Name][0] {
 		r.Plain = r.Plain && !result.Instrumented
 		p.count(ctx, r, job, result)
 	}
@@ -69,13 +70,17 @@ func (p *packageHunt) doNoHarm(changed []string, first *runner.Result) {
 }
 
 // estimate says how long the runs will take: for the first package, and for any slow one.
-func (p *packageHunt) estimate(first time.Duration) {
+func (p *packageHunt) estimate(first *runner.Result) {
 	const slow = 30 * time.Second
 	b, atOnce := &p.hunt.budget, p.suite.Parallelism()
-	left := partOf(time.Until(b.endOfRuns()), int(b.waiting.Load()), b.atOnce)
-	text, total := describeEstimate(first/time.Duration(atOnce), p.hunt.plannedRuns(), left, b.total > 0)
+	p.eachRun = first.Wall
+	for test, share := range p.slow {
+		p.eachRun -= time.Duration(float64(first.Durations[test]) * (1 - share))
+	}
+	p.eachRun = max(p.eachRun, 0) / time.Duration(atOnce)
+	text, total := describeEstimate(p.eachRun, p.hunt.plannedRuns(), b.partLeft(), b.total > 0)
 	if !p.hunt.estimated.Swap(true) || total >= slow {
-		p.hunt.say("%s: the first run took %v; %s, %d at a time", p.info.Name, first.Round(time.Millisecond), text, atOnce)
+		p.hunt.say("%s: the first run took %v; %s, %d at a time", p.info.Name, first.Wall.Round(time.Millisecond), text, atOnce)
 	}
 }
 

@@ -43,6 +43,11 @@ type Options struct {
 
 	// Baseline has the findings that need no diagnosis, and that FailFast passes over.
 	Baseline *baseline.Baseline
+	// Quarantine has tests whose findings FailFast passes over too.
+	Quarantine []report.Quarantine
+	Exemptions []Exemption
+	// Done has, by package, the indexes of the runs that an earlier part of this hunt made.
+	Done map[string]map[int]bool
 	// DiagnoseOnly names the one test to diagnose, for as long as that takes.
 	DiagnoseOnly string
 	// Flags are those that another hunt needs, besides the count, seed and date, to have the same conditions.
@@ -108,6 +113,7 @@ func (h *hunter) completeReport() *report.Report {
 	if slices.ContainsFunc(r.Packages, func(p report.Package) bool { return p.Varied[vary.Schedule.Name] > 0 }) {
 		r.DelayMicros = o.Plan.Delay.Microseconds()
 	}
+	r.Began, r.Quarantine = o.Began.UTC().Truncate(time.Millisecond), o.Quarantine
 	r.Tool, r.Seconds, r.Logs = cli.Version(), time.Since(o.Began).Round(time.Millisecond).Seconds(), h.logs.dir
 	r.Derive()
 	return r
@@ -162,13 +168,7 @@ func (h *hunter) forEach(ctx context.Context, packages []*packageHunt, do func(c
 }
 
 // plannedRuns is this shard's part of Count.
-func (h *hunter) plannedRuns() int {
-	count, shard := h.options.Count, h.options.Shard
-	if shard.Of == 0 || count == 0 {
-		return count
-	}
-	return (count - shard.Index + shard.Of - 1) / shard.Of
-}
+func (h *hunter) plannedRuns() int { return h.options.Shard.Share(h.options.Count) }
 
 // once reports whether the note is new, so that it is kept or said only one time.
 func (h *hunter) once(note report.Note) bool {

@@ -32,6 +32,8 @@ type packageHunt struct {
 	catalog    vary.Catalog
 	order      []string // the top-level tests as that run started them; nil until then
 	buildError *build.Failure
+	slow       slowTests
+	eachRun    time.Duration // an estimate of the time from one run's start to the next
 
 	// outOfTime is set if its part of the budget ended before its runs did.
 	outOfTime atomic.Bool
@@ -178,7 +180,8 @@ func (p *packageHunt) plannedRun(i int) tally.Run {
 	if options.Fixed != nil {
 		r.Conditions = *options.Fixed
 	}
-	r.Plain = r.Conditions.Plain()
+	r.LeftOut = append(p.slow.leftOutOf(i), p.exemptFrom(r.Conditions)...)
+	r.Plain = r.Conditions.Plain() && len(r.LeftOut) == 0
 	if options.Shuffle == "on" && r.Conditions.Shuffle == 0 {
 		seed := fnv.New32a()
 		fmt.Fprint(seed, p.plan.Seed, i)
@@ -192,16 +195,16 @@ func (p *packageHunt) plannedRun(i int) tally.Run {
 // usualCount stands for Count where there is none.
 const usualCount = 100
 
-func (p *packageHunt) jobFor(c vary.Conditions) runner.Job {
+func (p *packageHunt) jobFor(r tally.Run) runner.Job {
 	// A process for each test would at most double the hunt's start-up costs.
-	return runner.Job{Conditions: p.catalog.Resolve(c), Complete: true, Groups: cmp.Or(p.hunt.options.Count, usualCount)}
+	return runner.Job{Conditions: p.catalog.Resolve(r.Conditions), Skip: r.LeftOut, Complete: true, Groups: cmp.Or(p.hunt.options.Count, usualCount)}
 }
 
 // run does run i, again if the first attempt shows that the package cannot have its conditions or its neighbours.
 func (p *packageHunt) run(ctx context.Context, i int) error {
 	r := p.plannedRun(i)
 	for {
-		job, serial := p.jobFor(r.Conditions), p.suite.Parallelism() == 1
+		job, serial := p.jobFor(r), p.suite.Parallelism() == 1
 		result, err := p.execute(ctx, job)
 		refused, notBuilt := errors.AsType[*build.Failure](err)
 		switch {

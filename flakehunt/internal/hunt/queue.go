@@ -2,6 +2,7 @@ package hunt
 
 import (
 	"context"
+	"maps"
 	"math"
 	"sync"
 	"time"
@@ -37,12 +38,16 @@ func (p *packageHunt) newQueue(ctx context.Context) *queue {
 	for _, r := range p.tally.Runs {
 		q.counted[r.Index] = true
 	}
+	maps.Copy(q.counted, p.hunt.options.Done[p.info.Name])
+	// The rotation and the shards' turns repeat together within this many runs.
+	lookAhead := min(q.count, usualCount*max(1, q.shard.Of))
+	if p.hunt.budget.total > 0 && p.eachRun > 0 { // a build for a run that the budget will not reach only takes a core
+		lookAhead = min(lookAhead, (len(q.counted)+int(p.hunt.budget.partLeft()/p.eachRun))*max(1, q.shard.Of))
+	}
 	go func() {
 		defer close(q.raceBuilt)
-		// The rotation and the shards' turns repeat together within this many runs.
-		lookAhead := min(q.count, usualCount*max(1, q.shard.Of))
 		for i := range lookAhead {
-			if q.shard.Owns(i) && q.plan.Run(i).Race {
+			if q.shard.Owns(i) && !q.counted[i] && q.plan.Run(i).Race {
 				_ = p.suite.Build(ctx, q.plan.Run(i)) // the first run that needs it reports any error
 				return
 			}

@@ -24,8 +24,20 @@ func Shards(shards []Shard) (*report.Report, error) {
 		return nil, err
 	}
 	shards = slices.SortedFunc(slices.Values(shards), func(a, b Shard) int { return cmp.Compare(a.Shard.Index, b.Shard.Index) })
+	return sum(shards, cli.Shard{}), nil
+}
+
+// Resumed returns the report of a hunt that was made in two parts.
+func Resumed(first, rest *report.Report) *report.Report {
+	whole := sum([]Shard{{Report: rest}, {Report: first}}, rest.Shard)
+	whole.Logs, whole.Seconds = rest.Logs, first.Seconds+rest.Seconds
+	return whole
+}
+
+// sum adds up reports of different runs, and takes the settings of the first.
+func sum(shards []Shard, share cli.Shard) *report.Report {
 	whole := *shards[0].Report
-	whole.Shard, whole.Logs, whole.Notes, whole.Gone = cli.Shard{}, "", nil, nil
+	whole.Shard, whole.Logs, whole.Notes, whole.Gone = share, "", nil, nil
 	for _, s := range shards {
 		whole.Interrupted = whole.Interrupted || s.Interrupted
 		whole.Stopped, whole.DelayMicros = whole.Stopped || s.Stopped, max(whole.DelayMicros, s.DelayMicros)
@@ -42,7 +54,7 @@ func Shards(shards []Shard) (*report.Report, error) {
 		countCleanRuns(whole.Findings, s.Report)
 	}
 	whole.Derive()
-	return &whole, nil
+	return &whole
 }
 
 // join adds up the items of all shards that share a key.
@@ -67,6 +79,7 @@ func addPackage(a, b report.Package) report.Package {
 	if slices.Index(byPrecedence, b.Status) > slices.Index(byPrecedence, a.Status) {
 		a.Status = b.Status
 	}
+	a.Seconds = meanOf(a.Seconds, a.Runs, b.Seconds, b.Runs)
 	a.Runs += b.Runs
 	a.Lost, a.Unfinished = slices.Concat(a.Lost, b.Lost), slices.Concat(a.Unfinished, b.Unfinished)
 	if len(b.Varied) > 0 {
@@ -82,7 +95,12 @@ func addPackage(a, b report.Package) report.Package {
 	return a
 }
 
+func meanOf(a float64, aRuns int, b float64, bRuns int) float64 {
+	return (a*float64(aRuns) + b*float64(bRuns)) / float64(max(1, aRuns+bRuns))
+}
+
 func addTest(a, b report.Test) report.Test {
+	a.Seconds, a.Slow = meanOf(a.Seconds, a.Passed+a.Failed, b.Seconds, b.Passed+b.Failed), a.Slow || b.Slow
 	a.Passed += b.Passed
 	a.Failed += b.Failed
 	a.Skipped += b.Skipped

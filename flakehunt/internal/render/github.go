@@ -17,11 +17,11 @@ var (
 )
 
 // Annotations writes GitHub Actions' workflow commands: an error at each new group's line, a warning at each
-// known one's, and an error for what was not tested. dir is the hunt's directory within the repository.
+// excused one's, and an error for what was not tested. dir is the hunt's directory within the repository.
 func Annotations(w io.Writer, r *report.Report, dir string) {
 	for _, f := range groupsOf(r) {
 		level, where := "error", ""
-		if f.Known {
+		if f.Excused() {
 			level = "warning"
 		}
 		file, line := f.place()
@@ -121,8 +121,8 @@ func summarize[T any](items []T, entry func(T) summaryEntry) (list summaryList) 
 func JobSummary(w io.Writer, r *report.Report) error {
 	short := func(text string) string { return clip(cli.Printable(text), maxShort) }
 	groups := summarize(groupsOf(r), func(g group) summaryEntry {
-		if g.Known {
-			g.Label += " (known)"
+		if g.Excused() {
+			g.Label += " (" + g.Excuse() + ")"
 		}
 		return summaryEntry{g.Label, short(g.Package + " " + g.Name()), clip(strings.TrimSpace(g.Describe()), maxLong)}
 	})

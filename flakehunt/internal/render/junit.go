@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"strconv"
 	"strings"
 
 	"github.com/snag/snag/flakehunt/internal/junit"
@@ -39,7 +40,7 @@ func JUnit(w io.Writer, r *report.Report) error {
 	for _, suite := range suites {
 		for i := range suite.Cases {
 			c := &suite.Cases[i]
-			c.Name, c.Seconds = cli.Printable(cmp.Or(c.Name, wholePackage)), "0"
+			c.Name, c.Seconds = cli.Printable(cmp.Or(c.Name, wholePackage)), cmp.Or(c.Seconds, "0")
 		}
 	}
 	return junit.Write(w, "flakehunt", suites)
@@ -67,7 +68,7 @@ func casesOf(r *report.Report) map[string][]junit.Case {
 		cases[c.Class] = append(cases[c.Class], c)
 	}
 	for _, t := range r.Tests {
-		c := junit.Case{Class: t.Package, Name: t.Test}
+		c := junit.Case{Class: t.Package, Name: t.Test, Seconds: strconv.FormatFloat(t.Seconds, 'f', 3, 64)}
 		if t.Passed+t.Failed+t.SubtestFailed == 0 || t.Verdict == report.Skipped {
 			c.Skipped = &junit.Problem{Message: fmt.Sprintf("never passed or failed; skipped in %s", report.Plural(t.Skipped, "run"))}
 		}
@@ -144,7 +145,7 @@ func errorCase(class, name, message, output string) junit.Case {
 }
 
 // addFindings makes one failure of them all, since most readers show only a case's first.
-// Known findings go into the case's output instead.
+// Excused findings go into the case's output instead.
 func addFindings(c *junit.Case, findings []groupedFinding) {
 	for _, f := range findings {
 		text := f.Describe() + describe([][2]string{{"group", f.group}})
@@ -152,8 +153,8 @@ func addFindings(c *junit.Case, findings []groupedFinding) {
 			text += "\n" + printableLines(f.Outputs[0].Text) + "\n"
 		}
 		switch {
-		case f.Known:
-			c.Output += "known from the baseline:\n" + text
+		case f.Excused():
+			c.Output += "does not fail the hunt:\n" + text
 		case len(c.Failures) == 0:
 			message := strings.TrimSuffix(fmt.Sprintf("%s: failed %s; cause %s; %s", f.Label, f.Rate(), f.Cause, f.Says), "; ")
 			c.Skipped, c.Failures = nil, []junit.Problem{{Type: string(f.Cause), Message: cli.Printable(message), Text: text}}

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"fmt"
 	"html/template"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -152,7 +153,7 @@ func (f finding) Describe() string {
 	}
 	return describe([][2]string{
 		{"failed", f.Rate() + ", " + f.Interval()},
-		{"new", f.Changed},
+		{"status", strings.Join(f.Standing(), "; ")},
 		{"cause", f.Why()},
 		{"at", strings.TrimSpace(f.At + "  " + f.Line())},
 		{"with", strings.Join(f.Partners, ", ")},
@@ -179,18 +180,23 @@ func describe(fields [][2]string) string {
 
 // headline is the result in a few words. It never calls clean a hunt that is not.
 func headline(r *report.Report) string {
-	known := 0
+	excused, excuses := 0, map[string]int{}
 	for _, f := range r.Findings {
-		if f.Known {
-			known++
+		if f.Excused() {
+			excused++
+			excuses[f.Excuse()]++
 		}
 	}
 	var parts []string
 	status, trouble := r.Status()
-	fresh := len(r.Findings) - known
+	fresh := len(r.Findings) - excused
 	switch {
-	case known > 0:
-		parts = append(parts, fmt.Sprintf("%s, %d known", report.Plural(fresh, "new finding"), known))
+	case excused > 0:
+		counts := report.Plural(fresh, "new finding")
+		for _, excuse := range slices.Sorted(maps.Keys(excuses)) {
+			counts += fmt.Sprintf(", %d %s", excuses[excuse], excuse)
+		}
+		parts = append(parts, counts)
 	case fresh > 0:
 		parts = append(parts, report.Plural(fresh, "finding"))
 	case status == cli.Clean:
@@ -218,6 +224,11 @@ func tested(r *report.Report) (sentences []string) {
 	if coverage.Runs > 0 {
 		runs := fmt.Sprintf("%s of %s", report.Plural(coverage.Runs, "run"), report.Plural(coverage.Packages, "package"))
 		sentences = append(sentences, runs+"; "+describeSources(coverage.Sources)+".")
+	}
+	for _, q := range r.Quarantine {
+		if q.StoppedFlaking() {
+			sentences = append(sentences, fmt.Sprintf("%s %s %s.", q.Package, q.Test, q.Recovery()))
+		}
 	}
 	return sentences
 }

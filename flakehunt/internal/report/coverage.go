@@ -69,7 +69,7 @@ func (r *Report) Status() (cli.Status, error) {
 		return cli.Trouble, errors.New(blocking[0].String())
 	case len(blocking) > 1:
 		return cli.Trouble, fmt.Errorf("%v (the first of %d things that were not tested)", blocking[0], len(blocking))
-	case slices.ContainsFunc(r.Findings, func(f Finding) bool { return !f.Known }):
+	case slices.ContainsFunc(r.Findings, func(f Finding) bool { return !f.Excused() }):
 		return cli.Findings, nil
 	}
 	return cli.Clean, nil
@@ -80,13 +80,18 @@ func (r *Report) requiredRuns() int {
 	shards := max(1, r.Shard.Of)
 	required := (r.MinRuns + shards - 1) / shards
 	if r.Count > 0 {
-		required = min(required, (r.Count-r.Shard.Index+shards-1)/shards)
+		required = min(required, r.Shard.Share(r.Count))
 	}
 	return required
 }
 
 func (r *Report) hasTooFewRuns(p Package) bool {
 	return p.Status != BuildFailed && p.Status != NoTests && p.Runs < r.requiredRuns()
+}
+
+// isTooSlow reports a test that was left out of so many runs that it has too few.
+func (r *Report) isTooSlow(t Test) bool {
+	return t.Slow && t.Passed+t.Failed+t.SubtestFailed+t.Skipped < r.requiredRuns()
 }
 
 func (r *Report) coverage() Coverage {
@@ -154,6 +159,12 @@ func (r *Report) gaps() []Gap {
 			if !slices.Contains(gaps[i].Packages, p.Package) {
 				gaps[i].Packages = append(gaps[i].Packages, p.Package)
 			}
+		}
+	}
+	for _, test := range r.Tests {
+		if r.isTooSlow(test) && !strings.Contains(test.Test, "/") && !r.Stopped {
+			gaps = append(gaps, Gap{Packages: []string{test.Package}, Test: test.Test, Blocking: true, Text: fmt.Sprintf(
+				"takes %.2gs, so the budget gave it %s, and a verdict needs %d (-min-runs)", test.Seconds, Plural(test.Passed+test.Failed+test.SubtestFailed, "run"), r.requiredRuns())})
 		}
 	}
 	slices.SortStableFunc(gaps, func(a, b Gap) int { return compareTrueFirst(a.Blocking, b.Blocking) })

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -46,11 +47,12 @@ func (r *Report) Derive() {
 	for i := range r.Tests {
 		test := &r.Tests[i]
 		test.Verdict = test.verdict()
-		if test.Verdict == Stable && tooFewRuns[test.Package] {
+		if test.Verdict == Stable && (tooFewRuns[test.Package] || r.isTooSlow(*test)) {
 			test.Verdict = Unknown
 		}
 	}
 	r.skipEmptyParents()
+	r.applyQuarantine()
 	r.Findings = slices.Concat(orderGroups(group(r.Findings))...)
 	r.Coverage = r.coverage()
 	r.Vary, r.Packages, r.Tests = orEmpty(r.Vary), orEmpty(r.Packages), orEmpty(r.Tests)
@@ -166,4 +168,9 @@ func (f Finding) Replayed() string {
 		text += "; passes " + f.Replay.Control
 	}
 	return text
+}
+
+// HuntID tells one hunt's report from another's.
+func (r *Report) HuntID() string {
+	return ID(r.Seed, r.Shard.String(), fmt.Sprint(r.Began.UnixNano(), r.Seconds))
 }

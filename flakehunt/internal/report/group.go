@@ -15,7 +15,7 @@ func (r *Report) Groups() [][]Finding {
 	var groups [][]Finding
 	start := 0
 	for i, f := range r.Findings {
-		if i+1 == len(r.Findings) || r.Findings[i+1].Group != f.Group || r.Findings[i+1].Known != f.Known {
+		if i+1 == len(r.Findings) || r.Findings[i+1].Group != f.Group || r.Findings[i+1].Excused() != f.Excused() {
 			groups, start = append(groups, r.Findings[start:i+1]), i+1
 		}
 	}
@@ -134,7 +134,7 @@ func (f Finding) causeKeys() []string {
 		keys = append(keys, key(message, site))
 	}
 	for i := range keys {
-		keys[i] = key(keys[i], string(f.Cause), fmt.Sprint(f.Known))
+		keys[i] = key(keys[i], string(f.Cause), fmt.Sprint(f.Excused()))
 	}
 	return keys
 }
@@ -166,7 +166,7 @@ func (f Finding) appearanceKeys() []string {
 		keys = append(keys, key("runs", f.Package, fmt.Sprint(f.FailedRuns)))
 	}
 	for i := range keys {
-		keys[i] = key(keys[i], fmt.Sprint(f.Known))
+		keys[i] = key(keys[i], fmt.Sprint(f.Excused()))
 	}
 	return keys
 }
@@ -174,7 +174,7 @@ func (f Finding) appearanceKeys() []string {
 // failsOnlyWith reports that f failed only in runs in which other failed too, and that chance is an unlikely reason.
 func (f Finding) failsOnlyWith(other Finding) bool {
 	const unlikely = 0.02
-	if f.Package != other.Package || f.Known != other.Known || len(f.FailedRuns) == 0 ||
+	if f.Package != other.Package || f.Excused() != other.Excused() || len(f.FailedRuns) == 0 ||
 		math.Pow(other.rate(), float64(len(f.FailedRuns))) > unlikely {
 		return false
 	}
@@ -221,7 +221,7 @@ func compareWithinGroup(a, b Finding) int {
 		cmp.Compare(b.Failed, a.Failed), cmp.Compare(a.ID, b.ID))
 }
 
-// orderGroups puts new before known, diagnosed before unknown, likely before unlikely, and tight margins before wide ones.
+// orderGroups puts new before excused, diagnosed before unknown, likely before unlikely, and tight margins before wide ones.
 func orderGroups(groups [][]Finding) [][]Finding {
 	likelihood := map[string]float64{}
 	for _, members := range groups {
@@ -232,7 +232,7 @@ func orderGroups(groups [][]Finding) [][]Finding {
 	slices.SortFunc(groups, func(x, y []Finding) int {
 		a, b := x[0], y[0]
 		return cmp.Or(
-			compareTrueFirst(!a.Known, !b.Known), compareTrueFirst(a.Diagnosed(), b.Diagnosed()),
+			compareTrueFirst(!a.Excused(), !b.Excused()), compareTrueFirst(a.Diagnosed(), b.Diagnosed()),
 			cmp.Compare(likelihood[b.Group], likelihood[a.Group]), cmp.Compare(a.MarginMicros, b.MarginMicros),
 			cmp.Compare(a.Package, b.Package), cmp.Compare(a.Test, b.Test), cmp.Compare(a.ID, b.ID))
 	})

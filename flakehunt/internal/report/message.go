@@ -27,13 +27,9 @@ func Wording(message string) []string {
 	return slices.Compact(words)
 }
 
-// DistinctWording is a message's wording as one text, or "" if any assertion might say the same.
+// DistinctWording is a message's wording as one text, less the words that any assertion might have. It may be "".
 func DistinctWording(message string) string {
-	words := Wording(message)
-	if !slices.ContainsFunc(words, func(word string) bool { return !slices.Contains(assertionWords, word) }) {
-		return ""
-	}
-	return strings.Join(words, " ")
+	return strings.Join(slices.DeleteFunc(Wording(message), func(word string) bool { return slices.Contains(assertionWords, word) }), " ")
 }
 
 // DifferentlyWorded keeps the first message of each wording, up to a limit. It returns none if all have the same.

@@ -3,6 +3,8 @@
 package report
 
 import (
+	"time"
+
 	"github.com/snag/snag/flakehunt/internal/vary"
 	"github.com/snag/snag/internal/cli"
 )
@@ -23,7 +25,7 @@ type Report struct {
 	Vary  []string  `json:"vary"`
 	Flags []string  `json:"flags,omitempty"`
 	Shard cli.Shard `json:"shard,omitzero"`
-	// Source is a digest of the code that a shard tested.
+	// Source is a digest of the code that was tested.
 	Source string `json:"source,omitempty"`
 
 	// MinRuns is -min-runs, and Required the sources that -vary named. DelayMicros is -delay, if any run was delayed.
@@ -36,9 +38,10 @@ type Report struct {
 	// Stopped is set when -failfast ended the runs.
 	Stopped bool `json:"stopped,omitempty"`
 	// Unaffected is set when -changed left no package to hunt.
-	Unaffected  bool    `json:"unaffected,omitempty"`
-	Interrupted bool    `json:"interrupted,omitempty"`
-	Seconds     float64 `json:"seconds"`
+	Unaffected  bool      `json:"unaffected,omitempty"`
+	Interrupted bool      `json:"interrupted,omitempty"`
+	Began       time.Time `json:"began,omitzero"`
+	Seconds     float64   `json:"seconds"`
 	// Logs is the directory that holds the failing runs' output.
 	Logs string `json:"logs,omitempty"`
 
@@ -48,6 +51,10 @@ type Report struct {
 	Notes    []Note    `json:"notes"`
 	// Margins are the tests that passed, but fail with more lateness than -delay. The tightest come first.
 	Margins []Margin `json:"margins,omitempty"`
+	// Quarantine has the entries of the configuration file.
+	Quarantine []Quarantine `json:"quarantine,omitempty"`
+	// Hunts names those that a baseline has grown from.
+	Hunts []string `json:"hunts,omitempty"`
 	// Gone lists the baseline's findings whose tests ran here without that failure.
 	Gone []Finding `json:"gone,omitempty"`
 }
@@ -69,6 +76,8 @@ type Package struct {
 	Package string        `json:"package"`
 	Status  PackageStatus `json:"status"`
 	Runs    int           `json:"runs"`
+	// Seconds is the mean time of a run.
+	Seconds float64 `json:"seconds,omitempty"`
 	// Output is the compiler's or vet's, when the build failed.
 	Output string `json:"output,omitempty"`
 	// Conditions has one entry for each finished run, by rising index.
@@ -98,6 +107,8 @@ type Unfinished struct {
 type Run struct {
 	Index int    `json:"run"`
 	With  string `json:"with,omitempty"`
+	// LeftOut are the tests that it did without, as too slow or as exempt from one of its sources.
+	LeftOut []string `json:"left_out,omitempty"`
 }
 
 // Verdict sums up one test's runs.
@@ -128,6 +139,9 @@ type Test struct {
 	// Induced counts failures that the hunt itself caused.
 	Induced int     `json:"induced,omitempty"`
 	Verdict Verdict `json:"verdict"`
+	// Seconds is its mean duration. Slow says that it was left out of some runs, to keep the budget for quicker tests.
+	Seconds float64 `json:"seconds,omitempty"`
+	Slow    bool    `json:"slow,omitempty"`
 }
 
 // Symptom is how a failure showed.
@@ -196,6 +210,14 @@ type Finding struct {
 	Known bool `json:"known,omitempty"`
 	// Changed says why a finding is new although the baseline holds its id.
 	Changed string `json:"changed,omitempty"`
+	// History is what a baseline that grows knows of it.
+	History History `json:"history,omitzero"`
+	// Quarantined is set when a quarantine excuses it. QuarantineNote says which, or why one does not.
+	Quarantined    bool   `json:"quarantined,omitempty"`
+	QuarantineNote string `json:"quarantine_note,omitempty"`
+	// Unchanged is set when -gate changed excuses it. Base is given with -changed, for a group's first finding.
+	Unchanged bool `json:"unchanged,omitempty"`
+	Base      Base `json:"base,omitzero"`
 	// Logged says, with -from, whether this is the failure in the log.
 	Logged *bool `json:"logged,omitempty"`
 }
@@ -229,6 +251,9 @@ type Replay struct {
 	Command    string `json:"command"`
 	Reproduced int    `json:"reproduced"`
 	Tried      int    `json:"tried"`
+	// With and Tests are the command's conditions and tests. Nil tests are all that the hunt selected.
+	With  string   `json:"with,omitempty"`
+	Tests []string `json:"tests,omitempty"`
 	// Control is the nearest set of conditions under which the test passed.
 	Control string `json:"control,omitempty"`
 }

@@ -39,6 +39,8 @@ type Result struct {
 	Failures []Failure
 	// Order is the top-level tests as they started.
 	Order []string
+	// Durations has the time that each test took, if it finished and the runner knows.
+	Durations map[string]time.Duration
 	// Unmatched is set if -run or -skip left nothing but the parents of subtests to run.
 	Unmatched bool
 	// Remarks are oddities of the process as a whole.

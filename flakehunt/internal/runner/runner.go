@@ -79,6 +79,8 @@ type Job struct {
 	Conditions vary.Conditions
 	// Tests narrows the user's selection; nil is all of it.
 	Tests []string
+	// Skip leaves out tests, besides those of the user's -skip.
+	Skip  []string
 	Split overlay.Split
 	Trace bool
 	// Instrumented adds Abilities.Instrument even if the conditions do not need it.

@@ -69,6 +69,9 @@ func otherTests(group []report.Finding) []report.Finding {
 // otherTest prints what the explanation of the group's first finding does not say about f.
 func (p printer) otherTest(f, first report.Finding) {
 	p.field("failed", rate(f))
+	if f.QuarantineNote != first.QuarantineNote || f.Changed != first.Changed {
+		p.field("status", strings.Join(f.Standing(), "\n"))
+	}
 	if f.FailsAt != first.FailsAt {
 		p.field("in", f.FailsAt)
 	}
@@ -81,7 +84,7 @@ func (p printer) group(group []report.Finding, tests int) {
 	f := group[0]
 	p.field("spec", f.Spec)
 	p.field("failed", rate(f))
-	p.field("new", f.Changed)
+	p.field("status", strings.Join(f.Standing(), "\n"))
 	cause := string(f.Cause)
 	if tests > 1 {
 		cause += fmt.Sprintf(", for these %d tests", tests)
@@ -135,9 +138,6 @@ func rate(f report.Finding) string {
 	}
 	if cmp.Or(f.Symptom, report.Failure) != report.Failure {
 		text += "; symptom: " + string(f.Symptom)
-	}
-	if f.Known {
-		text += "; known from the baseline"
 	}
 	return text
 }

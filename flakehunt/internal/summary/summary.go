@@ -26,6 +26,12 @@ func Write(out io.Writer, r *report.Report) {
 	for _, gone := range r.Gone {
 		p.heading(p.colour.Good("GONE?"), gone.Package, gone.Test+" (in the baseline; did not fail that way here)")
 	}
+	for _, q := range r.Quarantine {
+		if q.StoppedFlaking() {
+			p.heading(p.colour.Good("FIXED?"), q.Package, q.Test)
+			p.paragraph(q.Recovery())
+		}
+	}
 	p.gaps()
 	p.tests("always skipped", func(test report.Test) bool { return test.Verdict == report.Skipped })
 	p.tests("never ran to a verdict", func(test report.Test) bool { return test.Verdict == report.Unknown && test.Passed == 0 })

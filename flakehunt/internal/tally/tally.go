@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/snag/snag/flakehunt/internal/failure"
 	"github.com/snag/snag/flakehunt/internal/report"
@@ -18,6 +19,8 @@ type Run struct {
 	Conditions vary.Conditions
 	// Plain is set if `go test` would have run it the same way.
 	Plain bool
+	// LeftOut are the tests that it did without.
+	LeftOut []string
 	// Instrumented is as in the run's result.
 	Instrumented bool
 }
@@ -28,6 +31,7 @@ type Tally struct {
 	Suspects []*Suspect
 
 	outcomes   map[string][]outcome  // of the runs in which the test started, in the order of Runs
+	durations  map[string]mean       // by test, and of whole runs under ""
 	byTest     map[string][]*Suspect // the same as Suspects
 	foldedInto []string              // the tests that have subtests without a stable name
 }
@@ -37,8 +41,25 @@ type outcome struct {
 	runner.Outcome
 }
 
+// mean is a sum of durations, and their number.
+type mean struct {
+	sum time.Duration
+	n   int
+}
+
+func (m mean) with(d time.Duration) mean { return mean{m.sum + d, m.n + 1} }
+
+func (m mean) seconds() float64 {
+	return (m.sum / time.Duration(max(1, m.n))).Round(time.Microsecond).Seconds()
+}
+
+// Seconds is the mean time of a run.
+func (t *Tally) Seconds() float64 { return t.durations[""].seconds() }
+
 // New returns an empty tally.
-func New() *Tally { return &Tally{outcomes: map[string][]outcome{}, byTest: map[string][]*Suspect{}} }
+func New() *Tally {
+	return &Tally{durations: map[string]mean{}, outcomes: map[string][]outcome{}, byTest: map[string][]*Suspect{}}
+}
 
 // Add counts a run whose round of the sweep stood for the given delays.
 // It returns the suspects that the run failed as.
@@ -49,6 +70,10 @@ func (t *Tally) Add(r Run, delays []vary.Delay, result *runner.Result) []*Suspec
 	t.set(failure.OutsideTests, position, runner.Passed)
 	for test, outcome := range result.Outcomes {
 		t.set(test, position, outcome)
+	}
+	t.durations[""] = t.durations[""].with(result.Wall)
+	for test, d := range result.Durations {
+		t.durations[test] = t.durations[test].with(d)
 	}
 	var failed []*Suspect
 	for rank, f := range result.Failures {
@@ -126,7 +151,7 @@ func (t *Tally) Tests() []report.Test {
 			Test: name, Passed: counts[runner.Passed], Skipped: counts[runner.Skipped],
 			Failed: failed, Induced: counts[runner.Failed] - failed,
 			SubtestFailed: counts[runner.SubtestFailed], Interrupted: counts[runner.Interrupted],
-			Unreached: len(t.Runs) - len(t.outcomes[name]),
+			Seconds: t.durations[name].seconds(), Unreached: len(t.Runs) - len(t.outcomes[name]),
 		})
 	}
 	return tests

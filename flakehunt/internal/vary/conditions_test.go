@@ -87,6 +87,16 @@ func TestAShortHuntReachesTheSourcesThatItNames(t *testing.T) {
 	}
 }
 
+func TestVaryCanLeaveSourcesOut(t *testing.T) {
+	for text, want := range map[string]vary.Sources{
+		"all,-race": vary.Default().Without(vary.Race), "-race -TZ": vary.Default().Without(vary.Race, vary.Zone), "map,tz,-tz": {vary.Map},
+	} {
+		chosen, _, err := vary.ParseSources(text)
+		require.NoError(t, err, text)
+		require.Equal(t, want.Strings(), chosen.Strings(), text)
+	}
+}
+
 func TestEachSourceIsComplete(t *testing.T) {
 	plan := fullPlan("any")
 	for _, source := range vary.All() {

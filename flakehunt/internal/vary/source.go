@@ -153,15 +153,19 @@ func Named(name string) *Source {
 	return nil
 }
 
-// ParseSources reads the value of -vary: names, "all" or "none". Of the chosen sources, it also
+// ParseSources reads the value of -vary: names, "all" or "none", less any names after a minus. Of the chosen sources, it also
 // returns those that were given by name.
 func ParseSources(text string) (chosen, named Sources, err error) {
 	words := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return r == ',' || unicode.IsSpace(r) })
 	if len(words) == 0 {
 		return nil, nil, fmt.Errorf("want none, all, or some of %v", All())
 	}
+	var dropped Sources
 	for _, word := range words {
-		switch source := Named(word); {
+		name, minus := strings.CutPrefix(word, "-")
+		switch source := Named(name); {
+		case minus && source != nil:
+			dropped = append(dropped, source)
 		case word == "all":
 			chosen = append(chosen, Default()...)
 		case word == "none" && len(words) == 1:
@@ -171,5 +175,8 @@ func ParseSources(text string) (chosen, named Sources, err error) {
 			return nil, nil, fmt.Errorf("unknown source %q: want none, all, or some of %v", word, All())
 		}
 	}
-	return All().Where(chosen.Has), All().Where(named.Has), nil
+	if len(dropped) == len(words) {
+		chosen = Default()
+	}
+	return All().Where(chosen.Has).Without(dropped...), All().Where(named.Has).Without(dropped...), nil
 }

@@ -120,6 +120,7 @@ func (s *Suite) selected(job runner.Job) []Test {
 	slices.SortStableFunc(tests, func(a, b Test) int {
 		return slices.Index(c.Sequence, vary.TopLevel(a.Name)) - slices.Index(c.Sequence, vary.TopLevel(b.Name))
 	})
+	tests = slices.DeleteFunc(tests, func(test Test) bool { return slices.Contains(job.Skip, test.Name) })
 	if job.Tests == nil || !s.Can.SelectsTests {
 		return tests
 	}

@@ -21,6 +21,7 @@ func (s *Suite) runAll(ctx context.Context, l launch, result *runner.Result) err
 	if l.job.Complete {
 		l.skip = s.pace.alwaysHung()
 	}
+	l.skip = append(l.skip, l.job.Skip...)
 	groups := [][]string{l.job.Tests}
 	if l.job.Conditions.Alone {
 		tests, err := s.selected(ctx, l)

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"sync"
 	"syscall"
@@ -42,6 +43,10 @@ func (s *Suite) execute(ctx context.Context, l launch, result *runner.Result) (t
 		}
 		defer s.workspace.temps.giveBack(coverage)
 		l.coverage = *coverage
+		if s.workspace.Flags.CoverProfile != "" && l.job.Complete && l.query == nil { // the hunt's own runs, and not experiments
+			l.profile = filepath.Join(*coverage, "profile")
+			defer s.workspace.coverage.add(l.profile)
+		}
 	}
 	reader, writer, err := os.Pipe()
 	if err != nil {

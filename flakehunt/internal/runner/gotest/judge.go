@@ -204,12 +204,18 @@ func (v *verdicts) panic(crash failure.Crash, panicked *attempt) {
 }
 
 func (v *verdicts) addTo(result *runner.Result) {
+	if result.Durations == nil {
+		result.Durations = make(map[string]time.Duration, len(v.attempts))
+	}
 	var company []string
 	for _, test := range v.attempts {
 		if _, seen := result.Outcomes[test.name]; !seen && test.parent == nil {
 			result.Order = append(result.Order, test.name)
 		}
 		result.Count(test.name, cmp.Or(test.outcome, runner.Interrupted))
+		if test.outcome != 0 {
+			result.Durations[test.name] = test.active
+		}
 		if test.parent == nil && len(v.failures) > 0 {
 			company = append(company, test.name)
 		}

@@ -31,6 +31,7 @@ type launch struct {
 	// noFailFile tells rapid to save no failure.
 	noFailFile bool
 	coverage   string // the directory for GOCOVERDIR, if the binary is covered
+	profile    string // the file for its coverage profile, if one is wanted
 }
 
 // launchOf says what gives a job's conditions to this package.
@@ -64,6 +65,8 @@ func (s *Suite) testFlags(l launch) []string {
 	run, skip := s.patterns(l)
 	add(run != "", "test.run", run)
 	add(skip != "", "test.skip", skip)
+	add(l.profile != "", "test.gocoverdir", l.coverage)
+	add(l.profile != "", "test.coverprofile", l.profile)
 	add(l.noFailFile, noFailFileFlag, "true")
 	return slices.Concat(args, l.query, s.launchOf(l.job).Flags, flags.Args)
 }

@@ -42,10 +42,11 @@ type Workspace struct {
 	builder *build.Builder
 	pool    *pool
 	// outside is held by a run that uses a fixed port or an outside service.
-	outside *semaphore.Weighted
-	exec    []string
-	escapes bool
-	temps   tempDirs
+	outside  *semaphore.Weighted
+	exec     []string
+	escapes  bool
+	coverage coverage
+	temps    tempDirs
 
 	unavailable map[*vary.Source]string
 	overlaid    bool
