@@ -80,12 +80,27 @@ func change(recorded, f report.Finding) string {
 	if f.Symptom != report.Failure && f.Symptom != report.Panic {
 		return ""
 	}
+	if recorded.Group == "" && len(f.Messages) == 0 && printsMessage(f, recorded.Says) {
+		return "" // the first release shortened messages in another way
+	}
 	for _, message := range messagesOf(f) {
 		if !hasSaid(recorded, message) {
 			return fmt.Sprintf("it now says %q; the baseline has %q", message, recorded.Says)
 		}
 	}
 	return ""
+}
+
+// printsMessage reports whether each of a finding's outputs has the words of a message, which may have been cut short.
+func printsMessage(f report.Finding, message string) bool {
+	if strings.HasSuffix(message, "…") {
+		message = message[:max(0, strings.LastIndexByte(message, ' '))]
+	}
+	words := report.Wording(message)
+	return len(words) > 0 && len(f.Outputs) > 0 && !slices.ContainsFunc(f.Outputs, func(o report.Output) bool {
+		text := strings.ToLower(o.Text)
+		return slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(text, word) })
+	})
 }
 
 // nowAlwaysFails reports that every run failed, which at the recorded rate would happen less than once in a hundred hunts.

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/snag/snag/flakehunt/internal/report"
 	"github.com/snag/snag/flakehunt/internal/srcfile"
 )
 
@@ -176,6 +175,6 @@ func parseLeak(tree *srcfile.Tree, text string) (leak, bool) {
 			described = append(described, description)
 		}
 	}
-	l.says = fmt.Sprintf("goleak found %s still running: %s", report.Plural(len(goroutines), "goroutine"), strings.Join(described, "; "))
+	l.says = fmt.Sprintf("goleak found goroutines still running (%d): %s", len(goroutines), strings.Join(described, "; "))
 	return l, len(described) > 0
 }

@@ -30,7 +30,7 @@ func TestLongMessagesKeepWhatIsWrong(t *testing.T) {
 			"\n\t\t\n\t\tDiff:\n\t\t--- Expected\n\t\t+++ Actual\n\t\t@@ -1,3 +1,3 @@\n" + diff + "\n\tTest:       \tTestA\n\tMessages:   \tport of x"
 	}
 	for message, want := range map[string]string{
-		leaked: "goleak found 2 goroutines still running: m.worker (chan receive), started at a_test.go:8; poll.runtime_pollWait (IO wait)",
+		leaked: "goleak found goroutines still running (2): m.worker (chan receive), started at a_test.go:8; poll.runtime_pollWait (IO wait)",
 
 		"mismatch (-want +got):\n  m.cfg{\n  \tName: \"" + long + "\",\n-\u00a0\tPort:  80,\n+\u00a0\tPort:  81,\n  }": "mismatch (-want +got): - Port: 80 | + Port: 81",
 		"mismatch (-want +got):\n  []int{\n  \t1,\n+ \t2,\n  }":                                                        "mismatch (-want +got): + 2",

@@ -114,6 +114,18 @@ func Unskipped(skip string, tests []string) (remaining []string, stillSkip strin
 	return remaining, strings.Join(kept, "|")
 }
 
+// ShareFirstLevel respells a -skip pattern such as "/slow", whose first level matches all of the tests
+// that run selects, with the first level of run. The testing package then compiles that only once.
+func ShareFirstLevel(run, skip string, tests []string) string {
+	runs, _ := parsePattern(run)
+	skips, _ := parsePattern(skip)
+	if len(runs) != 1 || len(skips) != 1 || skips[0].rest == "" ||
+		slices.ContainsFunc(tests, func(test string) bool { return !skips[0].top.MatchString(test) }) {
+		return skip
+	}
+	return runs[0].top.String() + skips[0].rest
+}
+
 // SkipAlso adds tests to a -skip pattern. They come first, and parents before subtests: the testing
 // package stops at the first alternative that matches, and skips nothing if that has further levels.
 func SkipAlso(skip string, tests []string) string {

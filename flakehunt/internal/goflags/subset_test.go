@@ -46,3 +46,10 @@ func TestUnskippedKeepsOnlyWhatStillMatters(t *testing.T) {
 func TestSkipAlsoComesBeforeAlternativesWithMoreLevels(t *testing.T) {
 	require.Equal(t, "^TestB$|^TestA$/^x$|/slow", goflags.SkipAlso("/slow", []string{"TestA/x", "TestB"}))
 }
+
+func TestShareFirstLevelSkipsTheSameSubtests(t *testing.T) {
+	tests := []string{"TestA", "TestB"}
+	for skip, want := range map[string]string{"/slow": "^Test(?:A|B)/slow", "TestA/slow": "TestA/slow", "/a|/b": "/a|/b", "": ""} {
+		require.Equal(t, want, goflags.ShareFirstLevel("^Test(?:A|B)", skip, tests))
+	}
+}

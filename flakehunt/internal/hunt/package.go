@@ -232,7 +232,7 @@ func (p *packageHunt) execute(ctx context.Context, job runner.Job) (*runner.Resu
 	defer p.hunt.diagnosing.RUnlock()
 	result, err := p.suite.Run(ctx, job)
 	if stalled, ok := errors.AsType[*runner.Stalled](err); ok && errors.Is(err, context.DeadlineExceeded) {
-		p.leaveUnfinished(stalled.Test, "was still running when the budget ended, and may be hung: give a larger -budget, or -hang")
+		p.leaveUnfinished(stalled.Test, "was still running when the budget ended, and may be hung: give a larger -budget, or -hang (for exec, -timeout)")
 	}
 	if err != nil {
 		return nil, err

@@ -50,6 +50,8 @@ type Suite struct {
 	slots   *semaphore.Weighted
 	workers chan int
 	serial  atomic.Bool
+	// longest is the duration of the slowest run that ended by itself.
+	longest atomic.Int64
 	// wroteResults is set once a run has written any.
 	wroteResults atomic.Bool
 }

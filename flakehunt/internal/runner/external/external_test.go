@@ -1,8 +1,11 @@
 package external
 
 import (
+	"context"
+	"errors"
 	"os"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -42,4 +45,15 @@ func TestATestKeepsItsClassAndName(t *testing.T) {
 	require.Equal(t, `flakehunt exec -count=1 -with tz=UTC -run '^T\.a$' -results 'out/*.xml' -- mvn test`,
 		s.ReplayCommand(runner.Replay{Conditions: vary.Conditions{Zone: "UTC"}, Test: testID("T", "a"), Chance: 1}))
 	require.Contains(t, s.ReplayCommand(runner.Replay{Test: testID("T", "a"), Chance: 0.5}), "-count=7 -failfast -with '' ", "0.5^7 is below 1%")
+}
+
+func TestACancelledRunMayBeHungIfOthersWereFarQuicker(t *testing.T) {
+	var s Suite
+	stalled := func(took time.Duration) bool {
+		return errors.As(s.cutShort(context.DeadlineExceeded, took), new(*runner.Stalled))
+	}
+	require.False(t, stalled(time.Hour), "there is no other run to judge by")
+	s.longest.Store(int64(time.Minute))
+	require.False(t, stalled(2*time.Minute))
+	require.True(t, stalled(6*time.Minute))
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/snag/snag/flakehunt/internal/junit"
 	"github.com/snag/snag/flakehunt/internal/report"
+	"github.com/snag/snag/flakehunt/internal/runner"
 	"github.com/snag/snag/flakehunt/internal/vary"
 	"github.com/snag/snag/internal/process"
 )
@@ -97,7 +98,7 @@ func (s *Suite) launch(ctx context.Context, c vary.Conditions, worker int) (*run
 	}
 	switch {
 	case ctx.Err() != nil:
-		return nil, ctx.Err()
+		return nil, s.cutShort(ctx.Err(), time.Since(r.began))
 	case cmd.ProcessState == nil:
 		return nil, fmt.Errorf("cannot run %s: %w", s.Command[0], err)
 	case cmd.ProcessState.Success():
@@ -110,6 +111,9 @@ func (s *Suite) launch(ctx context.Context, c vary.Conditions, worker int) (*run
 		r.killed = code < 0 || 128 < code && code < 160
 	}
 	r.output, r.took = output.String(), time.Since(r.began)
+	if r.symptom != report.Timeout {
+		s.longest.Store(max(s.longest.Load(), int64(r.took)))
+	}
 
 	written, err := s.resultFiles(worker)
 	if err != nil {
@@ -128,6 +132,16 @@ func (s *Suite) launch(ctx context.Context, c vary.Conditions, worker int) (*run
 		ruleOutReruns(r.results)
 	}
 	return r, nil
+}
+
+// cutShort is the error of a cancelled run. One that had taken far longer than any other may have been hung.
+func (s *Suite) cutShort(cause error, took time.Duration) error {
+	const factor, least = 5, 2 * time.Second
+	longest := time.Duration(s.longest.Load())
+	if longest > 0 && took > max(least, factor*longest) {
+		return &runner.Stalled{Cause: cause}
+	}
+	return cause
 }
 
 // A tail keeps the last maxOutput bytes written to it.

@@ -81,7 +81,8 @@ func (s *Suite) patterns(l launch) (run, skip string) {
 	if l.all == nil {
 		return goflags.Narrow(run, tests), skip
 	}
-	return goflags.Subset(run, tests, l.all), skip
+	run = goflags.Subset(run, tests, l.all)
+	return run, goflags.ShareFirstLevel(run, skip, tests)
 }
 
 func (s *Suite) commandLine(l launch) []string {
