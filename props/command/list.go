@@ -1,6 +1,7 @@
 package command
 
 import (
+	"cmp"
 	"context"
 	"flag"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/snag/snag/internal/cli"
 	"github.com/snag/snag/props/internal/check"
+	"github.com/snag/snag/props/internal/world"
 	"github.com/snag/snag/props/internal/worlds/catalog"
 	"github.com/snag/snag/props/internal/worlds/fault"
 )
@@ -26,6 +28,8 @@ Examples:
 type entry struct {
 	name, doc string
 	worlds    []string
+	// optIn lists the further worlds in which a rule applies only when asked for.
+	optIn []string
 }
 
 func runList(_ context.Context, streams cli.Streams, args []string) (cli.Status, error) {
@@ -36,51 +40,59 @@ func runList(_ context.Context, streams cli.Streams, args []string) (cli.Status,
 	if err != nil {
 		return cli.Trouble, err
 	}
-	lister, known := map[string]func() []entry{"rules": listRules, "faults": listFaults, "targets": listTargets}[strings.ToLower(what)]
+	lister, known := map[string]func(world.List) []entry{"rules": listRules, "faults": listFaults, "targets": listTargets}[strings.ToLower(what)]
 	if !known {
 		return cli.Trouble, fmt.Errorf("cannot list %q; expected rules, faults or targets", what)
 	}
-	entries := lister()
+	worlds := catalog.Worlds
 	if *only != "" {
 		w, err := catalog.World(*only)
 		if err != nil {
 			return cli.Trouble, err
 		}
-		entries = slices.DeleteFunc(entries, func(e entry) bool { return e.worlds != nil && !slices.Contains(e.worlds, w.Name) })
+		worlds = world.List{w}
 	}
 	table := tabwriter.NewWriter(streams.Out, 0, 0, 2, ' ', tabwriter.DiscardEmptyColumns)
-	for _, e := range entries {
+	for _, e := range lister(worlds) {
 		first, _, more := strings.Cut(e.doc, ". ")
 		if more && !*whole {
 			e.doc = first + "."
 		}
-		fmt.Fprintf(table, "%s\v%s\v%s\n", e.name, strings.Join(e.worlds, ","), e.doc)
+		if len(e.optIn) > 0 {
+			e.doc += " In " + strings.Join(e.optIn, " and ") + " it applies only with -also-rules or -rules."
+		}
+		fmt.Fprintf(table, "%s\v%s\v%s\n", e.name, cmp.Or(strings.Join(e.worlds, ","), strings.Join(e.optIn, ",")), e.doc)
 	}
 	return cli.Clean, table.Flush()
 }
 
-func listRules() (entries []entry) {
-	for _, w := range catalog.Worlds {
+func listRules(worlds world.List) (entries []entry) {
+	for _, w := range worlds {
 		for _, r := range check.Rules(w) {
 			at := slices.IndexFunc(entries, func(e entry) bool { return e.name == r.Name })
-			if at >= 0 {
-				entries[at].worlds = append(entries[at].worlds, w.Name)
+			if at < 0 {
+				at, entries = len(entries), append(entries, entry{name: r.Name, doc: r.Doc})
+			}
+			if r.OptIn {
+				entries[at].optIn = append(entries[at].optIn, w.Name)
 			} else {
-				entries = append(entries, entry{r.Name, r.Doc, []string{w.Name}})
+				entries[at].worlds = append(entries[at].worlds, w.Name)
 			}
 		}
 	}
 	return entries
 }
 
-func listFaults() (entries []entry) {
+func listFaults(worlds world.List) (entries []entry) {
 	for _, f := range fault.All() {
-		entries = append(entries, entry{f.Name, f.Doc, []string{f.World}})
+		if slices.Contains(worlds.Names(), f.World) {
+			entries = append(entries, entry{name: f.Name, doc: f.Doc, worlds: []string{f.World}})
+		}
 	}
 	return entries
 }
 
-func listTargets() (entries []entry) {
+func listTargets(world.List) (entries []entry) {
 	for _, kind := range targetKinds {
 		entries = append(entries, entry{name: kind.usage, doc: kind.does})
 	}

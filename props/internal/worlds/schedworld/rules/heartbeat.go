@@ -37,7 +37,7 @@ func heartbeats(run *rule.Run) []heartbeat {
 		h, claims := history.Of(run), claimsOf(run)
 		all := make([]heartbeat, 0, len(h.Moments)/2)
 		var monitored *target.Cluster
-		hadVictims := map[int64]bool{} // by node
+		hadVictims := map[int64]bool{}                                // by node
 		rackLocal, waited := map[[2]int64]bool{}, map[[2]int64]bool{} // by app and priority
 		for i := range h.Moments {
 			switch m := &h.Moments[i]; {
@@ -73,7 +73,8 @@ func (b *heartbeat) read(rackLocal map[[2]int64]bool) {
 	if b.earlier != nil {
 		at := slices.IndexFunc(b.given, func(c target.Container) bool { return sameRequest(&c, b.earlier) })
 		b.fulfilled = at >= 0
-		b.kept = !b.fulfilled && b.reserved != nil && sameRequest(b.reserved, b.earlier)
+		// A container of the same request may also have come from a claim, and then leaves the reservation standing.
+		b.kept = (!b.fulfilled || b.claimed) && b.reserved != nil && sameRequest(b.reserved, b.earlier)
 		if b.fulfilled {
 			b.given = slices.Delete(slices.Clone(b.given), at, at+1)
 		}

@@ -3,10 +3,8 @@ package rules
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/snag/snag/core/resource"
-	"github.com/snag/snag/internal/sched/queuetree"
 	"github.com/snag/snag/props/internal/rule"
 	"github.com/snag/snag/props/internal/schema"
 	"github.com/snag/snag/props/internal/worlds/schedworld/history"
@@ -24,7 +22,10 @@ var namesDoNotMatter = rule.Rule{
 	Doc: "Renaming and reordering queues changes ideals and fair shares only by rounding. " +
 		"A snapshot is not reordered if a queue has no guarantee, or under the dominant calculator, where the unit that a tie decides can change which whole vector is picked next.",
 	Check: func(run *rule.Run) *rule.Violation {
-		return compareTwin(run, twin{kind: "names matter", change: "with the queues renamed and, where that is judged, listed in reverse", edit: reverseQueues, name: renamed})
+		return compareTwin(run, twin{
+			kind: "names matter", change: "with the queues renamed and, where that is judged, listed in reverse",
+			editRound: reverseRound, editShares: reverseFairQueues, name: renamed,
+		})
 	},
 }
 
@@ -35,10 +36,16 @@ var resourcesAreAlike = rule.Rule{
 		"Under the dominant calculator, or drf throughout, swapping memory with vcores swaps the ideals and fair shares.",
 	Check: either(
 		func(run *rule.Run) *rule.Violation {
-			return compareTwin(run, twin{kind: "swapping resources changes the result", change: "with memory and vcores swapped", edit: swapResources, swapped: true})
+			return compareTwin(run, twin{
+				kind: "swapping resources changes the result", change: "with memory and vcores swapped",
+				editRound: swapRoundResources, editShares: swapFairResources, swapped: true,
+			})
 		},
 		func(run *rule.Run) *rule.Violation {
-			return compareTwin(run, twin{kind: "a maximum of the whole cluster matters", change: "with no maximum in place of the whole cluster, or the reverse", edit: toggleMaxima})
+			return compareTwin(run, twin{
+				kind: "a maximum of the whole cluster matters", change: "with no maximum in place of the whole cluster, or the reverse",
+				editRound: liftRoundMaxima, editShares: addFairMaxima,
+			})
 		}),
 }
 
@@ -77,21 +84,21 @@ var unusedResource = rule.Rule{
 	Costly: true,
 	Doc:    "Declaring a resource type that no node has and no app wants changes no answer.",
 	Check: func(run *rule.Run) *rule.Violation {
-		toggled := run.Scenario.Clone()
-		var settings *scenario.Allocation
-		if toggled.Capacity != nil {
-			if toggled.Capacity.Calculator != "dominant" {
-				return nil // YARN allows no third type under the memory calculator
-			}
-			settings = &toggled.Capacity.Allocation
-		} else {
-			settings = &toggled.Fair.Allocation
+		if history.Of(run).Calculator != model.Dominant {
+			return nil // YARN allows no third type under the memory calculator
 		}
-		settings.UnusedResource = !settings.UnusedResource
+		toggled, declared := run.Scenario, false
+		toggled.Setup = schema.Clone(toggled.Setup)
+		schema.Walk(&toggled.Setup, func(part schema.Part) {
+			if part.Key == "unused_resource" {
+				declared = !part.Value.Bool()
+				part.Value.SetBool(declared)
+			}
+		})
 		replay := run.Replay(toggled)
 		for i := 0; replay != nil && i < len(run.Replies); i++ {
 			without, with := run.Replies[i], replay.Replies[i]
-			if !settings.UnusedResource {
+			if !declared {
 				without, with = with, without
 			}
 			what := difference(without, with)
@@ -132,24 +139,24 @@ func difference(a, b target.Reply) string {
 // A twin is a change to a scenario that should leave ideals and shares as they were.
 type twin struct {
 	kind, change string
-	// edit changes the scenario, or reports that the twin does not apply.
-	edit    func(*scenario.Scenario) bool
-	name    func(string) string // of a queue in the twin, if it changes
-	swapped bool
+	// The edits change a scenario of one round, or one of fair shares, or report that the twin does not apply.
+	editRound, editShares func(*scenario.Scenario) bool
+	name                  func(string) string // of a queue in the twin, if it changes
+	swapped               bool
 }
 
 func compareTwin(run *rule.Run, t twin) *rule.Violation {
 	if history.Of(run).Has(model.FairShares) {
 		base := sharesOnly(run)
 		if base != nil {
-			return t.compare(run, len(run.Replies)-1, base.Scenario, lastReply(base), fairSlack(base))
+			return t.compare(run, t.editShares, len(run.Replies)-1, base.Scenario, lastReply(base), fairSlack(base))
 		}
 		return nil
 	}
 	for i, step := range run.Scenario.Steps {
 		if step.Round != nil {
 			alone := scenario.Scenario{Setup: run.Scenario.Setup, Steps: []scenario.Step{step}}
-			v := t.compare(run, i, alone, run.Replies[i].Cluster, idealSlack(history.Of(run).Calculator, step.Round))
+			v := t.compare(run, t.editRound, i, alone, run.Replies[i].Cluster, idealSlack(history.Of(run).Calculator, step.Round))
 			if v != nil {
 				return v
 			}
@@ -158,9 +165,9 @@ func compareTwin(run *rule.Run, t twin) *rule.Violation {
 	return nil
 }
 
-func (t twin) compare(run *rule.Run, step int, base scenario.Scenario, was *target.Cluster, slack resource.Vector) *rule.Violation {
+func (t twin) compare(run *rule.Run, edit func(*scenario.Scenario) bool, step int, base scenario.Scenario, was *target.Cluster, slack resource.Vector) *rule.Violation {
 	changed := base.Clone()
-	if !t.edit(&changed) || changed.Check() != nil {
+	if !edit(&changed) || changed.Check() != nil {
 		return nil
 	}
 	replay := run.Replay(changed)
@@ -240,90 +247,4 @@ func idealSlack(calculator model.Calculator, round *scenario.Round) resource.Vec
 		}
 	}
 	return slack.Add(model.Down(resource.Vector(cluster), 1e-4))
-}
-
-// renamed changes every name below root, and with it any hash of the name.
-func renamed(queue string) string { return strings.ReplaceAll(queue, ".", ".z") }
-
-// reversed lists queues with each family of siblings in the opposite order.
-func reversed[Q any](queues []Q, name func(*Q) *string) []Q {
-	slices.Reverse(queues)
-	slices.SortStableFunc(queues, func(a, b Q) int { return strings.Count(*name(&a), ".") - strings.Count(*name(&b), ".") })
-	for i := range queues {
-		*name(&queues[i]) = renamed(*name(&queues[i]))
-	}
-	return queues
-}
-
-func reverseQueues(s *scenario.Scenario) bool {
-	if s.Fair == nil {
-		round := s.Steps[0].Round
-		if s.Capacity.Calculator == "dominant" {
-			for i := range round.Queues {
-				round.Queues[i].Name = renamed(round.Queues[i].Name)
-			}
-			return true
-		}
-		round.Queues = reversed(round.Queues, func(q *scenario.RoundQueue) *string { return &q.Name })
-		return !slices.ContainsFunc(round.Queues, func(q scenario.RoundQueue) bool { return min(q.Guaranteed.Memory, q.Guaranteed.Vcores) == 0 })
-	}
-	s.Fair.Queues = reversed(s.Fair.Queues, func(q *scenario.FairQueue) *string { return &q.Name })
-	for _, step := range s.Steps {
-		if step.Submit != nil {
-			step.Submit.Queue = renamed(step.Submit.Queue)
-		}
-	}
-	return true
-}
-
-func swapResources(s *scenario.Scenario) bool {
-	if s.Fair != nil {
-		config := s.Fair.Config()
-		s.Fair.MinAllocation, s.Fair.MaxAllocation = new(scenario.Resource(config.MinAllocation)), new(scenario.Resource(config.MaxAllocation))
-		s.Fair.Increment = new(scenario.Resource(config.Increment))
-		if len(config.Queues) != len(s.Fair.Queues) || slices.ContainsFunc(s.Fair.Queues, func(q scenario.FairQueue) bool { return q.Policy == "fair" }) {
-			return false
-		}
-	} else if s.Capacity.Calculator != "dominant" {
-		return false
-	}
-	var memory *int64 // each amount's vcores follow its memory
-	schema.Walk(s, func(part schema.Part) {
-		switch n := part.Number(); {
-		case n != nil && part.Unit == schema.Memory:
-			memory = n
-		case n != nil && part.Unit == schema.Vcores:
-			*memory, *n = *n, *memory
-		}
-	})
-	return true
-}
-
-func toggleMaxima(s *scenario.Scenario) (changed bool) {
-	if s.Fair == nil {
-		round := s.Steps[0].Round
-		cluster := resource.Vector(round.Queues[0].Guaranteed)
-		for i, q := range round.Queues {
-			if resource.Vector(q.Max) == cluster {
-				round.Queues[i].Max, changed = scenario.Resource(cluster.Times(4)), true
-			}
-		}
-		return changed && treeOf(round).used[0].Fits(cluster)
-	}
-	// Minima may be oversubscribed, and a share with them, so the maximum covers those too.
-	var cluster resource.Vector
-	for _, step := range s.Steps {
-		if step.Join != nil {
-			cluster = cluster.Add(resource.Vector(step.Join.Resource))
-		}
-	}
-	for _, q := range s.Fair.Queues {
-		cluster = cluster.Max(resource.Vector(q.Min))
-	}
-	for i, q := range s.Fair.Queues {
-		if q.Max == nil && queuetree.ParentOf(q.Name) != "" {
-			s.Fair.Queues[i].Max, changed = new(scenario.Resource(cluster)), true
-		}
-	}
-	return changed
 }
