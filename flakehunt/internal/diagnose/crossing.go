@@ -42,7 +42,7 @@ func (e *experiments) explainElapsed(t Trial) (Diagnosis, bool) {
 	}
 	control := steppedBy(time.Nanosecond)
 	if e.try(control) == recurs {
-		return inducedByStep(t), true
+		return e.explainFirstJump(control)
 	}
 	steps := []time.Duration{min(time.Millisecond, e.Plan.Delay), e.Plan.Delay}
 	if e.sample.Symptom != report.Failure {
@@ -57,6 +57,22 @@ func (e *experiments) explainElapsed(t Trial) (Diagnosis, bool) {
 		return Diagnosis{}, false
 	}
 	return e.withSteppedRead(d, "the read before it"), true
+}
+
+// explainFirstJump explains a failure that needs no step. A stepped clock also moves on by almost a second at the test's
+// first read, after any that the standard library or a package initialiser made. If the test passes when that
+// jump stays within one second of the clock, it fails by the boundary, and not by the time that has passed.
+func (e *experiments) explainFirstJump(t Trial) (Diagnosis, bool) {
+	withinOneSecond := t.at(t.Clock.Truncate(time.Second).Add(time.Second - 200*time.Microsecond))
+	if !e.alwaysFails(t) || !e.differs(t, withinOneSecond) {
+		return inducedByStep(t), true
+	}
+	d := Diagnosis{Cause: vary.Clock.Cause, Evidence: report.Evidence{Boundary: "second"}, Replay: t, Control: &withinOneSecond}
+	reads := e.trace(t).Reads
+	if len(reads) > 0 {
+		d.Site = lineOf(reads[0].Site)
+	}
+	return d, true
 }
 
 // withSteppedRead points a diagnosis to the read at which its replay steps the clock.

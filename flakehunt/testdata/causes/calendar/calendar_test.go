@@ -1,7 +1,9 @@
 package calendar
 
 import (
+	"log"
 	"runtime"
+	"strings"
 	"testing"
 	"time"
 )
@@ -75,5 +77,15 @@ func TestTomorrow(t *testing.T) {
 	now := time.Now() // blame TestTomorrow clock
 	if day := now.AddDate(0, 0, 1).Sub(now); day != 24*time.Hour {
 		t.Errorf("tomorrow is %v away", day)
+	}
+}
+
+// The first read is the standard library's.
+func TestLogLineHasTheTime(t *testing.T) {
+	var line strings.Builder
+	log.New(&line, "", log.Ltime).Print()
+	now := time.Now().Format(time.TimeOnly) // blame TestLogLineHasTheTime clock
+	if !strings.HasPrefix(line.String(), now) {
+		t.Errorf("logged %q at %s", line.String(), now)
 	}
 }
