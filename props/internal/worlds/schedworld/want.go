@@ -15,7 +15,7 @@ func want(run *rule.Run, index int) scenario.Want {
 	step, state := run.Scenario.Steps[index], run.Replies[index].Cluster
 	stated := step.Want
 	switch {
-	case state == nil:
+	case state == nil || step.Order != nil:
 		return scenario.Want{}
 	case step.Round != nil:
 		return scenario.Want{Warned: new(int64(len(state.Warned)))}

@@ -69,6 +69,9 @@ func settle(run *rule.Run) *Settling {
 	}
 	s.takesAllSteps = !slices.ContainsFunc([]string{"monitor", "heartbeat", "advance", "ask"}, func(kind string) bool { return !world.Takes(run.Capabilities, kind) })
 	s.state = s.Run.Replies[len(s.Run.Replies)-1].Cluster
+	if h.ValidateReply(s.state) != nil {
+		return s
+	}
 	s.demandIsConstant = !s.mayFragment()
 	// Any container may have to make way, and the room that it leaves be refilled, a few times over.
 	mostKills, kills := 4*s.containersWanted()+8, 0
