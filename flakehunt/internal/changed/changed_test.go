@@ -185,3 +185,20 @@ func TestUnknownRef(t *testing.T) {
 		require.ErrorContains(t, err, ref+": git knows no such commit")
 	}
 }
+
+func TestDigestFollowsTrackedFilesOnly(t *testing.T) {
+	dir := t.TempDir()
+	write := func(name, text string) { require.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o644)) }
+	write("a.py", "1")
+	for _, args := range [][]string{{"init"}, {"add", "."}, {"-c", "user.name=t", "-c", "user.email=t@example.com", "-c", "commit.gpgsign=false", "commit", "-m", "a"}} {
+		out, err := exec.Command("git", append([]string{"-C", dir}, args...)...).CombinedOutput()
+		require.NoError(t, err, string(out))
+	}
+	committed := changed.Digest(t.Context(), dir)
+	require.NotEmpty(t, committed)
+	write("out.xml", "results")
+	write("a.py", "1")
+	require.Equal(t, committed, changed.Digest(t.Context(), dir), "results and a file's time make no difference")
+	write("a.py", "2")
+	require.NotEqual(t, committed, changed.Digest(t.Context(), dir))
+}
