@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -61,5 +62,6 @@ func outline(ts *testscript.TestScript, _ bool, args []string) {
 	}
 	ts.Check(json.Unmarshal([]byte(ts.ReadFile(args[0])), &report))
 	text := fmt.Appendf(nil, "%s\n%s\n%+v\n", report.Packages, report.Tests, report.Findings)
+	text = regexp.MustCompile(`,\s*"seconds": [\d.e-]+`).ReplaceAll(text, nil) // measured times differ
 	ts.Check(os.WriteFile(ts.MkAbs(args[1]), text, 0o644))
 }

@@ -55,6 +55,9 @@ func (p *packageHunt) packageReport(tests int) report.Package {
 	}
 	pkg.Runs, pkg.Seconds, pkg.Lost, pkg.Varied = len(p.tally.Runs), p.tally.Seconds(), p.lost, map[string]int{}
 	for _, r := range p.tally.Runs {
+		if r.Plain {
+			pkg.PlainRuns++
+		}
 		pkg.Conditions = append(pkg.Conditions, report.Run{Index: r.Index, With: r.Conditions.String(), LeftOut: r.LeftOut})
 		for _, source := range append(r.Conditions.Sources().Without(p.hunt.options.InEveryRun...), p.hunt.options.InEveryRun...) {
 			pkg.Varied[source.Name]++

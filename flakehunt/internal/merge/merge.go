@@ -80,7 +80,7 @@ func addPackage(a, b report.Package) report.Package {
 		a.Status = b.Status
 	}
 	a.Seconds = meanOf(a.Seconds, a.Runs, b.Seconds, b.Runs)
-	a.Runs += b.Runs
+	a.Runs, a.PlainRuns = a.Runs+b.Runs, a.PlainRuns+b.PlainRuns
 	a.Lost, a.Unfinished = slices.Concat(a.Lost, b.Lost), slices.Concat(a.Unfinished, b.Unfinished)
 	if len(b.Varied) > 0 {
 		varied := maps.Clone(b.Varied)
@@ -151,8 +151,9 @@ func countCleanRuns(findings []report.Finding, shard *report.Report) {
 	}
 	plain := map[string]int{}
 	for _, p := range shard.Packages {
+		plain[p.Package] = p.PlainRuns
 		for _, run := range p.Conditions {
-			if run.With == "" {
+			if run.With == "" && shard.MinRuns == 0 { // the first release wrote neither count
 				plain[p.Package]++
 			}
 		}

@@ -76,6 +76,8 @@ type Package struct {
 	Package string        `json:"package"`
 	Status  PackageStatus `json:"status"`
 	Runs    int           `json:"runs"`
+	// PlainRuns counts those that `go test` would have run in the same way.
+	PlainRuns int `json:"plain_runs,omitempty"`
 	// Seconds is the mean time of a run.
 	Seconds float64 `json:"seconds,omitempty"`
 	// Output is the compiler's or vet's, when the build failed.
