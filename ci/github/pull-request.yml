@@ -47,7 +47,9 @@ jobs:
         with:
           go-version-file: go.mod
       - name: Install flakehunt
-        run: go install ./cmd/flakehunt
+        env:
+          GOTOOLCHAIN: auto # setup-go sets local, and the hunted module's Go may be older than Snag's
+        run: go -C . install ./cmd/flakehunt # in another module, -C names a clone of Snag
       - name: Hunt
         env:
           BASE: origin/${{ github.base_ref }}

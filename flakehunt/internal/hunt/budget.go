@@ -8,7 +8,8 @@ import (
 // budget shares the time of -budget among the packages' runs.
 type budget struct {
 	total  time.Duration // 0 is no limit
-	began  time.Time
+	// began is when the present round of runs did, and end when the whole budget is used.
+	began, end time.Time
 	atOnce int // packages under way
 
 	waiting        atomic.Int64 // packages that have not started
@@ -18,9 +19,16 @@ type budget struct {
 // endOfRuns leaves a third for diagnosis once something has failed. Until then, a late first failure still needs a little time.
 func (b *budget) endOfRuns() time.Time {
 	if b.needsDiagnosis.Load() {
-		return b.began.Add(b.total * 2 / 3)
+		return b.end.Add(-b.end.Sub(b.began) / 3)
 	}
-	return b.began.Add(b.total * 9 / 10)
+	return b.end.Add(-b.total / 10)
+}
+
+// restart begins another round of runs after a diagnosis, if enough time is left for one.
+func (b *budget) restart() bool {
+	b.began = time.Now()
+	b.needsDiagnosis.Store(false)
+	return b.total > 0 && b.end.Sub(b.began) > b.total/7
 }
 
 // startPart returns a check on whether a package that starts now has used its part.

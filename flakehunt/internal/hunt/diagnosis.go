@@ -121,6 +121,7 @@ func (p *packageHunt) clusters() []cluster {
 	var pending []*tally.Suspect
 	var clusters, cutShort []cluster
 	for _, s := range p.tally.Suspects {
+		p.catchUp(s)
 		switch d := p.progress(s).diagnosis; {
 		case s.Count() == 0 || !p.wantsDiagnosis(s):
 		case d == nil:
@@ -133,6 +134,17 @@ func (p *packageHunt) clusters() []cluster {
 		clusters = append(clusters, cluster{p, alike})
 	}
 	return append(clusters, cutShort...)
+}
+
+// catchUp applies to a suspect the runs that came after its last diagnosis. The lock must be held.
+func (p *packageHunt) catchUp(s *tally.Suspect) {
+	progress := p.progress(s)
+	if progress.induced != nil && progress.induced.Predictable {
+		s.Discount(progress.induced.In)
+	}
+	if progress.diagnosis != nil && progress.diagnosis.Evidence.Pattern == report.AlwaysFails && len(p.tally.Passing(s.Test)) > 0 {
+		progress.diagnosis = nil
+	}
 }
 
 // wantsDiagnosis must be called with the lock held.
@@ -265,15 +277,11 @@ func (p *packageHunt) failFast(ctx context.Context, fresh []*tally.Suspect) {
 	}
 }
 
-// needsFirstDiagnosis first discounts the failures that an earlier diagnosis can already tell to be induced.
 func (p *packageHunt) needsFirstDiagnosis(s *tally.Suspect) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	progress := p.progress(s)
-	if progress.induced != nil && progress.induced.Predictable {
-		s.Discount(progress.induced.In)
-	}
-	return s.Count() > 0 && progress.diagnosis == nil && p.wantsDiagnosis(s)
+	p.catchUp(s)
+	return s.Count() > 0 && p.progress(s).diagnosis == nil && p.wantsDiagnosis(s)
 }
 
 func (p *packageHunt) counts(s *tally.Suspect) bool {

@@ -17,6 +17,9 @@ import (
 // finish puts the package into the report, and frees what it holds.
 func (p *packageHunt) finish() {
 	p.suite.Close()
+	if p.info.HasTests && p.hunt.plannedRuns() > 0 {
+		p.hunt.progress.Grow(int64(len(p.tally.Runs) - p.hunt.plannedRuns()))
+	}
 	for _, test := range p.suite.AlwaysHung() {
 		p.note(test, "hung every time, so it was left out of later runs")
 	}

@@ -81,20 +81,15 @@ type hunter struct {
 // Run hunts. If ctx ends, it returns what it has, marked as interrupted.
 func Run(ctx context.Context, options Options, suites []runner.Suite, progress *cli.Progress) (*report.Report, error) {
 	h := &hunter{options: options, progress: progress, noted: map[report.Note]bool{}}
-	h.budget = budget{total: options.Budget, began: options.Began, atOnce: options.Cores + min(1, options.Cores-1)}
+	h.budget = budget{total: options.Budget, began: options.Began, end: options.Began.Add(options.Budget), atOnce: options.Cores + min(1, options.Cores-1)}
 	limited := ctx
 	if options.Budget > 0 {
 		var cancel context.CancelFunc
 		limited, cancel = context.WithDeadline(ctx, options.Began.Add(options.Budget))
 		defer cancel()
 	}
-	withFailures, err := h.runSuites(limited, suites)
-	if err != nil {
+	if err := h.huntSuites(limited, suites); err != nil {
 		return nil, err
-	}
-	h.diagnoseAll(limited, withFailures)
-	for _, p := range withFailures {
-		p.finish()
 	}
 	r := h.completeReport()
 	r.Interrupted = ctx.Err() != nil
@@ -119,10 +114,12 @@ func (h *hunter) completeReport() *report.Report {
 	return r
 }
 
-// runSuites returns the packages that have failures; the others are in the report already.
-func (h *hunter) runSuites(ctx context.Context, suites []runner.Suite) (withFailures []*packageHunt, err error) {
-	ctx, h.stopRuns = context.WithCancel(ctx)
-	defer h.stopRuns()
+// huntSuites runs and diagnoses, and puts every package into the report. The time that diagnosis
+// leaves of a budget goes to the packages that still lack runs.
+func (h *hunter) huntSuites(ctx context.Context, suites []runner.Suite) error {
+	running, stopRuns := context.WithCancel(ctx)
+	defer stopRuns()
+	h.stopRuns = stopRuns
 	packages := make([]*packageHunt, len(suites))
 	for i, suite := range suites {
 		packages[i] = h.newPackageHunt(suite)
@@ -131,24 +128,21 @@ func (h *hunter) runSuites(ctx context.Context, suites []runner.Suite) (withFail
 			h.progress.Grow(int64(h.plannedRuns()))
 		}
 	}
-	err = h.forEach(ctx, packages, func(ctx context.Context, p *packageHunt) error {
-		err := p.start(ctx)
-		if !p.outOfTime.Load() {
-			p.endRuns()
-		}
-		return err
-	})
-	if err != nil {
-		return nil, err
+	err := h.forEach(running, packages, func(ctx context.Context, p *packageHunt) error { return p.start(ctx) })
+	for again := true; again && err == nil; again = running.Err() == nil && h.budget.restart() && slices.ContainsFunc(packages, (*packageHunt).lacksRuns) {
+		// What the quick packages left of the budget goes to those that used up their part.
+		lacking := slices.DeleteFunc(slices.Clone(packages), func(p *packageHunt) bool { return !p.lacksRuns() })
+		h.budget.waiting.Store(int64(len(lacking)))
+		err = h.forEach(running, lacking, func(ctx context.Context, p *packageHunt) error { return p.runRest(ctx, h.budget.startPart()) })
+		packages = slices.DeleteFunc(packages, func(p *packageHunt) bool { return p.finished })
+		h.diagnoseAll(ctx, packages)
 	}
-	// What the quick packages left of the budget goes to those that used up their part.
-	unfinished := slices.DeleteFunc(slices.Clone(packages), func(p *packageHunt) bool { return !p.outOfTime.Load() })
-	h.budget.waiting.Store(int64(len(unfinished)))
-	err = h.forEach(ctx, unfinished, func(ctx context.Context, p *packageHunt) error {
-		defer p.endRuns()
-		return p.runRest(ctx, h.budget.startPart())
-	})
-	return slices.DeleteFunc(packages, func(p *packageHunt) bool { return p.finished }), err
+	for _, p := range packages {
+		if !p.finished {
+			p.finish()
+		}
+	}
+	return err
 }
 
 // forEach keeps enough packages under way to fill the cores while one builds or runs alone.
@@ -158,6 +152,7 @@ func (h *hunter) forEach(ctx context.Context, packages []*packageHunt, do func(c
 	group.SetLimit(h.budget.atOnce)
 	for _, p := range packages {
 		group.Go(func() error {
+			defer p.pauseRuns()
 			if err := do(ctx, p); err != nil && !errors.Is(err, ctx.Err()) {
 				return err
 			}

@@ -140,8 +140,8 @@ func (p *packageHunt) note(test, text string) {
 // runRest does the runs that have not been counted yet, until the package's time is spent.
 // A run that cannot be judged ends them, and what they showed so far stands.
 func (p *packageHunt) runRest(ctx context.Context, spent func() bool) error {
-	if spent() {
-		p.outOfTime.Store(true)
+	p.outOfTime.Store(spent())
+	if p.lacksRuns() {
 		return nil
 	}
 	queue := p.newQueue(ctx)
@@ -278,13 +278,12 @@ func (p *packageHunt) count(ctx context.Context, r tally.Run, job runner.Job, re
 	}
 }
 
-// endRuns is called once the package will get no more. One without failures needs nothing else.
-func (p *packageHunt) endRuns() {
-	if p.info.HasTests && p.hunt.plannedRuns() > 0 {
-		p.hunt.progress.Grow(int64(len(p.tally.Runs) - p.hunt.plannedRuns()))
-	}
+func (p *packageHunt) lacksRuns() bool { return p.outOfTime.Load() }
+
+// pauseRuns is called whenever the package's runs stop. One that has all its runs, and no failure, needs nothing else.
+func (p *packageHunt) pauseRuns() {
 	p.tally.Reassign()
-	if len(p.tally.Suspects) == 0 {
+	if !p.lacksRuns() && len(p.tally.Suspects) == 0 {
 		p.finish()
 	}
 }
