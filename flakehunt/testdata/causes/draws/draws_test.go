@@ -116,13 +116,15 @@ func TestWorkersShareJobs(t *testing.T) {
 	close(jobs)
 	var workers sync.WaitGroup
 	for range 3 {
-		workers.Go(func() {
+		workers.Add(1)
+		go func() {
+			defer workers.Done()
 			for range jobs {
 				if rand.IntN(20) == 0 { // blame TestWorkersShareJobs random
 					t.Error("a job was dropped")
 				}
 			}
-		})
+		}()
 	}
 	workers.Wait()
 }

@@ -2,7 +2,6 @@
 package healthy
 
 import (
-	"context"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -12,7 +11,6 @@ import (
 	"strconv"
 	"sync"
 	"testing"
-	"testing/synctest"
 	"time"
 )
 
@@ -94,19 +92,6 @@ func TestAllocations(t *testing.T) {
 	}
 }
 
-func TestFakeTime(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		start := time.Now()
-		ctx, cancel := context.WithTimeout(t.Context(), time.Millisecond)
-		defer cancel()
-		go time.Sleep(time.Microsecond)
-		<-ctx.Done()
-		if elapsed := time.Since(start); elapsed != time.Millisecond || start.UTC().Year() != 2000 {
-			t.Errorf("%v passed since %v", elapsed, start)
-		}
-	})
-}
-
 // TestBusyHooks keeps every hook and the collector at work at once.
 func TestBusyHooks(t *testing.T) {
 	var group sync.WaitGroup
@@ -114,7 +99,9 @@ func TestBusyHooks(t *testing.T) {
 	var shared sync.Map
 	totals := make(chan int)
 	for worker := range 16 {
-		group.Go(func() {
+		group.Add(1)
+		go func() {
+			defer group.Done()
 			total := 0
 			for round := range 8 {
 				table := map[int][]byte{}
@@ -135,7 +122,7 @@ func TestBusyHooks(t *testing.T) {
 				}
 			}
 			totals <- total
-		})
+		}()
 	}
 	runtime.GC()
 	for range 16 {

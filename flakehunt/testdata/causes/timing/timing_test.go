@@ -11,7 +11,8 @@ import (
 func decoys() {
 	var group sync.WaitGroup
 	results := make(chan int, 1)
-	group.Go(func() { results <- 1 })
+	group.Add(1)
+	go func() { results <- 1; group.Done() }()
 	group.Wait()
 	<-results
 }
@@ -62,8 +63,9 @@ func (a *account) deposit() {
 func TestLostUpdate(t *testing.T) {
 	var a account
 	var group sync.WaitGroup
-	group.Go(a.deposit)
-	group.Go(a.deposit)
+	group.Add(2)
+	go func() { a.deposit(); group.Done() }()
+	go func() { a.deposit(); group.Done() }()
 	group.Wait()
 	if a.balance != 2 {
 		t.Errorf("two deposits came to %d", a.balance)
@@ -95,7 +97,8 @@ func TestUnguardedCounter(t *testing.T) {
 	count := 0
 	var group sync.WaitGroup
 	for range 2 {
-		group.Go(func() { count++ }) // blame TestUnguardedCounter data-race
+		group.Add(1)
+		go func() { count++; group.Done() }() // blame TestUnguardedCounter data-race
 	}
 	group.Wait()
 }
