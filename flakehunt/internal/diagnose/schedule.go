@@ -109,7 +109,8 @@ func (e *experiments) explainLate(t Trial) (Diagnosis, bool) {
 	if len(d.Replay.Tests) > 1 && len(e.partners(d.Replay)) <= vary.MaxSequence {
 		d.Evidence.Partners = e.partners(d.Replay)
 	}
-	d.Replay = e.withSureDelays(d.Replay)
+	// With surer delays, a condition that seemed needed on a busy machine may turn out not to be.
+	d.Replay = e.dropNeedless(e.withSureDelays(d.Replay), droppable().Without(vary.Schedule, vary.Order))
 	d.Evidence.Repeated, d.Evidence.Select = d.Replay.Repeat > 1, e.decidingSelect(d.Replay)
 	d.Control = new(d.Replay.without(vary.Schedule))
 	return d, true
