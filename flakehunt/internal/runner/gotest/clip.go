@@ -10,7 +10,8 @@ type clip struct {
 }
 
 func (c *clip) add(text []byte) {
-	if room := c.limit - len(c.head); room > 0 {
+	room := c.limit - len(c.head)
+	if room > 0 {
 		n := min(room, len(text))
 		c.head, text = append(c.head, text[:n]...), text[n:]
 	}
@@ -21,14 +22,16 @@ func (c *clip) add(text []byte) {
 }
 
 func (c *clip) trim() {
-	if extra := len(c.tail) - c.limit; extra > 0 {
+	extra := len(c.tail) - c.limit
+	if extra > 0 {
 		c.dropped += int64(extra)
 		c.tail = c.tail[:copy(c.tail, c.tail[extra:])]
 	}
 }
 
 func (c *clip) String() string {
-	if c.trim(); c.dropped == 0 {
+	c.trim()
+	if c.dropped == 0 {
 		return string(c.head) + string(c.tail)
 	}
 	return fmt.Sprintf("%s\n[… %d bytes left out …]\n%s", c.head, c.dropped, c.tail)

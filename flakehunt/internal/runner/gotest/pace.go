@@ -66,7 +66,8 @@ func (p *pace) limit(test string, slowdown int, short bool) time.Duration {
 		slowest, known = p.slowest[name]
 	}
 	floor := p.firstLimit
-	switch hung := p.hangs[test] > 0; {
+	hung := p.hangs[test] > 0
+	switch {
 	case hung && !known:
 		return unpacedHang
 	case !known:
