@@ -41,7 +41,8 @@ func plantedIn(t *testing.T, module string, packages ...string) map[string]*plan
 		text, err := fs.ReadFile(os.DirFS(module), file)
 		require.NoError(t, err)
 		for i, line := range strings.Split(string(text), "\n") {
-			if parts := blameComment.FindStringSubmatch(line); parts != nil && slices.Contains(packages, "./"+path.Dir(file)) {
+			parts := blameComment.FindStringSubmatch(line)
+			if parts != nil && slices.Contains(packages, "./"+path.Dir(file)) {
 				flakes[parts[1]] = cmp.Or(flakes[parts[1]], &planted{cause: vary.Cause(parts[2]), partners: strings.Fields(parts[3])})
 				flakes[parts[1]].lines = append(flakes[parts[1]].lines, fmt.Sprintf("%s:%d", file, i+1))
 			}

@@ -33,7 +33,8 @@ func command(t testing.TB, dir, program string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(t.Context(), program, args...)
 	cmd.Dir = dir
 	cmd.Env = append(cmd.Environ(), "GITHUB_ACTIONS=", "XDG_CACHE_HOME="+t.TempDir(), "GOCACHE="+goEnv(t, "GOCACHE"))
-	if toolchain := os.Getenv("FLAKEHUNT_TEST_TOOLCHAIN"); toolchain != "" {
+	toolchain := os.Getenv("FLAKEHUNT_TEST_TOOLCHAIN")
+	if toolchain != "" {
 		cmd.Env = append(cmd.Env, "GOTOOLCHAIN="+toolchain)
 	}
 	return cmd

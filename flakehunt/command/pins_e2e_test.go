@@ -23,29 +23,29 @@ func yarnCopy(t *testing.T) (root string) {
 	return root
 }
 
-func edit(t *testing.T, path, old, mended string) {
+func edit(t *testing.T, path, old, fixed string) {
 	t.Helper()
 	text, err := os.ReadFile(path)
 	require.NoError(t, err)
 	require.Contains(t, string(text), old)
-	require.NoError(t, os.WriteFile(path, []byte(strings.Replace(string(text), old, mended, 1)), 0o644))
+	require.NoError(t, os.WriteFile(path, []byte(strings.Replace(string(text), old, fixed, 1)), 0o644))
 }
 
 func TestEachPinFailsUntilItsFlawIsMended(t *testing.T) {
-	for pin, mend := range map[string]struct{ file, old, mended string }{
+	for pin, fix := range map[string]struct{ file, old, fixed string }{
 		"yarn-7548-lost-lap.pin": {"quota_test.go", "range duration/period - 1", "range end/period - 1"},
 		"yarn-7548-overflow.pin": {"quota.go", "to = math.MaxInt64", "to = math.MaxInt64 - Day"},
 	} {
 		root := yarnCopy(t)
-		path := filepath.Join(root, "flakehunt/testdata/yarn/quota", mend.file)
+		path := filepath.Join(root, "flakehunt/testdata/yarn/quota", fix.file)
 		edit(t, path, "package quota\n", "package quota\n\n// A comment mends nothing.\n")
 		flawed := flakehunt(t, root, "replay", "regressions/"+pin)
 		require.Equal(t, cli.Findings, flawed.Status, "%s on the flawed code: %v", pin, flawed)
 
-		edit(t, path, mend.old, mend.mended)
-		mended := flakehunt(t, root, "replay", "regressions/"+pin)
-		require.Equal(t, cli.Clean, mended.Status, "%s on the mended code: %v", pin, mended)
-		require.Contains(t, mended.Stdout, "passed 100 runs")
+		edit(t, path, fix.old, fix.fixed)
+		fixed := flakehunt(t, root, "replay", "regressions/"+pin)
+		require.Equal(t, cli.Clean, fixed.Status, "%s on the fixed code: %v", pin, fixed)
+		require.Contains(t, fixed.Stdout, "passed 100 runs")
 	}
 }
 

@@ -39,7 +39,8 @@ func parse(text []byte) (c Config, root *yaml.Node, err error) {
 	if err != nil {
 		return Config{}, nil, err
 	}
-	if flags := top["flags"]; flags.key != nil {
+	flags := top["flags"]
+	if flags.key != nil {
 		c.FlagsLine = flags.key.Line
 		if c.Flags, err = parseFlags(flags.value); err != nil {
 			return Config{}, nil, err

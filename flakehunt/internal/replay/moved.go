@@ -61,7 +61,8 @@ func linesLike(delay vary.Delay, sites []vary.Delay) (lines []int) {
 }
 
 func (g guess) placing(delay vary.Delay, line int) guess {
-	if change := line - delay.Line - g.shift; change != 0 {
+	change := line - delay.Line - g.shift
+	if change != 0 {
 		g.edits, g.lines = g.edits+1, g.lines+max(change, -change)
 	}
 	g.shift, delay.Line = line-delay.Line, line

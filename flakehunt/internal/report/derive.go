@@ -117,7 +117,8 @@ func (t Test) verdict() Verdict {
 // Line is the source text at f.At, or "".
 func (f Finding) Line() string {
 	line, _ := strconv.Atoi(f.At[strings.LastIndexByte(f.At, ':')+1:])
-	if i := line - f.Excerpt.FirstLine; i >= 0 && i < len(f.Excerpt.Lines) {
+	i := line - f.Excerpt.FirstLine
+	if i >= 0 && i < len(f.Excerpt.Lines) {
 		return strings.TrimSpace(f.Excerpt.Lines[i])
 	}
 	return ""

@@ -137,7 +137,8 @@ func TestTheSweepSkipsNoRound(t *testing.T) {
 		plan, next := fullPlan("any"), 1
 		plan.Vary = sources
 		for i := range 40 {
-			if round := plan.Run(i).Round; round != 0 {
+			round := plan.Run(i).Round
+			if round != 0 {
 				require.Equal(t, next, round, "run %d varying %v", i, sources)
 				next++
 			}
@@ -184,7 +185,8 @@ func TestAHundredRunsCrossTheYearAndReachANearLeapDay(t *testing.T) {
 	plan, months, leap := fullPlan("any"), map[time.Month]bool{}, false
 	plan.Date = time.Date(2026, 12, 26, 0, 0, 0, 0, time.UTC)
 	for i := range 100 {
-		if at := plan.Run(i).Clock; !at.IsZero() {
+		at := plan.Run(i).Clock
+		if !at.IsZero() {
 			months[at.Month()], leap = true, leap || at.Month() == time.February && at.Day() == 29
 		}
 	}

@@ -31,7 +31,8 @@ var sizeForm = regexp.MustCompile(`^(\d+(?:\.\d+)?)\s*([kmgt])i?b?$`)
 
 // Set implements flag.Value. Units are binary however they are spelled, as in Docker.
 func (s *Size) Set(text string) error {
-	if parts := sizeForm.FindStringSubmatch(strings.ToLower(strings.TrimSpace(text))); parts != nil {
+	parts := sizeForm.FindStringSubmatch(strings.ToLower(strings.TrimSpace(text)))
+	if parts != nil {
 		amount, _ := strconv.ParseFloat(parts[1], 64)
 		mib := amount * map[string]float64{"k": 1.0 / 1024, "m": 1, "g": 1 << 10, "t": 1 << 20}[parts[2]]
 		if mib >= 1 && mib <= 1<<30 {
