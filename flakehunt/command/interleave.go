@@ -41,7 +41,7 @@ func (f *leaksFlag) String() string { return cmp.Or(string(f.Leaks), "stuck") }
 
 func (f *interleaveFlags) register(flags *flag.FlagSet) {
 	flags.Var(&f.time, "time", "the `CLOCK` of interleaved runs: virtual (the default), in which sleeps take no time, or real")
-	flags.Var(&f.leaks, "leaks", "which leaked goroutines are findings, as `WHICH`: stuck (the default: blocked for ever in a lock or a send), all or off")
+	flags.Var(&f.leaks, "leaks", "which leaked goroutines are findings, as `WHICH`: stuck (the default: blocked forever in a lock or a send), all or off")
 }
 
 // applyToHunt also widens -delay for a failure from a CI log: that machine may have been far slower than this one.

@@ -71,6 +71,8 @@ func (d Diagnosis) describeUnknown() string {
 	switch {
 	case ev.Experiments == 0:
 		return "not diagnosed, so nothing is ruled out"
+	case ev.Pattern == report.AlwaysFails && d.suspect.Samples[0].Failure.Symptom == report.Leak:
+		return "it leaks in every order that was tried; only interleaved runs look for leaks"
 	case ev.PassedOnRerun:
 		parts = append(parts, "passed when the runner tried it again")
 	case ev.Pattern == report.AlwaysFails:

@@ -2,6 +2,7 @@ package diagnose
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 
 	"github.com/snag/snag/flakehunt/internal/failure"
@@ -40,7 +41,15 @@ func (e *experiments) diagnose() Diagnosis {
 	if !found && !onlyInterleaved && d.Evidence.Pattern != report.AlwaysFails {
 		interleaved, found = e.explainFreshInterleaving()
 	}
-	if found && interleaved.Induced == nil && (interleaved.Cause != vary.UnknownCause || d.Cause == vary.UnknownCause && !d.reliable()) {
+	if !found || interleaved.Induced != nil {
+		return d
+	}
+	// A test that is simply broken needs no story, unless another goroutine takes part.
+	broken := d.Evidence.Pattern == report.AlwaysFails && e.sample.Also.File == "" && !e.needsScheduler()
+	if interleaved.Cause == vary.UnknownCause && d.Cause == vary.UnknownCause && !broken {
+		interleaved = e.explainDefaultOrder(interleaved.Replay)
+	}
+	if interleaved.Cause != vary.UnknownCause || d.Cause == vary.UnknownCause && !broken {
 		return e.withStory(interleaved)
 	}
 	return d
@@ -87,8 +96,11 @@ func (e *experiments) interleavedSamples() (trials []Trial) {
 // sampleCost puts first the samples whose failure the seed alone gave.
 func sampleCost(sample tally.Sample) int {
 	cost := min(1, len(sample.Conditions.Delays))
-	if sample.Conditions.Race {
+	if sample.Conditions.Repeat > 1 {
 		cost += 2
+	}
+	if sample.Conditions.Race {
+		cost += 4
 	}
 	return cost
 }
@@ -130,6 +142,7 @@ func (e *experiments) trialOf(t Trial, want answer) interleave.Trial {
 // explainInterleaving takes apart a trial that fails. The result is tentative if another source may be the cause.
 func (e *experiments) explainInterleaving(t Trial) (Diagnosis, bool) {
 	t = e.withFewestConditions(withSeedsSpelled(t))
+	t = e.withSeedThatNeedsLess(t)
 	shrunk, isForced := interleave.Shrink(e.trialOf(t, recurs), t.Interleaving)
 	t = e.withFewestConditions(t.interleaved(shrunk))
 	if len(t.Delays) > 0 {
@@ -143,6 +156,8 @@ func (e *experiments) explainInterleaving(t Trial) (Diagnosis, bool) {
 	switch {
 	case e.raceWasCaught():
 		d = e.dataRace(t)
+	case isForced && len(t.Interleaving.Switches) == 0 && !e.needsScheduler() && (needsMore(t) || len(e.drawnSources(t)) > 0 && e.seedsMatter(t)):
+		d = Diagnosis{Cause: vary.UnknownCause, Replay: t, tentative: true} // most likely the order plays no part
 	case isForced && len(t.Interleaving.Switches) == 0:
 		d = e.explainDefaultOrder(t)
 	default:
@@ -166,6 +181,31 @@ func (e *experiments) withFewestConditions(t Trial) Trial {
 	t = e.dropNeedless(t, sources)
 	if len(t.Tests) > 1 {
 		t = e.fewestPartners(t)
+	}
+	return t
+}
+
+// needsMore reports a trial with other tests or other unseeded sources than the interleaving.
+func needsMore(t Trial) bool { return len(t.Sources().Unseeded()) > 1 || len(t.Tests) > 1 }
+
+// withSeedThatNeedsLess does without a second run or other tests, which may only have given the test another order.
+func (e *experiments) withSeedThatNeedsLess(t Trial) Trial {
+	const seeds = 60
+	if t.Repeat <= 1 && len(t.Tests) <= 1 {
+		return t
+	}
+	failsInDefaultOrder, _ := e.trialOf(t, recurs)(t.Interleaving.Following())
+	if failsInDefaultOrder {
+		return t
+	}
+	alone := t.without(vary.Repeat, vary.Order, vary.Schedule)
+	alone.Tests = e.widest()
+	for n, goOn := 0, e.within(8); n < seeds && goOn(); n++ {
+		alone = alone.reseeded(e.freshSeeds())
+		alone.Conditions = e.Plan.Turn(alone.Conditions, vary.Interleave, n)
+		if e.failsTimes(alone, 2) {
+			return withSeedsSpelled(alone)
+		}
 	}
 	return t
 }
@@ -226,7 +266,7 @@ func (e *experiments) asLateness(d Diagnosis, run *overlay.Interleaving) Diagnos
 	default:
 		d.Related = []Place{{deadline, "sets the deadline"}}
 	}
-	d.Evidence.Deadline = e.Tree.At(deadline)
+	d.Evidence.Deadline, d.Evidence.Select = e.Tree.At(deadline), e.decidingSelect(d.Replay)
 	// At the margin itself, the smallest edit would make the replay pass.
 	longer := late.Switch
 	longer.Late = min(2*late.Late, max(e.Plan.Delay, late.Late))
@@ -239,32 +279,47 @@ func (e *experiments) asLateness(d Diagnosis, run *overlay.Interleaving) Diagnos
 
 // explainDefaultOrder explains a trial that fails with no forced switch, by finding what makes it pass.
 func (e *experiments) explainDefaultOrder(t Trial) Diagnosis {
-	d := Diagnosis{Cause: vary.UnknownCause, Evidence: report.Evidence{Pattern: report.AlwaysFails}, Replay: t, tentative: !e.needsScheduler()}
-	if len(t.Sources().Unseeded()) > 1 || len(t.Tests) > 1 || !e.needsScheduler() && len(e.drawnSources(t)) > 0 && e.seedsMatter(t) {
-		d.Evidence.Pattern, d.tentative = "", e.sample.Symptom != report.Leak
+	d := Diagnosis{Cause: vary.UnknownCause, Replay: t, tentative: e.sample.Symptom != report.Leak}
+	if needsMore(t) {
 		return d
 	}
-	if e.needsScheduler() {
-		for _, explainer := range []Explainer{selectExplainer(), mapExplainer(), randExplainer()} {
-			if byDraw, shown := explainer.explainUnset(e, t); shown {
-				return byDraw
+	for _, explainer := range []Explainer{selectExplainer(), mapExplainer(), randExplainer()} {
+		if byDraw, shown := explainer.explainUnset(e, t); shown {
+			return byDraw
+		}
+	}
+	passing, found := first(e.withOtherOrders(t), func(other Trial) bool { return e.every(other.job(), 2, passes) })
+	if !found {
+		// A failure that real runs get past depends on something that no interleaving gives.
+		d.Evidence.Pattern, d.tentative = report.AlwaysFails, d.tentative && (e.sample.Key != failure.HangKey || len(e.Passing) > 0)
+		return d
+	}
+	passing.Interleaving, _ = interleave.Shrink(e.trialOf(passing, passes), passing.Interleaving)
+	_, run := e.trialOf(passing, passes)(passing.Interleaving)
+	return Diagnosis{
+		Cause: vary.Interleave.Cause, Replay: t, Control: &passing, Site: srcfile.Line(interleave.WindowLine(run)),
+		Evidence: report.Evidence{Pattern: report.FailsUnlessPaused},
+	}
+}
+
+// withOtherOrders yields t with each goroutine starting before the others, and then with fresh seeds.
+func (e *experiments) withOtherOrders(t Trial) iter.Seq[Trial] {
+	return func(yield func(Trial) bool) {
+		_, run := e.trialOf(t, recurs)(t.Interleaving)
+		var orders []vary.Interleaving
+		for _, switches := range interleave.EachStartingFirst(run) {
+			orders = append(orders, t.Interleaving.Following(switches...))
+		}
+		for n := range otherSeedTries {
+			orders = append(orders, e.Plan.Turn(vary.Conditions{}, vary.Interleave, n).Interleaving)
+		}
+		goOn := e.within(8)
+		for _, order := range orders {
+			if !goOn() || !yield(t.interleaved(order)) {
+				return
 			}
 		}
 	}
-	for n, goOn := 0, e.within(8); n < otherSeedTries && goOn(); n++ {
-		passing := t.interleaved(e.Plan.Turn(vary.Conditions{}, vary.Interleave, n).Interleaving)
-		if !e.every(passing.job(), 2, passes) {
-			continue
-		}
-		passing.Interleaving, _ = interleave.Shrink(e.trialOf(passing, passes), passing.Interleaving)
-		_, run := e.trialOf(passing, passes)(passing.Interleaving)
-		d.Cause, d.Control, d.Site = vary.Interleave.Cause, &passing, srcfile.Line(interleave.WindowLine(run))
-		d.Evidence.Pattern, d.tentative = report.FailsUnlessPaused, false
-		return d
-	}
-	// A hang that real runs get past depends on something that no interleaving gives.
-	d.tentative = d.tentative || e.sample.Key == failure.HangKey && len(e.Passing) > 0 && !e.allSamples(isInterleaved)
-	return d
 }
 
 // withoutIdleSeeds makes the replay shorter: a draw with no seed of its own takes the interleaving's.

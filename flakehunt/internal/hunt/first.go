@@ -120,7 +120,11 @@ func (h *hangProbe) start(ctx context.Context, test string, usesOutside bool) {
 		return
 	}
 	h.started++
-	job := runner.Job{Conditions: h.p.plan.Seeds(-h.started), Tests: []string{test}, NoTimeout: true}
+	job := runner.Job{Conditions: h.p.plan.Seeds(-h.started), Tests: []string{test}, NoTimeout: true, Probe: true}
+	if h.started == 1 && h.p.plan.Vary.Has(vary.Interleave) && !h.p.plan.RealTime {
+		// In virtual time it ends or times out at once, even beside a ticker.
+		job.Conditions.Interleaving, job.NoTimeout = vary.Interleaving{Seed: 1, Leaks: vary.NoLeaks}, false
+	}
 	ctx, h.cancel = context.WithCancel(ctx)
 	h.running.Go(func() { _, _ = h.p.suite.Run(ctx, job) }) // the runner learns the test's duration from it
 }

@@ -102,7 +102,8 @@ func (s Search) Margins() (margins []Margin, complete bool) {
 		var outcome Outcome
 		outcome, ok = run(base.Following(slices.Collect(maps.Values(late))...), slices.Compact(tests))
 		for _, test := range slices.Sorted(maps.Keys(outcome.Failed)) {
-			if turn, wasLate := late[test]; wasLate && ok {
+			turn, wasLate := late[test]
+			if wasLate && ok {
 				ok = measureMargin(run, base, test, turn, tightest)
 			}
 		}

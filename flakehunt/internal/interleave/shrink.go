@@ -133,6 +133,22 @@ func singleSwitches(unforced *overlay.Interleaving, runs ...*overlay.Interleavin
 	return switches
 }
 
+// EachStartingFirst lists, for each of the last few goroutines that a run starts, the switches that let it
+// start before the others. Go itself tends to run the newest goroutine first, and the default order never does.
+func EachStartingFirst(unforced *overlay.Interleaving) (schedules [][]vary.Switch) {
+	const few = 8
+	var starts []vary.Switch
+	for _, step := range unforced.Steps {
+		if step.Kind == overlay.Starts && step.At.File != "" && len(starts) < vary.MostSwitches {
+			starts = append(starts, step.Next())
+		}
+	}
+	for i := len(starts) - 1; i > 0 && len(schedules) < few; i-- {
+		schedules = append(schedules, starts[:i])
+	}
+	return schedules
+}
+
 // A place is a point in the source at which a turn can end.
 type place struct {
 	at   overlay.Line
@@ -183,13 +199,13 @@ func (s *shrinker) preferBetterPlace(unforced *overlay.Interleaving) {
 		rank = lateRank
 	}
 	better := slices.DeleteFunc(firstAndLastPasses(unforced.Steps), func(step overlay.Step) bool {
-		// Of a goroutine's ordinary steps, the last that can be late is the nearest to the failure.
-		later := current.Late > 0 && rank(step) == ordinaryLateRank && step.Goroutine == current.Goroutine && step.Turn > current.From.Turn
+		// The later a goroutine can be held and still fail the test, the narrower the window that this shows.
+		const near = 12
+		later := step.Goroutine == current.Goroutine && step.Turn > current.From.Turn && step.Turn <= current.From.Turn+near &&
+			(current.Late == 0 && current.From.Kind != overlay.Starts || rank(step) == ordinaryLateRank)
 		return rank(step) > rank(current.From) || rank(step) == rank(current.From) && !later
 	})
-	if current.Late > 0 {
-		slices.Reverse(better)
-	}
+	slices.Reverse(better)
 	slices.SortStableFunc(better, func(a, b overlay.Step) int { return cmp.Compare(rank(a), rank(b)) })
 	candidates := make([]vary.Switch, len(better))
 	for i, step := range better {

@@ -42,7 +42,7 @@ type teller struct {
 	story  report.Story
 }
 
-// Tell makes the story of a run. With stuck, it ends with the goroutines that are blocked for ever.
+// Tell makes the story of a run. With stuck, it ends with the goroutines that are blocked forever.
 func Tell(run *overlay.Interleaving, source Source, stuck bool) report.Story {
 	t := &teller{source: source, run: run, names: map[vary.Goroutine]string{}}
 	t.story.Switches = len(run.Departures)

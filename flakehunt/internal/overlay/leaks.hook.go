@@ -15,8 +15,9 @@ const (
 )
 
 var fhDrain struct {
-	wanted, testsEnded, began bool
-	exitCode                  int32
+	wanted, began bool
+	testsEndedAt  int64
+	exitCode      int32
 
 	waiter guintptr
 	// When the drain began: in virtual time, in steps and in processor time.
@@ -27,14 +28,14 @@ var fhDrain struct {
 }
 
 //go:linkname fhOnTestsEnd
-func fhOnTestsEnd() { fhDrain.testsEnded, fhTime.alarm = true, 0 }
+func fhOnTestsEnd() { fhDrain.testsEndedAt, fhTime.alarm = fhNanotime(), 0 }
 
 func fhBeforeExit(code int) {
 	if fhDrain.began {
 		fhBeforeCrash()
 	}
 	// The detector reports earlier races only on the ordinary way out.
-	if fhDrain.wanted && fhDrain.testsEnded && fhHasTurn(getg()) && fhRaceErrors() == 0 && fhAnyLeftover(fhIsAlive) {
+	if fhDrain.wanted && fhDrain.testsEndedAt != 0 && fhHasTurn(getg()) && fhRaceErrors() == 0 && fhAnyLeftover(fhIsAlive) {
 		fhDrain.began, fhDrain.exitCode = true, int32(code)
 		fhDiscardOutput()
 		fhFindLeaks()

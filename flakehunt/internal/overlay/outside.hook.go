@@ -59,11 +59,11 @@ func fhPollIsDue() bool {
 }
 
 func fhPollBeforeJump() {
-	if !netpollAnyWaiters() {
+	if fhNothingCanWake() {
 		return
 	}
 	fhSteps.unseeded |= fhJumpedPastIO
-	if fhOutside.polledAtStep != fhScheduler.steps || fhLoopbackTime > 0 {
+	if netpollAnyWaiters() && (fhOutside.polledAtStep != fhScheduler.steps || fhLoopbackTime > 0) {
 		fhPoll(fhLoopbackTime)
 	}
 }

@@ -24,11 +24,11 @@ import (
 
 const fixtures = "testdata/interleaved"
 
-// binary is the fixtures' tests, built with the overlay.
+// binary is the fixtures' tests.
 type binary string
 
-// buildFixtures uses the Go release in FLAKEHUNT_TEST_TOOLCHAIN, and the race detector if FLAKEHUNT_TEST_RACE is set.
-func buildFixtures(t testing.TB) binary {
+// buildFixtures uses the Go release in FLAKEHUNT_TEST_TOOLCHAIN.
+func buildFixtures(t testing.TB, variant build.Variant) binary {
 	t.Helper()
 	if !overlay.Supported(runtime.GOOS, runtime.GOARCH) {
 		t.Skip("no overlay on this platform")
@@ -45,7 +45,6 @@ func buildFixtures(t testing.TB) binary {
 	patched, err := builder.PrepareOverlay("")
 	require.NoError(t, err)
 	require.Empty(t, patched.Warnings)
-	variant := build.Variant{Overlay: true, Race: os.Getenv("FLAKEHUNT_TEST_RACE") != ""}
 	path, err := builder.Build(t.Context(), build.Package{ImportPath: "interleaved", Dir: dir}, variant)
 	require.NoError(t, err)
 	return binary(path)
@@ -97,8 +96,9 @@ func marked(t *testing.T, name string) int {
 	return i + 1
 }
 
+// TestScheduler builds with the race detector if FLAKEHUNT_TEST_RACE is set.
 func TestScheduler(t *testing.T) {
-	b := buildFixtures(t)
+	b := buildFixtures(t, build.Variant{Overlay: true, Race: os.Getenv("FLAKEHUNT_TEST_RACE") != ""})
 	for name, test := range map[string]func(*testing.T, binary){
 		"healthy tests pass and repeat":        healthyTestsPassAndRepeat,
 		"the outside is waited for":            theOutsideIsWaitedFor,

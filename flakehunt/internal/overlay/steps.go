@@ -71,7 +71,7 @@ type Holder struct {
 type Leak struct {
 	Step
 	Started Line
-	// Stuck says that it is blocked for ever in a lock or a send. Otherwise nothing can reach what it waits on.
+	// Stuck says that it is blocked forever in a lock or a send. Otherwise nothing can reach what it waits on.
 	Stuck bool
 }
 
@@ -84,7 +84,7 @@ const (
 	WaitedForOutside
 	ComputedForLong
 	ReadFileTime
-	JumpedPastIO // the clock jumped while a goroutine waited on a descriptor
+	JumpedPastIO // the clock jumped while a goroutine waited on a descriptor, or C code may have been at work
 )
 
 // Has reports whether the sets have a member in common.
@@ -103,8 +103,9 @@ type Interleaving struct {
 	Hash      uint64
 	StepCount int
 	Unseeded  Unseeded
-	// Began is the wall clock at which virtual time started.
-	Began time.Time
+	// Began is the wall clock at which virtual time started, and Elapsed how much of that the tests took.
+	Began   time.Time
+	Elapsed time.Duration
 }
 
 // Limits on what one run keeps.
@@ -127,10 +128,10 @@ func (in *Interleaving) add(fields []string) {
 	case tag == "leak" && extra == 3 && len(in.Leaks) < maxBlocked:
 		rest := fields[stepFields:]
 		in.Leaks = append(in.Leaks, Leak{Step: parseStep(fields), Started: parseLine(rest), Stuck: rest[2] == "stuck"})
-	case tag == "summary" && len(fields) == 6:
+	case tag == "summary" && len(fields) == 7:
 		in.Ended, in.Hash, in.StepCount = true, in.Hash*31+uint64(number(fields[2])), in.StepCount+int(number(fields[3]))
 		in.Unseeded |= Unseeded(number(fields[4]))
-		in.Began = time.Unix(0, number(fields[5])).UTC()
+		in.Began, in.Elapsed = time.Unix(0, number(fields[5])).UTC(), time.Duration(number(fields[6]))
 	}
 }
 

@@ -110,11 +110,16 @@ func fhWriteSummary() {
 		fhWriteCrashStep()
 		fhWriteWaits()
 	}
+	ended := fhDrain.testsEndedAt
+	if ended == 0 {
+		ended = fhNanotime()
+	}
 	var r fhRecord
 	r.beginIn("summary", nil)
 	r.number(int(fhSteps.hash >> 1))
 	r.number(int(fhScheduler.steps))
 	r.number(fhSteps.unseeded)
 	r.number(int(fhTime.wallStart))
+	r.number(int(ended - fhTime.start))
 	r.end()
 }

@@ -13,7 +13,7 @@ type Story struct {
 	Switches   int         `json:"switches"`
 	Goroutines []Goroutine `json:"goroutines"`
 	Stretches  []Stretch   `json:"stretches"`
-	// Waits are the goroutines that are blocked for ever at the end.
+	// Waits are the goroutines that are blocked forever at the end.
 	Waits []Wait `json:"waits,omitempty"`
 	// Exact is set if the runs of the replay took the same steps. Otherwise Diverged says where and why they did not.
 	Exact    bool   `json:"exact"`
@@ -57,7 +57,7 @@ const (
 	Crashes      Ending = "crashes"
 )
 
-// Wait is a goroutine that is blocked for ever.
+// Wait is a goroutine that is blocked forever.
 type Wait struct {
 	Goroutine string `json:"goroutine"`
 	At        string `json:"at"`
@@ -186,7 +186,7 @@ func (s Stretch) Sentence() string {
 
 // Sentence says who waits for whom.
 func (w Wait) Sentence() string {
-	sentence := fmt.Sprintf("%s waits for ever at %s (%s)", w.Goroutine, path.Base(w.At), w.Reason)
+	sentence := fmt.Sprintf("%s waits forever at %s (%s)", w.Goroutine, path.Base(w.At), w.Reason)
 	for i, holder := range w.Holders {
 		who := holder.Goroutine
 		if who == w.Goroutine {

@@ -95,6 +95,8 @@ type Job struct {
 	ShortHangLimit bool
 	// NoTimeout leaves out the test binary's own alarm. The runtime then reports a deadlock at once.
 	NoTimeout bool
+	// Probe marks a brief run beside one that is stuck. It waits for no core, and shows how long its test takes even in virtual time.
+	Probe bool
 	// Echo gets the output as it comes.
 	Echo io.Writer
 	// Stuck is told, every so often, of a long silence in a test whose usual duration is not known yet.

@@ -61,6 +61,6 @@ func TestHalfOfAHuntsRunsAreInterleaved(t *testing.T) {
 			require.LessOrEqual(t, c.Interleaving.Late, plan.Delay)
 		}
 	}
-	require.Equal(t, 49, interleaved, "five slots of ten, less the run that gives tests processes of their own")
+	require.Equal(t, 51, interleaved, "five slots of ten, and the run that gives tests processes of their own")
 	require.Equal(t, 20, plain)
 }

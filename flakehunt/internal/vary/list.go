@@ -49,14 +49,15 @@ type Conditions struct {
 // All of them also get fresh seeds, which cost nothing and make a failure replayable.
 // Schedule is in most, because its sweep tries only one site of a test in a run.
 // Interleave is not in all, because it hides what needs real time or several processors at once.
+// It is in those with Repeat, which would otherwise be the longest runs of a suite that sleeps.
 var mixes = []Sources{
 	{Clock, Schedule},
 	{Order, Zone, Schedule},
-	{Repeat, CPU, Clock},
+	{Repeat, CPU, Clock, Interleave},
 	{Schedule, Zone, Clock, Interleave},
 	{Order, Schedule, Memory, Interleave},
 	{Schedule, Clock, Repeat, Interleave},
-	{CPU, Order, Zone, Interleave},
+	{CPU, Order, Zone},
 }
 
 // raceMixes is the rotation of the runs under the race detector.

@@ -58,7 +58,7 @@ func (p Plan) Run(i int) Conditions {
 		return Conditions{}
 	case i == aloneRun && p.Vary.Has(Order):
 		// With nothing else in the process, a second run shows only what a test does to itself.
-		c := p.mix(p.Seeds(i), Sources{Repeat}, func(*Source) int { return 0 })
+		c := p.mix(p.Seeds(i), Sources{Repeat, Interleave}, func(*Source) int { return 0 })
 		c.Alone = true
 		return c
 	}

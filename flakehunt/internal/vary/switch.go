@@ -116,7 +116,7 @@ type Leaks string
 
 // The choices.
 const (
-	StuckLeaks Leaks = ""    // those blocked for ever in a lock or a send
+	StuckLeaks Leaks = ""    // those blocked forever in a lock or a send
 	AllLeaks   Leaks = "all" // also those that nothing can reach
 	NoLeaks    Leaks = "off"
 )

@@ -203,7 +203,8 @@ func (s *Suite) cutShort(cause error, t *transcript, job runner.Job, silent time
 
 func (s *Suite) learn(t *transcript, job runner.Job, end ending, stoppedBy string, result *runner.Result) {
 	if job.Conditions.InVirtualTime() {
-		return // its sleeps took no time, and its hangs may be virtual time's doing
+		s.learnFromVirtualTime(t, job, stoppedBy, result)
+		return
 	}
 	s.pace.learn(t, s.slowdown(job), stoppedBy == "")
 	for _, f := range result.Failures {

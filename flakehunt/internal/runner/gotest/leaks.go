@@ -48,7 +48,7 @@ func leakFailure(tree *srcfile.Tree, leak overlay.Leak) failure.Failure {
 		where = "at " + tree.At(f.At)
 	}
 	f.Key = "leak " + tree.Identity(f.At)
-	f.Says = fmt.Sprintf("leaves a goroutine blocked for ever (%s) %s, started at %s", leak.Reason, where, tree.At(f.Also))
+	f.Says = fmt.Sprintf("leaves a goroutine blocked forever (%s) %s, started at %s", leak.Reason, where, tree.At(f.Also))
 	f.Output = f.Says + "\n"
 	return f
 }

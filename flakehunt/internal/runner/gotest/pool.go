@@ -8,7 +8,11 @@ import (
 )
 
 // A core is split into shares, so that several runs that mostly sleep can have it at once.
-const sharesPerCore = 4
+// Only a run that sleeps for long gets fewer than usualLeastShares: many short ones would start often enough to load the machine.
+const (
+	sharesPerCore    = 32
+	usualLeastShares = sharesPerCore / 4
+)
 
 // pool limits how many processes run at once, and numbers them.
 type pool struct {
@@ -37,8 +41,11 @@ func (p *pool) acquire(ctx context.Context, shares int64) (worker int, release f
 	if p.fixed {
 		shares = max(shares, sharesPerCore)
 	}
-	if err := p.shares.Acquire(ctx, shares); err != nil {
-		return 0, nil, err
+	// Even a request for no shares would wait behind others.
+	if shares > 0 {
+		if err := p.shares.Acquire(ctx, shares); err != nil {
+			return 0, nil, err
+		}
 	}
 	worker = <-p.numbers
 	return worker, func() {

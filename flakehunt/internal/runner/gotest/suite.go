@@ -130,11 +130,7 @@ func (s *Suite) Run(ctx context.Context, job runner.Job) (*runner.Result, error)
 		}
 		defer turn.Release(1)
 	}
-	shares := s.shares.Load()
-	if job.Exclusive {
-		shares = s.workspace.pool.total
-	}
-	worker, release, err := s.workspace.pool.acquire(ctx, shares)
+	worker, release, err := s.workspace.pool.acquire(ctx, s.sharesFor(job))
 	if err != nil {
 		return nil, err
 	}
@@ -174,12 +170,31 @@ func (s *Suite) adjustShares(job runner.Job, result *runner.Result) {
 	if job.Conditions.InVirtualTime() {
 		return
 	}
-	const margin, tooShortToTell = 3, 30 * time.Millisecond
+	const margin, tooShortToTell, long = 3, 30 * time.Millisecond, 5 * time.Second
 	shares := int64(sharesPerCore)
 	if result.Wall > tooShortToTell {
 		shares = min(shares, 1+int64(margin*sharesPerCore*result.Busy/result.Wall))
 	}
+	if result.Wall < long {
+		shares = (shares + usualLeastShares - 1) / usualLeastShares * usualLeastShares
+	}
 	s.shares.Store(shares)
+}
+
+// sharesFor gives a run in virtual time a core, since it never sleeps. Among long sleepers it gets less, or it would wait for them.
+func (s *Suite) sharesFor(job runner.Job) int64 {
+	shares := s.shares.Load()
+	switch {
+	case job.Probe:
+		return 0
+	case job.Exclusive:
+		return s.workspace.pool.total
+	case !job.Conditions.InVirtualTime():
+		return shares
+	case shares < usualLeastShares:
+		return usualLeastShares
+	}
+	return sharesPerCore
 }
 
 func (s *Suite) remarkIfNoTestRan(result *runner.Result) {

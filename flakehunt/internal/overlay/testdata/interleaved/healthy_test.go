@@ -27,7 +27,8 @@ import (
 func TestRepeatableSleep(t *testing.T) {
 	began := time.Now()
 	time.Sleep(5 * time.Minute)
-	if slept := time.Since(began); slept < 5*time.Minute || slept > 5*time.Minute+time.Second {
+	slept := time.Since(began)
+	if slept < 5*time.Minute || slept > 5*time.Minute+time.Second {
 		t.Fatalf("slept for %v", slept)
 	}
 }
