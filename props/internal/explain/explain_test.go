@@ -71,7 +71,7 @@ func TestAnswers(t *testing.T) {
 		{"a wait of 10 s ends at the fourth round of 3 s", capacity(atOnce, ""), tenNodes, Options{},
 			"40 GB | 160 GB | 41 GB | 16 | 12s"},
 		{"b keeps up to 110% of 120 GB, which leaves 7 containers; each takes a round to warn and one to kill", capacity("preemption: {per_round: 2.5, wait: 0},", ""), tenNodes, Options{},
-			"40 GB | 160 GB | 41 GB | 16 | 39s for 70%"},
+			"40 GB | 160 GB | 41 GB | 16 | 70% after 39s"},
 		{"a lone queue finds the cluster empty, even if nodes are left with a part of a container", "capacity: {queues: [{name: root.a}]}", "3x11GB/2", Options{},
 			"33 GB | 33 GB | 33 GB | 4 | none"},
 		{"a large cluster is merged, and amounts stay exact", capacity(atOnce, "max: 50"), "4000x256GB/64", Options{},
@@ -81,7 +81,7 @@ func TestAnswers(t *testing.T) {
 		{"each resource is filled to its own maximum", fair("", "max: {memory: 20GB, vcores: 16}, max_apps: 3"), tenNodes, Options{},
 			"20 GB | 20 GB, 16 vcores | 20 GB, 16 vcores | 3 | until containers end"},
 		{"the timeout and then the wait before a kill give the threshold's part", fair("preemption: {},", "fair_timeout: 60s"), tenNodes, Options{},
-			"40 GB | 160 GB, 40 vcores | 160 GB, 40 vcores | 14 | 1m15s for 50%"},
+			"40 GB | 160 GB, 40 vcores | 160 GB, 40 vcores | 14 | 50% after 1m15s"},
 		{"a minimum is a guarantee", fair("preemption: {},", "min: {memory: 80GB, vcores: 20}, min_timeout: 1h"), tenNodes, Options{},
 			"80 GB | 160 GB, 40 vcores | 160 GB, 40 vcores | 14 | 1h15s"},
 	} {

@@ -82,9 +82,9 @@ func (q Queue) WaitText() string {
 	}
 	part := strconv.FormatInt(min(99, 100*w.Gets.Memory/q.Guarantee.Memory), 10) + "%"
 	if w.Milliseconds == 0 {
-		return "none for " + part
+		return part + " at once"
 	}
-	return chart.Duration(w.Milliseconds) + " for " + part
+	return part + " after " + chart.Duration(w.Milliseconds)
 }
 
 // Assumptions are the sentences that say how to read the answers.
