@@ -41,6 +41,8 @@ type Reply struct {
 	Verdict scenario.Verdict `json:"verdict,omitempty"`
 	// Reason is free text. It is shown, and never compared.
 	Reason string `json:"reason,omitempty"`
+	// Code names the reason for programs, in the target's own terms. It is never shown.
+	Code string `json:"code,omitempty"`
 	// Why may stand in for Reason. Its text is only built when it is shown, which keeps a search fast.
 	Why error `json:"-"`
 	// Resource answers a load or held step.

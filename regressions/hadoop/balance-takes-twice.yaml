@@ -8,6 +8,10 @@ version: 1
 capacity:
   continue_looking: false
   preemption: {per_round: 100, balance: true}
+breaks:
+  rule: victims-keep-share
+  kind: "victim left below its guarantee"
+  also: [preempts-only-what-is-owed]
 steps:
   - round:
       queues:
@@ -16,4 +20,3 @@ steps:
           guaranteed: {memory: 17, vcores: 0}
           max: {memory: 17, vcores: 0}
           containers: [{app: 1, count: 5, priority: 0, memory: 4, vcores: 1}]
-    want: {warned: 1}

@@ -9,6 +9,9 @@ capacity:
     - {name: root.a.b, capacity: 50, max: 50, user_limit_factor: 100}
     - {name: root.a.d, capacity: 50}
     - {name: root.c, capacity: 0, user_limit_factor: 100}
+breaks:
+  rule: preemption-stops
+  kind: "preemption never stops"
 steps:
   - join: {node: 1, memory: 6GB, vcores: 6}
   - submit: {app: 1, queue: root.a.b}
@@ -16,6 +19,4 @@ steps:
   - submit: {app: 2, queue: root.c}
   - ask: {app: 2, count: 3, memory: 1GB, vcores: 1}
   - heartbeat: 1
-    want: {running: 6}
   - monitor: {}
-    want: {warned: 0}

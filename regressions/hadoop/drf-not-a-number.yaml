@@ -6,6 +6,9 @@
 version: 1
 fair:
   dynamic_assign: false
+breaks:
+  rule: order-is-total
+  kind: "order is not transitive"
 steps:
   - order:
       total: {memory: 1, vcores: 1}

@@ -1,23 +1,22 @@
-# Rule agrees-with-reference: rejected instead of accepted (greedy-latest).
+# Rule places-what-fits: refused although there is room (greedy-latest).
 # The greedy agent, working back from the deadline, misreads what is free, so it misses room or overbooks.
-# At step 1: reserve of reservation 1: want accepted, got rejected (Resources at time 0 would be
-# overcommitted by accepting reservation: reservation_0_0001, as (1=<memory:2, vCores:0>) > (0=<memory:1,
-# vCores:1>))
-# Values that matter: capacity.memory; step 1: stages.1.{memory,duration,containers,gang},
-# stages.2.{memory,duration,containers,gang}.
+# At step 2: reserve of reservation 2 was rejected (The request cannot be satisfied), but it fits as [1, 2) 1
+# MB/0 vcores
+# Values that matter: capacity.memory; step 1: intervals.1.{to,memory}; step 2: deadline,
+# stages.1.{memory,duration,containers,gang}.
 version: 1
 plan:
-  capacity: {memory: 1, vcores: 1}
+  capacity: {memory: 1, vcores: 0}
   step: 1
   max_period: 1
   policy: {name: no-overcommit}
-  calculator: dominant
   agent: {name: greedy, latest: true, smoothness: 1}
+breaks:
+  rule: places-what-fits
+  kind: "refused although there is room"
+  also: [agrees-with-reference]
 steps:
-  - reserve:
-      id: 1
-      user: a
-      arrival: 0
-      deadline: 2
-      stages: [{memory: 1, vcores: 0, duration: 1}, {memory: 1, vcores: 0, duration: 1}]
-    want: {verdict: accepted, intervals: [{from: 0, to: 2, memory: 1, vcores: 0}]}
+  - add: {id: 1, user: a, intervals: [{from: 0, to: 1, memory: 1, vcores: 0}]}
+    want: accepted
+  - reserve: {id: 2, user: a, arrival: 0, deadline: 2, stages: [{memory: 1, vcores: 0, duration: 1}]}
+    want: {verdict: accepted, intervals: [{from: 1, to: 2, memory: 1, vcores: 0}]}

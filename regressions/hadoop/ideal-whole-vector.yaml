@@ -8,6 +8,9 @@
 version: 1
 capacity:
   calculator: dominant
+breaks:
+  rule: no-demand-no-preemption
+  kind: "preemption for nobody"
 steps:
   - round:
       queues:
@@ -18,4 +21,3 @@ steps:
         - name: root.b
           max: {memory: 16, vcores: 5}
           containers: [{app: 2, count: 4, priority: 0, memory: 4, vcores: 1}]
-    want: {warned: 0}

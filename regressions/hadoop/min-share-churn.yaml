@@ -8,6 +8,9 @@ fair:
   dynamic_assign: false
   preemption: {wait: 0}
   queues: [{name: root.a, min: {memory: 0, vcores: 3}, min_timeout: 0}]
+breaks:
+  rule: preemption-stops
+  kind: "preemption never stops"
 steps:
   - join: {node: 1, memory: 2048, vcores: 2}
   - submit: {app: 1, queue: root.a}

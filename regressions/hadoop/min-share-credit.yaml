@@ -8,14 +8,16 @@ fair:
   queues:
     - {name: root.a}
     - {name: root.b, min: {memory: 4GB, vcores: 2}, min_timeout: 0}
+breaks:
+  rule: starved-are-served
+  kind: "app never given its queue's minimum"
+  also: [preempts-on-time]
 steps:
   - join: {node: 1, memory: 8GB, vcores: 8}
   - submit: {app: 1, queue: root.a}
   - ask: {app: 1, count: 8, memory: 1GB, vcores: 1}
   - monitor: {}
   - heartbeat: 1
-    want: {running: 8}
   - submit: {app: 2, queue: root.b}
   - ask: {app: 2, count: 2, memory: 3GB, vcores: 1}
   - monitor: {}
-    want: {warned: 3}

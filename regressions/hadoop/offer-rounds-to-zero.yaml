@@ -1,8 +1,11 @@
 # A queue whose offer rounds to zero is taken to want no more, so its ideal stays below what it uses.
-# Nothing is pending, yet Hadoop 3.3.6 warns 4 containers of queue a.
+# Nothing is pending, yet Hadoop warns containers of queue a.
 version: 1
 capacity:
   preemption: {per_round: 100, termination: 100}
+breaks:
+  rule: no-demand-no-preemption
+  kind: "preemption for nobody"
 steps:
   - round:
       queues:
@@ -10,4 +13,3 @@ steps:
         - {name: root.a, guaranteed: {memory: 1, vcores: 1}, max: {memory: 100, vcores: 100}, containers: [{app: 1, count: 5, memory: 1, vcores: 1}]}
         - {name: root.b, guaranteed: {memory: 49, vcores: 49}, max: {memory: 100, vcores: 100}, containers: [{app: 2, count: 60, memory: 1, vcores: 1}]}
         - {name: root.c, guaranteed: {memory: 50, vcores: 50}, max: {memory: 100, vcores: 100}, containers: [{app: 3, count: 35, memory: 1, vcores: 1}]}
-    want: {warned: 0}

@@ -8,6 +8,9 @@ version: 1
 fair:
   preemption: {recheck: 0}
   queues: [{name: root.a, am_share: 0, fair_timeout: 0}]
+breaks:
+  rule: preemption-stops
+  kind: "preemption never stops"
 steps:
   - join: {node: 1, memory: 4096, vcores: 3}
   - submit: {app: 1, queue: root.a}

@@ -6,15 +6,15 @@ version: 1
 capacity:
   preemption: {wait: 0}
   queues: [{name: root.a, capacity: 50}, {name: root.b, capacity: 50}]
+breaks:
+  rule: victims-keep-share
+  kind: "round over budget"
 steps:
   - join: {node: 1, memory: 2048, vcores: 0}
   - join: {node: 2, memory: 1024, vcores: 0}
   - submit: {app: 1, queue: root.a, am: {memory: 1024, vcores: 1}}
   - ask: {app: 1, count: 1, memory: 2048, vcores: 1}
   - heartbeat: 1
-    want: {running: 1, reserved: 0}
   - heartbeat: 1
-    want: {running: 1, reserved: 1}
   - submit: {app: 2, queue: root.b, am: {memory: 1024, vcores: 1}}
   - monitor: {}
-    want: {warned: 0, killed: 0}

@@ -6,6 +6,9 @@
 # queues.4.guaranteed.memory.
 version: 1
 capacity: {}
+breaks:
+  rule: children-within-parent
+  kind: "ideals exceed the parent's"
 steps:
   - round:
       queues:
@@ -21,4 +24,3 @@ steps:
           guaranteed: {memory: 4, vcores: 0}
           max: {memory: 4, vcores: 0}
           pending: {memory: 4, vcores: 0}
-    want: {warned: 0}

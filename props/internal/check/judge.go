@@ -205,7 +205,7 @@ func (c *worldChecker) judgeUnfinished(run *rule.Run) (Outcome, error) {
 
 // Describe gives a reply in a few words.
 func Describe(reply target.Reply) string {
-	reply.Reason, reply.Why = "", nil
+	reply.Reason, reply.Code, reply.Why = "", "", nil
 	if reply.Verdict != "" && reflect.DeepEqual(reply, target.Reply{Verdict: reply.Verdict}) {
 		return string(reply.Verdict)
 	}

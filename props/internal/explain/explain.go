@@ -226,7 +226,8 @@ func (e *explainer) size(v resource.Vector) string {
 func (e *explainer) setup() scenario.Setup {
 	setup := scenario.Scenario{Setup: e.config.Setup}.Clone().Setup
 	largest := new(scenario.Resource(e.rules.most.Max(e.layout.largest())))
-	if f := setup.Fair; f != nil {
+	f := setup.Fair
+	if f != nil {
 		f.AssignMultiple, f.DynamicAssign, f.MaxAssign, f.MaxAllocation = true, false, -1, largest
 		return setup
 	}

@@ -108,7 +108,8 @@ func (e *explainer) findApps(q *Queue) error {
 		app := p.state.Containers[0].App
 		p.ask(app, 1, 1, e.task)
 		p.serve()
-		if _, count := p.held(app); count < 2 && e.rules.fit.Fits(e.am.Add(e.task), q.OneUser) {
+		_, count := p.held(app)
+		if count < 2 && e.rules.fit.Fits(e.am.Add(e.task), q.OneUser) {
 			q.Notes = append(q.Notes, fmt.Sprintf("with %s apps at once their AMs leave no room for a container, and none of them can finish", units.Count(q.Apps)))
 		}
 	}

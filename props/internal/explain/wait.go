@@ -32,7 +32,8 @@ func (e *explainer) findWait(q *Queue) error {
 	size := e.layout.usual[0]
 	// The claimant's containers are the largest of which its guarantee holds several.
 	claimed := e.task
-	if at := slices.IndexFunc(e.layout.usual, func(s resource.Vector) bool { return e.containersIn(q, s) >= 8 }); at >= 0 {
+	at := slices.IndexFunc(e.layout.usual, func(s resource.Vector) bool { return e.containersIn(q, s) >= 8 })
+	if at >= 0 {
 		claimed = e.layout.usual[at]
 	}
 	if claimed != size && !e.rules.fit.Fits(size, e.usual) {
@@ -157,7 +158,8 @@ func (c *clock) after(now int64, warned, killed int) {
 }
 
 func (e *explainer) preempts() bool {
-	if f := e.config.Fair; f != nil {
+	f := e.config.Fair
+	if f != nil {
 		return f.Preemption != nil && f.Preemption.Enabled
 	}
 	p := e.config.Capacity.Preemption
@@ -181,7 +183,8 @@ func (e *explainer) whyIncomplete(queue string, wait *Wait) string {
 	if e.config.Capacity != nil {
 		p := e.config.Capacity.Preemption
 		why := fmt.Sprintf("preemption spares protected queues, and those up to %v%% over their guarantee", p.DeadZone)
-		if budget := float64(e.total.Memory) * float64(p.PerRound) / float64(100*scenario.One); wait.Milliseconds == 0 && budget < float64(e.layout.usual[0].Memory) {
+		budget := float64(e.total.Memory) * float64(p.PerRound) / float64(100*scenario.One)
+		if wait.Milliseconds == 0 && budget < float64(e.layout.usual[0].Memory) {
 			why = fmt.Sprintf("a round may preempt %v%% of the cluster, which is less than one container", p.PerRound)
 		}
 		return why

@@ -2,9 +2,7 @@ package hadoop
 
 import (
 	"errors"
-	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/snag/snag/core/policy"
 	"github.com/snag/snag/core/resource"
@@ -53,37 +51,30 @@ func (t *trial) cause() string {
 	}
 	byAverage := t.byAverage()
 	switch {
-	case hasPhantom(t.got):
+	case t.got.Code == overflowedAverage:
 		return "yarn-7548-overflow"
-	case isOverloaded(t.got):
-		return "overload-refuses-all"
-	case t.Steps[len(t.Steps)-1].Update != nil && t.mendedBy(replaceUpdate):
-		return pick(byAverage, "update-double-count", "")
-	case t.mendedBy(t.nudgeQuotas):
+	case t.got.Code == negativeAvailability:
+		return nameIf(wasOverloaded(t.run, len(t.Steps)-1), "overload-refuses-all")
+	case t.Steps[len(t.Steps)-1].Update != nil && t.isRightAfter(replaceUpdate):
+		return nameIf(byAverage, "update-double-count")
+	case t.isRightAfter(t.nudgeQuotas):
 		return "float-percent"
-	case byAverage && t.mendedBy(shiftPastWindow):
+	case byAverage && t.isRightAfter(shiftPastWindow):
 		return "negative-time-phase"
-	case !byAverage && t.mendedBy(t.copyShortResource):
+	case !byAverage && t.isRightAfter(t.copyShortResource):
 		return "vector-min"
-	case t.mendedBy(t.moveOccurrence):
-		return pick(byAverage, "periodic-average-horizon", "periodic-capacity-horizon")
 	case !byAverage:
-		return ""
-	case t.mendedBy(t.magnify):
+		return nameIf(t.isRightAfter(t.moveOccurrence), "periodic-capacity-horizon")
+	case t.isRightAfter(t.moveOccurrence):
+		return "periodic-average-horizon"
+	case t.isRightAfter(t.magnify):
 		return "average-rounding"
 	}
 	return t.averageCause()
 }
 
-func pick(condition bool, ifSo, otherwise string) string {
-	if condition {
-		return ifSo
-	}
-	return otherwise
-}
-
-// mendedBy reports whether Hadoop is right after a change. If it is wrong in the same way, the change is kept.
-func (t *trial) mendedBy(change func(*scenario.Scenario) (applies bool)) bool {
+// isRightAfter reports whether Hadoop is right after a change. If it is wrong in the same way, the change is kept.
+func (t *trial) isRightAfter(change func(*scenario.Scenario) (applies bool)) bool {
 	changed := t.Clone()
 	if !change(&changed) {
 		return false
@@ -94,8 +85,8 @@ func (t *trial) mendedBy(change func(*scenario.Scenario) (applies bool)) bool {
 	}
 	last := len(changed.Steps) - 1
 	got, want, wrong := replay.Replies[last], replay.Reference().Replies[last], firstWrongVerdict(replay)
-	// A phantom average refuses anything, so it is right only by chance.
-	if want.Verdict != t.want.Verdict || hasPhantom(got) || wrong >= 0 && wrong < last {
+	// An overflowed average refuses anything, so it is right only by chance.
+	if want.Verdict != t.want.Verdict || got.Code == overflowedAverage || wrong >= 0 && wrong < last {
 		return false
 	}
 	if wrong == last {
@@ -104,13 +95,25 @@ func (t *trial) mendedBy(change func(*scenario.Scenario) (applies bool)) bool {
 	return wrong < 0
 }
 
-// phantom matches a refusal at the time that 2^63−1 plus a window wraps to.
-var phantom = regexp.MustCompile(`as \(-9\d{18}=`)
+// The codes that the adapter gives a refusal, by the check that made it.
+const (
+	negativeAvailability = "availability" // while working out what is free, before the request is looked at
+	averageQuota         = "average"
+	overflowedAverage    = "overflowed-average" // at the time that 2^63−1 plus a window wraps to
+	updateUndone         = "update-undone"      // Hadoop gives no reason
+)
 
-func hasPhantom(reply target.Reply) bool { return phantom.MatchString(reply.Reason) }
-
-// isOverloaded recognises a refusal made while working out what is free, before the request is looked at.
-func isOverloaded(reply target.Reply) bool { return strings.HasPrefix(reply.Reason, "RLESparse") }
+// wasOverloaded reports whether the plan is over its capacity anywhere before a step.
+func wasOverloaded(run *rule.Run, step int) bool {
+	held := heldBefore(run, step)
+	for _, r := range held.reservations {
+		start, end := r.Span()
+		if held.anyOverload(start, end+run.Scenario.Plan.MaxPeriod, func(int64, resource.Vector) bool { return true }) {
+			return true
+		}
+	}
+	return false
+}
 
 // refusal is why the reference refuses the request, or nil.
 func (t *trial) refusal() *policy.Refusal {
@@ -120,34 +123,48 @@ func (t *trial) refusal() *policy.Refusal {
 
 // byAverage reports whether the side that refuses does so for the average quota.
 func (t *trial) byAverage() bool {
-	if refusal := t.refusal(); refusal != nil {
+	refusal := t.refusal()
+	if refusal != nil {
 		return refusal.Limit == policy.Average
 	}
-	return strings.HasPrefix(t.got.Reason, "Integral") || t.got.Reason == "returned false"
+	return t.got.Code == averageQuota || t.got.Code == updateUndone
 }
 
-// averageCause tells apart the two defects that no experiment takes away, by what each needs.
+// averageCause tells apart the two defects whose trigger no change takes away, by computing the average as each would.
 func (t *trial) averageCause() string {
-	request, window := lastRequest(&t.Scenario), t.Plan.Policy.Window
-	start, end := request.Span()
+	replay := t.run.Replay(t.Scenario)
+	if replay == nil {
+		return ""
+	}
+	request, limits := lastRequest(&t.Scenario), t.Plan.Policy
+	held := heldBefore(replay, len(t.Steps)-1)
+	held.reservations[request.ID] = request
 	var own timeline.Load
-	for _, r := range reservations(t.Scenario) {
-		if r.User == request.User {
-			own.Add(folded(r))
+	var changes []int64
+	var period int64
+	for _, r := range held.reservations {
+		if r.User != request.User {
+			continue
+		}
+		own.Add(folded(r))
+		if r.Period > 0 {
+			period = t.Plan.MaxPeriod
+		} else {
+			changes = append(changes, folded(r).Changes()...)
 		}
 	}
-	// Samples lie on the changes of load and whole windows after them.
-	_, first := own.Stretch(start - window)
-	for at := first; window > 1 && at <= end+window; _, at = own.Stretch(at) {
-		if (at-first)%window != 0 {
-			return "average-sampling"
+	start, end := request.Span()
+	// Hadoop's samples depend on how it has stored the load, so each way that it may have is tried.
+	for _, period := range []int64{0, period, request.Period} {
+		for _, changes := range [][]int64{nil, changes} {
+			sampled := newSampledAverage(&own, start, end, limits.Window, period, changes)
+			if sampled != nil && sampled.exceeds(held.capacity, policy.Percent(limits.Average)) == (t.got.Verdict == scenario.Rejected) {
+				return "average-sampling"
+			}
 		}
 	}
-	if window > 1 && own.At(start-window) != (resource.Vector{}) {
-		return "average-sampling" // A steady periodic load is sampled from each period's start.
-	}
-	// The phantom is subtracted from the first window, so it can also hide an excess.
-	return pick(t.got.Verdict == scenario.Accepted && own.At(end+window) != (resource.Vector{}), "yarn-7548-overflow", "")
+	// The overflowed area is subtracted from the first window, so it can also hide an excess.
+	return nameIf(t.got.Verdict == scenario.Accepted && !own.At(end+limits.Window).IsZero(), "yarn-7548-overflow")
 }
 
 func replaceUpdate(s *scenario.Scenario) bool {
@@ -184,7 +201,8 @@ func (t *trial) nudgeQuotas(s *scenario.Scenario) bool {
 // shiftPastWindow moves everything by whole maximum periods, until no window reaches below time 0.
 func shiftPastWindow(s *scenario.Scenario) bool {
 	all := reservations(*s)
-	if start, _ := lastRequest(s).Span(); start >= s.Plan.Policy.Window ||
+	start, _ := lastRequest(s).Span()
+	if start >= s.Plan.Policy.Window ||
 		!slices.ContainsFunc(all, func(r *scenario.Reservation) bool { return r.Period > 0 }) {
 		return false
 	}
@@ -200,10 +218,7 @@ func (t *trial) copyShortResource(s *scenario.Scenario) bool {
 	if refusal == nil {
 		return false
 	}
-	eachAmount(s, func(memory, vcores *int64) {
-		short := resource.Vector{Memory: *memory, Vcores: *vcores}.Of(refusal.Resource)
-		*memory, *vcores = short, short
-	})
+	copyResource(s, refusal.Resource)
 	return true
 }
 
@@ -223,14 +238,14 @@ func (t *trial) moveOccurrence(s *scenario.Scenario) bool {
 	return breaks != start
 }
 
-// magnify makes a single unit too small to matter, and takes a hair off a request that was wrongly refused.
+// magnify makes a single unit too small to matter, and takes 1/128 off a request that was wrongly refused.
 func (t *trial) magnify(s *scenario.Scenario) bool {
-	const magnification, hair = 256, 128
+	const magnification, divisor = 256, 128
 	eachAmount(s, func(memory, vcores *int64) { *memory, *vcores = *memory*magnification, *vcores*magnification })
 	if t.got.Verdict == scenario.Rejected {
 		for i := range lastRequest(s).Intervals {
 			in := &lastRequest(s).Intervals[i]
-			in.Memory, in.Vcores = in.Memory-in.Memory/hair, in.Vcores-in.Vcores/hair
+			in.Memory, in.Vcores = in.Memory-in.Memory/divisor, in.Vcores-in.Vcores/divisor
 		}
 	}
 	return true

@@ -144,7 +144,8 @@ func (b builder) compile(ctx context.Context, dir, lib string) error {
 // jdkTool finds one of the JDK's programs as Maven does: under JAVA_HOME if that is set.
 func jdkTool(name string) (string, error) {
 	where, program := "on PATH", name
-	if home := os.Getenv("JAVA_HOME"); home != "" {
+	home := os.Getenv("JAVA_HOME")
+	if home != "" {
 		where, program = "under JAVA_HOME ("+home+")", filepath.Join(home, "bin", name)
 	}
 	path, err := exec.LookPath(program)

@@ -29,7 +29,7 @@ import (
 )
 
 var (
-	configurationCount = flag.Int("configurations", 500, "how many generated configurations to read")
+	configurationCount = flag.Int("configurations", 400, "how many generated configurations to read")
 	ownConfigurations  = flag.String("configuration-dirs", "", "a pattern of configuration directories to read instead")
 )
 

@@ -4,7 +4,7 @@ package hadoop
 // Where one is also planted in the reference, the fault has the same name.
 var explanations = map[string]string{
 	"yarn-7548-overflow": "CapacityOverTimePolicy reads the user's load until one window after the request, and lets the last level " +
-		"run on to time 2^63−1. The area and the time both overflow, leaving a phantom average in the first window.",
+		"run on to time 2^63−1. The area and the time both overflow, which leaves a false average in the first window.",
 	"update-loses-reservation": "InMemoryPlan.updateReservation removes the old version, and on a refusal puts it back through the " +
 		"policy. If that refuses it too, the reservation is gone.",
 	"update-double-count": "CapacityOverTimePolicy.validate adds the old version to the user's load, where it should subtract it.",
@@ -35,7 +35,9 @@ var explanations = map[string]string{
 	"compares-not-fits": "Hadoop compares two resources with the calculator where it needs one to fit in the other, so an excess of " +
 		"one resource hides behind a shortage of the other.",
 	"average-endless-loop": "When a user has both one-off and periodic load, CapacityOverTimePolicy.validate can sample towards " +
-		"time 2^63−1, one window at a go, until the heap is full. It holds the plan's write lock meanwhile.",
+		"time 2^63−1, one window at a time, until the heap is full. It holds the plan's write lock meanwhile.",
+	"negate-end-marker": "RLESparseResourceAllocation.negate throws on the null that ends a range. It is reached when a reservation " +
+		"is subtracted from an empty load, as when a revised definition's range holds no whole step.",
 	"empty-reservation-delete": "InMemoryPlan counts a reservation that holds no memory over an inverted interval, then drops the " +
 		"user's count too early, so that a later delete or update throws half-way.",
 
@@ -46,7 +48,8 @@ var explanations = map[string]string{
 	"reservations-outside-budget": "FifoCandidatesSelector drops an app's node reservations even when they do not fit the round's budget.",
 	"balance-takes-twice": "With balancing on, the second selection is not told of a victim of the first that was at least as large " +
 		"as the target, so it takes another.",
-	"yarn-8513":                 "A proposal is checked by comparing and its commit by fitting, so a heartbeat repeats one that is always rejected.",
+	"yarn-8513": "A queue's limit is the lower of two whole vectors by the calculator, but a commit must fit every maximum in each resource. " +
+		"So heartbeats repeat a proposal that is always rejected.",
 	"claim-above-child-maximum": "A parent claims demand that its child's maximum will not let it use, so a sibling is preempted for ever.",
 
 	"drf-not-a-number": "With a zero weight or a zero total, the drf comparator divides 0 by 0 and takes the result for a tie, so it " +
@@ -55,7 +58,11 @@ var explanations = map[string]string{
 	"preempts-for-barred-am": "FSAppAttempt counts an AM as starved although maxAMShare keeps it from starting, so others are " +
 		"preempted for it for ever.",
 	"min-share-credit": "FSLeafQueue credits an app that wants more than its queue is owed with the difference, instead of what " +
-		"is owed.",
-	"reservation-blocks-preemption": "FSPreemptionThread takes a node's reservation off its free space, even the claimant's own, and " +
+		"is owed. It then preempts too little or too much.",
+	"preempts-for-later-priority": "FSPreemptionThread seeks victims for each of a starved app's requests, but FSAppAttempt.assignContainer " +
+		"tries only the first that fits the node's total. Room that was freed for a later, smaller request goes back to the victim, for ever.",
+	"stale-vcore-share": "The fair policy computes shares of memory only, so a queue or app below one that is switched from drf to fair " +
+		"keeps its last share of vcores, whatever happens to the cluster. maxAMShare goes on using it.",
+	"reservation-blocks-preemption": "FSPreemptionThread takes a node's reservation off its free space, even if it is the claimant's own or its holder is no longer starved, and " +
 		"then finds too few victims.",
 }

@@ -22,16 +22,16 @@ import (
 )
 
 const (
-	// patient is a time that no machine is slow enough to need.
-	patient = 10 * time.Minute
-	// brief is the timeout where Hadoop really hangs, since it is waited out. A step takes milliseconds.
-	brief = 6 * time.Second
-	// endless is the regression that hangs.
-	endless = "average-endless-loop"
+	// longTimeout is a time that no machine is slow enough to need.
+	longTimeout = 10 * time.Minute
+	// shortTimeout is the timeout where Hadoop really hangs, since it is waited out. A step takes milliseconds.
+	shortTimeout = 6 * time.Second
+	// hangingRegression is the regression that hangs.
+	hangingRegression = "average-hangingRegression-loop"
 )
 
 func connectTo(t *testing.T, o Options) world.Subject {
-	o.Timeout, o.Progress = cmp.Or(o.Timeout, patient), io.Discard
+	o.Timeout, o.Progress = cmp.Or(o.Timeout, longTimeout), io.Discard
 	subject, err := Connect(t.Context(), o)
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, subject.Close()) })
@@ -54,11 +54,6 @@ func regressions(t *testing.T) []check.File {
 
 func nameOf(file check.File) string { return strings.TrimSuffix(filepath.Base(file.Path), ".yaml") }
 
-// absent lists the regressions that a release passes, as docs/hadoop.md does.
-var absent = map[string][]string{
-	"3.5.0": {"offer-rounds-to-zero"},
-}
-
 // Each regression is named after its cause, so this also checks the naming of causes.
 func TestRegressions(t *testing.T) {
 	t.Parallel()
@@ -67,17 +62,17 @@ func TestRegressions(t *testing.T) {
 			t.Parallel()
 			subject := connectTo(t, Options{Version: version})
 			require.Equal(t, "Hadoop "+version, subject.Name)
-			usual, hasty := judgeOf(t, subject), judgeOf(t, connectTo(t, Options{Version: version, Timeout: brief}))
+			usual, withShortTimeout := judgeOf(t, subject), judgeOf(t, connectTo(t, Options{Version: version, Timeout: shortTimeout}))
 			tests := map[string][]byte{}
 			for _, file := range regressions(t) {
 				judge := usual
-				if nameOf(file) == endless {
-					judge = hasty
+				if nameOf(file) == hangingRegression {
+					judge = withShortTimeout
 				}
 				outcome, err := judge.Examine(withoutWants(file.Scenario))
 				require.NoError(t, err)
 				require.NoError(t, outcome.Skipped, file.Path)
-				if !assert.Equal(t, !slices.Contains(absent[version], nameOf(file)), outcome.Failed(), "whether %s fails", file.Path) || !outcome.Failed() {
+				if !assert.True(t, outcome.Failed(), "whether %s fails", file.Path) {
 					continue
 				}
 				name, explanation := subject.Cause(outcome.Run, outcome.Violations[0])
@@ -102,7 +97,7 @@ func search(t *testing.T, s check.Search, worldName string) check.Result {
 	var err error
 	s.World, err = catalog.World(worldName)
 	require.NoError(t, err)
-	s.Seed, s.Parallel, s.ShrinkFor = "hadoop", 1, patient
+	s.Seed, s.Parallel, s.ShrinkFor = "hadoop", 1, longTimeout
 	result, err := s.Run(t.Context())
 	require.NoError(t, err)
 	return result
@@ -111,7 +106,7 @@ func search(t *testing.T, s check.Search, worldName string) check.Result {
 func TestASearchRediscoversTheKnownDefects(t *testing.T) {
 	t.Parallel()
 	// Hangs are skipped, since each try at shrinking one costs a timeout.
-	result := search(t, check.Search{Subject: connectTo(t, Options{Timeout: brief}), Cases: 1500, Rules: check.Selection{Skip: []string{"responds"}}}, "plan")
+	result := search(t, check.Search{Subject: connectTo(t, Options{Timeout: shortTimeout}), Cases: 1500, Rules: check.Selection{Skip: []string{"responds"}}}, "plan")
 	steps := map[string]int{}
 	for _, f := range result.Findings {
 		steps[f.Cause] = len(f.Run.Scenario.Steps)

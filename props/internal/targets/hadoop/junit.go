@@ -51,9 +51,12 @@ func (w junitWriter) attach(stem string, run *rule.Run, v rule.Violation) map[st
 	test := junitTest{
 		Jupiter: semver.Compare(semver.MajorMinor("v"+w.version), "v3.5") >= 0,
 		Class:   "Test", Plan: p, Statements: statements(run, v),
-		Calculator: pick(p.Calculator == "dominant", "DominantResourceCalculator", "DefaultResourceCalculator"),
+		Calculator: "DefaultResourceCalculator",
 		Policy:     "NoOverCommitPolicy", Capacity: javaResource(p.Capacity),
 		Maximum: javaResource(*cmp.Or(p.MaxAllocation, &scenario.Resource{Memory: math.MaxInt32, Vcores: math.MaxInt32})),
+	}
+	if p.Calculator == "dominant" {
+		test.Calculator = "DominantResourceCalculator"
 	}
 	for _, part := range word.FindAllString(stem, -1) {
 		test.Class += strings.ToUpper(part[:1]) + part[1:]
@@ -102,7 +105,10 @@ func javaResource(r scenario.Resource) string {
 func javaLongs(numbers ...int64) string {
 	words := make([]string, len(numbers))
 	for i, n := range numbers {
-		words[i] = fmt.Sprint(n) + pick(n == int64(int32(n)), "", "L")
+		words[i] = fmt.Sprint(n)
+		if n != int64(int32(n)) {
+			words[i] += "L"
+		}
 	}
 	return strings.Join(words, ", ")
 }

@@ -96,13 +96,18 @@ func removal(at int64, call string, ids []int64) []string {
 // change returns the call that asks for a verdict.
 func change(step scenario.Step) string {
 	const wrap = "\n        "
-	if d := definitionOf(step); d != nil {
+	d := definitionOf(step)
+	if d != nil {
 		var stages []string
 		for _, s := range d.Stages {
 			stages = append(stages, "{"+javaLongs(s.Memory, s.Vcores, s.Containers, s.Gang, s.Duration)+"}")
 		}
+		verb := "create"
+		if step.Revise != nil {
+			verb = "update"
+		}
 		return fmt.Sprintf("agent.%sReservation(id(%s), %s, plan,%sdefinition(%s, ReservationRequestInterpreter.R_%s, new long[][] {%s}))",
-			pick(step.Revise != nil, "update", "create"), javaLongs(d.ID), javaString(d.User), wrap, javaLongs(d.Arrival, d.Deadline, d.Period),
+			verb, javaLongs(d.ID), javaString(d.User), wrap, javaLongs(d.Arrival, d.Deadline, d.Period),
 			strings.ToUpper(strings.ReplaceAll(d.Interpreter, "-", "_")), strings.Join(stages, ", "))
 	}
 	r := reservationOf(step)
@@ -117,8 +122,12 @@ func change(step scenario.Step) string {
 	for _, in := range nonZero(folded(r)) {
 		intervals = append(intervals, "{"+javaLongs(in.From, in.To, in.Memory, in.Vcores)+"}")
 	}
+	isRecovering := ""
+	if step.Add != nil {
+		isRecovering = ", false"
+	}
 	return fmt.Sprintf("plan.%sReservation(%sallocation(%s, %s, %s, new long[][] {%s})%s)", step.Kind(), wrap,
-		javaLongs(r.ID), javaString(r.User), javaLongs(r.Period, start, end), strings.Join(intervals, ", "), pick(step.Add != nil, ", false", ""))
+		javaLongs(r.ID), javaString(r.User), javaLongs(r.Period, start, end), strings.Join(intervals, ", "), isRecovering)
 }
 
 func javaLoad(at int64) string { return "plan.getTotalCommittedResources(" + javaLongs(at) + ")" }

@@ -13,9 +13,10 @@ import (
 
 	"github.com/snag/snag/props/internal/rule"
 	"github.com/snag/snag/props/scenario"
+	"github.com/snag/snag/props/target"
 )
 
-// A recording is a scenario with the verdicts that Hadoop gave to another driver.
+// A recording is a scenario with Hadoop's verdicts.
 type recording struct {
 	Name string
 	Plan struct {
@@ -51,15 +52,27 @@ func (r recording) scenario() (s scenario.Scenario) {
 	return s
 }
 
-func TestTheAdapterNeitherMendsNorSpoilsAVerdict(t *testing.T) {
+// The adapter must pass on Hadoop's wrong verdicts as well as its right ones.
+func TestTheAdapterChangesNoVerdict(t *testing.T) {
 	t.Parallel()
-	text, err := os.ReadFile("../../../../../shared/cases/reservation-verdicts.jsonl")
-	if err != nil {
-		t.Skip("the recorded verdicts are not beside the repository")
-	}
 	session, err := connectTo(t, Options{}).Open(t.Context())
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, session.Close()) })
+	t.Run("own", func(t *testing.T) {
+		text, err := os.ReadFile("testdata/verdicts.jsonl")
+		require.NoError(t, err)
+		requireRecordedVerdicts(t, session, text)
+	})
+	t.Run("shared", func(t *testing.T) {
+		text, err := os.ReadFile("../../../../../shared/cases/reservation-verdicts.jsonl")
+		if err != nil {
+			t.Skip("the recorded verdicts are not beside the repository")
+		}
+		requireRecordedVerdicts(t, session, text)
+	})
+}
+
+func requireRecordedVerdicts(t *testing.T, session target.Session, text []byte) {
 	require.NotEmpty(t, text)
 	for line := range bytes.Lines(text) {
 		var r recording

@@ -33,7 +33,7 @@ func (r *release) sharedCause(run *rule.Run, v rule.Violation) (name, explanatio
 		return "", "The unchanged release could not be compared: " + err.Error()
 	}
 	sameAnswer := func(a, b target.Reply) bool {
-		a.Reason, b.Reason = "", ""
+		a.Reason, a.Code, b.Reason, b.Code = "", "", "", ""
 		return reflect.DeepEqual(a, b)
 	}
 	if !slices.EqualFunc(probed.Replies, stock.Replies, sameAnswer) {

@@ -20,8 +20,8 @@ func lastRequest(s *scenario.Scenario) *scenario.Reservation {
 
 func reservations(s scenario.Scenario) (all []*scenario.Reservation) {
 	for _, step := range s.Steps {
-		if r := reservationOf(step); r != nil {
-			all = append(all, r)
+		if reservationOf(step) != nil {
+			all = append(all, reservationOf(step))
 		}
 	}
 	return all
@@ -37,6 +37,13 @@ func folded(r *scenario.Reservation) timeline.Timeline {
 	return load
 }
 
+func nonZero(load timeline.Timeline) (intervals []scenario.Interval) {
+	for _, in := range load.Intervals() {
+		intervals = append(intervals, scenario.Interval{From: in.From, To: in.To, Memory: in.Amount.Memory, Vcores: in.Amount.Vcores})
+	}
+	return intervals
+}
+
 func shift(r *scenario.Reservation, by int64) {
 	start, end := r.Span()
 	r.Start, r.End = new(start+by), new(end+by)
@@ -46,12 +53,29 @@ func shift(r *scenario.Reservation, by int64) {
 	}
 }
 
-// eachAmount visits the capacities, and the intervals of the adds and updates.
+// copyResource gives both resources the amounts of one.
+func copyResource(s *scenario.Scenario, kind resource.Kind) {
+	eachAmount(s, func(memory, vcores *int64) {
+		amount := resource.Vector{Memory: *memory, Vcores: *vcores}.Of(kind)
+		*memory, *vcores = amount, amount
+	})
+}
+
+// eachAmount visits the limits of a plan, and what its steps ask for.
 func eachAmount(s *scenario.Scenario, visit func(memory, vcores *int64)) {
 	visit(&s.Plan.Capacity.Memory, &s.Plan.Capacity.Vcores)
+	if s.Plan.MaxAllocation != nil {
+		visit(&s.Plan.MaxAllocation.Memory, &s.Plan.MaxAllocation.Vcores)
+	}
 	for _, step := range s.Steps {
-		if c := step.SetCapacity; c != nil {
-			visit(&c.Memory, &c.Vcores)
+		if step.SetCapacity != nil {
+			visit(&step.SetCapacity.Memory, &step.SetCapacity.Vcores)
+		}
+		if definitionOf(step) != nil {
+			stages := definitionOf(step).Stages
+			for i := range stages {
+				visit(&stages[i].Memory, &stages[i].Vcores)
+			}
 		}
 	}
 	for _, r := range reservations(*s) {

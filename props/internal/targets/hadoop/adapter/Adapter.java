@@ -27,11 +27,11 @@ public final class Adapter {
     System.setOut(System.err);
     var requests = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
     var adapter = new Adapter();
-    var watch = new Watch(Thread.currentThread());
+    var slowRequests = new SlowRequestLog(Thread.currentThread());
     for (String line; (line = requests.readLine()) != null; ) {
-      watch.begin();
+      slowRequests.begin();
       String reply = adapter.answer(line);
-      watch.end();
+      slowRequests.end();
       replies.write((reply + "\n").getBytes(StandardCharsets.UTF_8));
     }
     // Some of Hadoop's constructors leave idle timers that would keep the JVM alive.

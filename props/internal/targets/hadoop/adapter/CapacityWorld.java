@@ -2,6 +2,7 @@ package snag;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.IOException;
 import org.apache.hadoop.yarn.api.records.ApplicationAttemptId;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.event.Event;
@@ -18,7 +19,7 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.ContainerPr
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.SchedulerEventType;
 
 /** Plays the capacity world on CapacityScheduler and ProportionalCapacityPreemptionPolicy. */
-final class CapacityWorld extends ClusterWorld<CapacityWorld.Watched> {
+final class CapacityWorld extends ClusterWorld<CapacityWorld.RecordingScheduler> {
   /** The protocol lets a heartbeat be abandoned after this many rejected proposals. */
   private static final int MAX_REJECTIONS = 1000;
 
@@ -43,12 +44,17 @@ final class CapacityWorld extends ClusterWorld<CapacityWorld.Watched> {
   @Override
   void boot() {
     var conf = Settings.capacity(setup);
-    var watched = new Watched();
-    watched.setConf(conf);
-    install(watched, conf);
+    var recording = new RecordingScheduler();
+    recording.setConf(conf);
+    install(recording, conf);
     if (setup.path("preemption").path("enabled").asBoolean()) {
       preemption = new ProportionalCapacityPreemptionPolicy(context.rm, scheduler, () -> now);
     }
+  }
+
+  @Override
+  void refreshQueues() throws IOException {
+    scheduler.reinitialize(Settings.capacity(setup), context.rm);
   }
 
   @Override
@@ -94,7 +100,7 @@ final class CapacityWorld extends ClusterWorld<CapacityWorld.Watched> {
   }
 
   /** The scheduler, with its proposals written down. */
-  static final class Watched extends CapacityScheduler {
+  static final class RecordingScheduler extends CapacityScheduler {
     private ObjectNode reply;
     private int rejections;
 

@@ -45,7 +45,8 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.SchedulerEv
 abstract class ClusterWorld<S extends AbstractYarnScheduler<?, ?>> implements World {
   private static final long CONTAINERS_PER_APP = 1_000_000;
 
-  final JsonNode setup;
+  /** Its queues are those of the last reconfigure step. */
+  final ObjectNode setup;
   S scheduler;
   Context context;
   /** Any ordinary date will do for the scenario's time zero. */
@@ -55,7 +56,7 @@ abstract class ClusterWorld<S extends AbstractYarnScheduler<?, ?>> implements Wo
   private final Map<Integer, RMNode> nodes = new TreeMap<>();
 
   ClusterWorld(JsonNode setup) {
-    this.setup = setup;
+    this.setup = setup.deepCopy();
   }
 
   /** Calls {@link #install}. A scenario of pure steps never needs it. */
@@ -63,6 +64,9 @@ abstract class ClusterWorld<S extends AbstractYarnScheduler<?, ?>> implements Wo
 
   /** Runs the scheduler's periodic work once. */
   abstract void monitor(ObjectNode reply) throws Exception;
+
+  /** Has the scheduler take the setup's queues, as "yarn rmadmin -refreshQueues" does. */
+  abstract void refreshQueues() throws Exception;
 
   abstract void describeQueue(String name, ObjectNode into);
 
@@ -95,6 +99,10 @@ abstract class ClusterWorld<S extends AbstractYarnScheduler<?, ?>> implements Wo
       case "submit" -> submit(step, reply);
       case "advance" -> now += step.path("by").asLong();
       case "monitor" -> monitor(reply);
+      case "reconfigure" -> {
+        setup.set("queues", step.has("capacity") ? step.get("capacity") : step.get("fair"));
+        refreshQueues();
+      }
       case "heartbeat" -> Optional.ofNullable(node).ifPresent(it -> heartbeat(it, reply));
       case "leave" -> Optional.ofNullable(node).ifPresent(this::leave);
       case "ask" -> Optional.ofNullable(app).ifPresent(it -> it.ask(step));

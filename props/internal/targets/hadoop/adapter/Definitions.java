@@ -51,8 +51,8 @@ final class Definitions {
         throw new Unsupported("a container without memory, which YARN never allocates");
       }
       // Agents visit every slot, and may place one gang at a time.
-      Effort.allowStrides(deadline - arrival, Math.max(1, duration));
-      Effort.allowStrides(containers, 1);
+      WorkLimit.allowStrides(deadline - arrival, Math.max(1, duration));
+      WorkLimit.allowStrides(containers, 1);
       Wire.resource(stage.path("memory").asLong() * containers, stage.path("vcores").asLong() * containers);
       stages.add(ReservationRequest.newInstance(Wire.resource(stage), Wire.narrow(containers),
           Wire.narrow(stage.path("gang").asLong()), duration));

@@ -21,9 +21,9 @@ final class FairPreemption {
 
   @SuppressWarnings("unchecked")
   FairPreemption(FairScheduler scheduler) throws ReflectiveOperationException {
-    loop = (Thread) Hidden.field(FairScheduler.class, "preemptionThread").get(scheduler);
+    loop = (Thread) Reflection.field(FairScheduler.class, "preemptionThread").get(scheduler);
 
-    var timer = Hidden.field(loop.getClass(), "preemptionTimer");
+    var timer = Reflection.field(loop.getClass(), "preemptionTimer");
     ((Timer) timer.get(loop)).cancel();
     Timer virtual = new Timer(true) {
       @Override
@@ -34,8 +34,8 @@ final class FairPreemption {
     virtual.cancel(); // Ends the thread that every Timer starts.
     timer.set(loop, virtual);
 
-    Object starved = Hidden.field(FSContext.class, "starvedApps").get(scheduler.getContext());
-    var waiting = Hidden.field(starved.getClass(), "appsToProcess");
+    Object starved = Reflection.field(FSContext.class, "starvedApps").get(scheduler.getContext());
+    var waiting = Reflection.field(starved.getClass(), "appsToProcess");
     var order = ((PriorityBlockingQueue<Object>) waiting.get(starved)).comparator();
     waiting.set(starved, new PriorityBlockingQueue<Object>(10, order) {
       @Override

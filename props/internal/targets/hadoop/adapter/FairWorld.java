@@ -2,8 +2,10 @@ package snag;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -19,6 +21,8 @@ final class FairWorld extends ClusterWorld<FairScheduler> {
   private static final String PREFIX = "yarn.scheduler.fair.";
 
   private FairPreemption preemption;
+  /** The file exists only while Hadoop reads it, so that a killed process leaves none behind. */
+  private Path allocations;
 
   FairWorld(JsonNode setup) {
     super(setup);
@@ -36,16 +40,26 @@ final class FairWorld extends ClusterWorld<FairScheduler> {
   @Override
   void boot() throws Exception {
     Configuration conf = settings();
-    Path allocations = Files.createTempFile("snag-fair-scheduler", ".xml");
+    allocations = Files.createTempFile("snag-fair-scheduler", ".xml");
+    conf.set(PREFIX + "allocation.file", allocations.toUri().toString());
     try {
       Files.writeString(allocations, AllocationFile.of(setup.path("queues")));
-      conf.set(PREFIX + "allocation.file", allocations.toUri().toString());
       install(new FairScheduler(), conf);
     } finally {
       Files.delete(allocations);
     }
     if (setup.path("preemption").path("enabled").asBoolean()) {
       preemption = new FairPreemption(scheduler);
+    }
+  }
+
+  @Override
+  void refreshQueues() throws IOException {
+    Files.writeString(allocations, AllocationFile.of(setup.path("queues")), StandardOpenOption.CREATE_NEW);
+    try {
+      scheduler.reinitialize(scheduler.getConfig(), context.rm);
+    } finally {
+      Files.delete(allocations);
     }
   }
 
@@ -84,7 +98,7 @@ final class FairWorld extends ClusterWorld<FairScheduler> {
   private List<RMContainer> marked() {
     return running().stream().filter(container -> {
       FSAppAttempt app = scheduler.getApplicationAttempt(container.getApplicationAttemptId());
-      return Hidden.<Set<?>>call(app, "getPreemptionContainerIds").contains(container.getContainerId());
+      return Reflection.<Set<?>>call(app, "getPreemptionContainerIds").contains(container.getContainerId());
     }).toList();
   }
 
@@ -99,7 +113,7 @@ final class FairWorld extends ClusterWorld<FairScheduler> {
   @Override
   void describeApp(ApplicationAttemptId attempt, ObjectNode into) {
     FSAppAttempt app = scheduler.getApplicationAttempt(attempt);
-    into.put("active", Hidden.<Boolean>call(app.getQueue(), "isRunnableApp", app));
+    into.put("active", Reflection.<Boolean>call(app.getQueue(), "isRunnableApp", app));
     Wire.put(into.putObject("share"), app.getFairShare());
   }
 }

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.Collection;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.regex.Pattern;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.hadoop.yarn.api.protocolrecords.ReservationSubmissionRequest;
@@ -32,10 +33,12 @@ import org.apache.hadoop.yarn.util.Clock;
 final class PlanWorld implements World {
   private static final String QUEUE = "root.plan";
   private static final String PREFIX = "yarn.scheduler.capacity." + QUEUE + ".";
+  /** Matches a time near -2^63. */
+  private static final Pattern WRAPPED_TIME = Pattern.compile("when testing: \\(-9\\d{18}=");
   private static final RMContext NO_STATE_STORE = Stub.of(RMContext.class).build();
 
   private final InMemoryPlan plan;
-  private final Effort effort;
+  private final WorkLimit workLimit;
   private long now;
   private final Clock clock = () -> now;
 
@@ -46,7 +49,7 @@ final class PlanWorld implements World {
     plan = new InMemoryPlan(null, policy, Definitions.agent(setup.path("agent")), Wire.resource(setup.path("capacity")),
         setup.path("step").asLong(), Settings.calculator(setup), Wire.resource(1, 1), largest, QUEUE, null, true,
         setup.path("max_period").asLong(), NO_STATE_STORE, clock);
-    effort = new Effort(plan.getMaximumPeriodicity(), policy.getValidWindow());
+    workLimit = new WorkLimit(plan.getMaximumPeriodicity(), policy.getValidWindow());
   }
 
   private static SharingPolicy policy(JsonNode limits) {
@@ -80,15 +83,15 @@ final class PlanWorld implements World {
       if (change(kind, step, reply)) {
         reply.put("verdict", "accepted");
       } else {
-        reply.put("verdict", "rejected").put("reason", "returned false");
+        reply.put("verdict", "rejected").put("reason", "returned false").put("code", "update-undone");
       }
     } catch (ContractValidationException | YarnException | IllegalArgumentException e) {
-      if (e instanceof IllegalArgumentException unmeant && e.getStackTrace()[0].getClassName().startsWith("java.")) {
-        throw unmeant; // Hadoop misused a library; it did not find fault with the request.
+      if (e instanceof IllegalArgumentException unintended && e.getStackTrace()[0].getClassName().startsWith("java.")) {
+        throw unintended; // Hadoop misused a library; it did not find fault with the request.
       }
       reply.put("verdict", "invalid").put("reason", e.getMessage());
     } catch (PlanningException e) {
-      reply.put("verdict", "rejected").put("reason", reason(e));
+      reply.put("verdict", "rejected").put("reason", reason(e)).put("code", code(e));
     }
   }
 
@@ -108,7 +111,7 @@ final class PlanWorld implements World {
         return true;
       case "replan", "archive":
         Set<Long> gone = ids(plan.getAllReservations());
-        tidy(kind, step);
+        replanOrArchive(kind, step);
         gone.removeAll(ids(plan.getAllReservations()));
         gone.forEach(reply.putArray(kind.equals("replan") ? "evicted" : "archived")::add);
         return true;
@@ -127,6 +130,21 @@ final class PlanWorld implements World {
     return comparison.isEmpty() ? message : message + ", as " + comparison;
   }
 
+  /** Names the check that refused, by the method in which the refusal began. */
+  private static String code(PlanningException refusal) {
+    for (StackTraceElement frame : ExceptionUtils.getRootCause(refusal).getStackTrace()) {
+      if (frame.getMethodName().equals("getAvailableResourceOverTime")) {
+        return "availability";
+      } else if (frame.getClassName().equals(NoOverCommitPolicy.class.getName())) {
+        return "capacity";
+      } else if (frame.getClassName().equals(CapacityOverTimePolicy.class.getName())) {
+        // Only the message has the time of the comparison that failed.
+        return WRAPPED_TIME.matcher(ExceptionUtils.getRootCauseMessage(refusal)).find() ? "overflowed-average" : "average";
+      }
+    }
+    return "agent";
+  }
+
   private static ReservationId id(JsonNode step) {
     return ReservationId.newInstance(0, step.path("id").asLong());
   }
@@ -139,7 +157,7 @@ final class PlanWorld implements World {
 
   private ReservationAllocation allocation(JsonNode request) {
     var shape = new Shape(request);
-    effort.allow(shape.start, shape.end, shape.period, plan.getTotalCapacity());
+    workLimit.allow(shape.start, shape.end, shape.period, plan.getTotalCapacity());
     ReservationDefinition definition = new ReservationDefinitionPBImpl();
     definition.setRecurrenceExpression(String.valueOf(shape.period));
     return new InMemoryReservationAllocation(id(request), definition, request.path("user").asText(), QUEUE,
@@ -153,7 +171,7 @@ final class PlanWorld implements World {
     new ReservationInputValidator(clock).validateReservationSubmissionRequest(
         Stub.of(ReservationSystem.class).with("getPlan", plan).build(),
         ReservationSubmissionRequest.newInstance(definition, QUEUE, id), id);
-    effort.allow(definition.getArrival(), definition.getDeadline(), step.path("period").asLong(), plan.getTotalCapacity());
+    workLimit.allow(definition.getArrival(), definition.getDeadline(), step.path("period").asLong(), plan.getTotalCapacity());
     ReservationAllocation old = plan.getReservationById(id);
     if (revise ? old == null : old != null && !old.getReservationDefinition().equals(definition)) {
       throw new YarnException(revise ? "no reservation has this id" : "another definition has this id");
@@ -168,7 +186,7 @@ final class PlanWorld implements World {
     return placed;
   }
 
-  private void tidy(String kind, JsonNode step) throws PlanningException, ReflectiveOperationException {
+  private void replanOrArchive(String kind, JsonNode step) throws PlanningException, ReflectiveOperationException {
     if (step.path("at").asLong() < now) {
       throw new Unsupported("a clock that goes back");
     }
@@ -178,7 +196,7 @@ final class PlanWorld implements World {
       return;
     }
     long window = step.path("window").asLong();
-    Effort.allowStrides(Math.min(window, plan.getLastEndTime() - now), plan.getStep());
+    WorkLimit.allowStrides(Math.min(window, plan.getLastEndTime() - now), plan.getStep());
     var conf = Settings.empty();
     conf.setLong(PREFIX + "reservation-enforcement-window", window);
     var withClock = SimpleCapacityReplanner.class.getDeclaredConstructor(Clock.class);

@@ -82,7 +82,7 @@ final class Round {
     policy.editSchedule();
 
     warned.forEach(reply.putArray("warned")::add);
-    var ideal = Hidden.field(AbstractPreemptionEntity.class, "idealAssigned");
+    var ideal = Reflection.field(AbstractPreemptionEntity.class, "idealAssigned");
     for (JsonNode queue : snapshot) {
       String name = Settings.name(queue);
       Wire.put(reply.withArray("queues").addObject().put("name", name).putObject("ideal"),
@@ -100,12 +100,16 @@ final class Round {
     var quotas = new QueueResourceQuotas();
     quotas.setEffectiveMinResource(Wire.resource(spec.path("guaranteed")));
     quotas.setEffectiveMaxResource(Wire.resource(spec.path("max")));
+    // Without this, newer releases weight all queues alike.
+    var capacities = new QueueCapacities(false);
+    capacities.setAbsoluteCapacity(
+        (float) spec.path("guaranteed").path("memory").asLong() / snapshot.get(0).path("guaranteed").path("memory").asLong());
     var usage = new ResourceUsage();
     List<CSQueue> children = Settings.children(snapshot, spec).stream().map(this::queue).toList();
     CSQueue queue = (children.isEmpty() ? leaf(spec, usage) : parent(children, usage))
         .with("getQueuePath", Settings.name(spec))
         .with("getReadLock", new ReentrantReadWriteLock().readLock())
-        .with("getQueueCapacities", new QueueCapacities(false))
+        .with("getQueueCapacities", capacities)
         .with("getQueueResourceQuotas", quotas)
         .with("getQueueResourceUsage", usage)
         .with("getEffectiveCapacity", quotas.getEffectiveMinResource())

@@ -23,7 +23,7 @@ import org.apache.log4j.LogManager;
 /** Answers requests with one copy of Hadoop's classes. */
 public final class Session implements UnaryOperator<String> {
   private static final String STEPS = "add update delete load set_capacity reserve revise replan archive list held "
-      + "join leave submit ask heartbeat finish stop advance monitor round order";
+      + "join leave submit ask heartbeat finish stop advance monitor reconfigure round order";
   /** Leaves Hadoop room to add windows and periods to a time. */
   private static final long MAX_TIME = 1L << 53;
   /** Admitting a periodic reservation takes time in the square of its occurrences. */
@@ -31,7 +31,7 @@ public final class Session implements UnaryOperator<String> {
 
   private final ObjectMapper json = new ObjectMapper().enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS);
   private final boolean unusedResource;
-  private final Set<String> rehearsed = new HashSet<>();
+  private final Set<String> warmedUp = new HashSet<>();
   private World world;
 
   /** With unusedResource, Hadoop knows a third resource type that nobody has or wants. */
@@ -91,8 +91,8 @@ public final class Session implements UnaryOperator<String> {
   }
 
   private void start(String kind, JsonNode setup) throws Exception {
-    if (rehearsed.add(kind)) {
-      Rehearsal.of(kind).forEach(this::rehearse);
+    if (warmedUp.add(kind)) {
+      Warmup.of(kind).forEach(this::warmUp);
     }
     end();
     world = switch (kind) {
@@ -109,13 +109,13 @@ public final class Session implements UnaryOperator<String> {
     }
   }
 
-  private void rehearse(String line) {
+  private void warmUp(String line) {
     apply(line.replace("UNUSED", String.valueOf(unusedResource)));
   }
 
   /** Names an exception's root cause, and where it was thrown. */
   private static String describe(Throwable thrown) {
     Throwable cause = ExceptionUtils.getRootCause(thrown);
-    return cause.getClass().getSimpleName() + Watch.place(cause.getStackTrace()) + ": " + cause.getMessage();
+    return cause.getClass().getSimpleName() + SlowRequestLog.place(cause.getStackTrace()) + ": " + cause.getMessage();
   }
 }

@@ -49,7 +49,7 @@ final class Settings {
     conf.set(PREFIX + "resource-calculator", calculator(setup).getClass().getName());
     conf.setBoolean(PREFIX + "reservations-continue-look-all-nodes", setup.path("continue_looking").asBoolean());
     conf.setInt(PREFIX + "per-node-heartbeat.maximum-container-assignments", setup.path("max_assignments").asInt());
-    // Hadoop has no word for "no cap" here, and reads -1 as 1.
+    // Hadoop has no value for "no cap" here, and reads -1 as 1.
     int offSwitch = Wire.narrow(setup.path("max_offswitch").asLong());
     conf.setInt(PREFIX + "per-node-heartbeat.maximum-offswitch-assignments", offSwitch < 0 ? Integer.MAX_VALUE : offSwitch);
     conf.setBoolean(PREFIX + "schedule-asynchronously.enable", false);
@@ -79,9 +79,9 @@ final class Settings {
 
   private static void queue(Configuration conf, JsonNode queue, List<JsonNode> children) {
     String prefix = PREFIX + name(queue) + ".";
-    // Hadoop has the shares of nothing written as 0, where a scenario has them add up to 100.
-    boolean ofNothing = conf.getFloat(PREFIX + StringUtils.substringBeforeLast(name(queue), ".") + ".capacity", 100) == 0;
-    conf.set(prefix + "capacity", ofNothing ? "0" : Wire.number(queue.path("capacity")));
+    // Below a queue with no capacity, Hadoop wants the children's to be 0. A scenario's may total 100.
+    boolean parentHasNoCapacity = conf.getFloat(PREFIX + StringUtils.substringBeforeLast(name(queue), ".") + ".capacity", 100) == 0;
+    conf.set(prefix + "capacity", parentHasNoCapacity ? "0" : Wire.number(queue.path("capacity")));
     conf.set(prefix + "maximum-capacity", Wire.number(queue.path("max")));
     conf.setBoolean(prefix + "disable_preemption", queue.path("protected").asBoolean());
     if (!children.isEmpty()) {

@@ -105,10 +105,10 @@ public final class ReadConfiguration {
     Wire.put(into.putObject("max"), queue.getMaxShare());
     into.put("leaf", queue.getChildQueues().isEmpty()).put("protected", !queue.isPreemptable())
         .put("policy", queue.getPolicy().getName().toLowerCase()).put("weight", queue.getWeight())
-        .put("maxApps", queue.getMaxRunningApps()).put("amShare", Hidden.<Float>call(queue, "getMaxAMShare"))
-        .put("minTimeout", Hidden.<Long>call(queue, "getMinSharePreemptionTimeout"))
-        .put("fairTimeout", Hidden.<Long>call(queue, "getFairSharePreemptionTimeout"))
-        .put("threshold", Hidden.<Float>call(queue, "getFairSharePreemptionThreshold"));
+        .put("maxApps", queue.getMaxRunningApps()).put("amShare", Reflection.<Float>call(queue, "getMaxAMShare"))
+        .put("minTimeout", Reflection.<Long>call(queue, "getMinSharePreemptionTimeout"))
+        .put("fairTimeout", Reflection.<Long>call(queue, "getFairSharePreemptionTimeout"))
+        .put("threshold", Reflection.<Float>call(queue, "getFairSharePreemptionThreshold"));
     queue.getChildQueues().forEach(child -> describe(child, queues));
   }
 }

@@ -87,7 +87,7 @@ func (r *reader) capacityPreemption() *scenario.CapacityPreemption {
 		Enabled:     true,
 		Wait:        r.milliseconds(get("max_wait_before_kill"), javaLong, 15000),
 		PerRound:    r.fraction(get("total_preemption_per_round"), 0.1),
-		DeadZone:    decimal(100 * r.floatWithin(get("max_ignored_over_capacity"), 0, 10000, 0.1)),
+		DeadZone:    decimal(100 * r.floatUpTo(get("max_ignored_over_capacity"), 10000, 0.1)),
 		Termination: r.fraction(get("natural_termination_factor"), 0.2),
 		ObserveOnly: r.boolean(get("observe_only"), false),
 		Balance:     r.boolean(balance, false),

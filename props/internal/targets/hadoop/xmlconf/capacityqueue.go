@@ -151,7 +151,8 @@ func (c *capacityReader) checkLargestContainer(queue string) {
 		}
 		// Unlike the cluster's own limit, this one is taken from all files.
 		limit, _ := c.containerBound(key, "maximum", c.largest.Of(key.kind))
-		if own := c.integer(v, javaInt, -1); own > limit {
+		own := c.integer(v, javaInt, -1)
+		if own > limit {
 			c.fail(v.place, "%d is above the cluster's %s, which is %d", own, key.older("maximum"), limit)
 		}
 	}
@@ -164,10 +165,11 @@ const (
 
 func (c *capacityReader) readLeafSettings(q *capacityQueue) {
 	get := func(key string) *value { return c.get(capacityPrefix+q.Name+"."+key, capacityPrefix+key) }
-	q.UserLimit = decimal(c.floatWithin(get("minimum-user-limit-percent"), 0, 100, 100))
+	q.UserLimit = decimal(c.floatUpTo(get("minimum-user-limit-percent"), 100, 100))
 	q.UserLimitFactor = -scenario.One
-	if factor := get("user-limit-factor"); c.float(factor, 1) != -1 {
-		q.UserLimitFactor = decimal(c.floatWithin(factor, 0, 1e6, 1))
+	factor := get("user-limit-factor")
+	if c.float(factor, 1) != -1 {
+		q.UserLimitFactor = decimal(c.floatUpTo(factor, 1e6, 1))
 	}
 	q.AMLimit = c.fraction(get("maximum-am-resource-percent"), 0.1)
 

@@ -76,7 +76,8 @@ func (c *capacityReader) readCapacity(queue string) capacitySetting {
 	v := c.setting(queue, "capacity")
 	switch {
 	case v != nil && strings.HasSuffix(v.untrimmed, "w"):
-		x, ok := parseFloat(v.untrimmed[:strings.Index(v.untrimmed, "w")])
+		digits, _, _ := strings.Cut(v.untrimmed, "w")
+		x, ok := parseFloat(digits)
 		if !ok || x < 0 && x != -1 || x > 10000 {
 			c.refuse(v, "a weight from 0w to 10000w")
 		}
@@ -86,7 +87,8 @@ func (c *capacityReader) readCapacity(queue string) capacitySetting {
 	case v != nil && isList(v):
 		return c.readList(v, 0)
 	case queue == "root":
-		if x, _ := parseFloat(textOr(v, "100")); x != 100 {
+		x, _ := parseFloat(textOr(v, "100"))
+		if x != 100 {
 			c.warn(v.place, "ignored: root always has the whole cluster")
 		}
 		return uniform(v, percentage, 100)
@@ -221,7 +223,8 @@ func (c *capacityReader) checkSiblings(parent *capacityQueue, list *value) {
 		if children != own && parent.Name != "root" {
 			c.fail(list.place, "%s has %v and its children have %v; amounts on one level need amounts on the other", parent.Name, own, children)
 		}
-		if sum := sumOfAmounts(parent.children); c.exceeds(sum, parent.capacity.amounts()) {
+		sum := sumOfAmounts(parent.children)
+		if c.exceeds(sum, parent.capacity.amounts()) {
 			c.fail(list.place, "these queues total %v, which is above the capacity of %s, %v", sum.vector(), parent.Name, parent.capacity.amounts().vector())
 		}
 	}

@@ -102,7 +102,8 @@ func (p *parser) add(token xml.Token, line int, first bool) error {
 	case xml.StartElement:
 		return p.start(token, line)
 	case xml.CharData:
-		if stray := javaTrim(string(token)); top == 0 && stray != "" {
+		stray := javaTrim(string(token))
+		if top == 0 && stray != "" {
 			return p.malformed(line, fmt.Sprintf("the text %.40q stands outside the top element", stray))
 		}
 		p.texts[top] = append(p.texts[top], token...)

@@ -28,7 +28,8 @@ func (r *reader) fair(allocations *element) *scenario.Fair {
 		MaxAssign:       max(-1, r.integer(get("max.assign"), javaInt, -1)),
 		ReservableNodes: r.fraction(get("reservable-nodes"), 0.05),
 	}
-	if step := r.increment(); step != defaultSmallest {
+	step := r.increment()
+	if step != defaultSmallest {
 		setup.Increment = &step
 	}
 	if r.boolean(get("preemption"), false) {
@@ -115,12 +116,14 @@ func (f *fairReader) readAllocations(allocations *element) []scenario.FairQueue 
 
 // warnOfOddities points out stray text, and settings that are given twice.
 func (f *fairReader) warnOfOddities(parent *element) {
-	if text := javaTrim(parent.text); text != "" {
+	text := javaTrim(parent.text)
+	if text != "" {
 		f.warn(parent.place, "the text %.40q stands outside any setting, and is ignored", text)
 	}
 	lines := map[string]int{}
 	for _, e := range parent.children {
-		if line := lines[e.name]; line > 0 && e.name != "user" && !isQueue(e) {
+		line := lines[e.name]
+		if line > 0 && e.name != "user" && !isQueue(e) {
 			f.warn(e.place, "also set on line %d; this later value wins", line)
 		}
 		lines[e.name] = e.line
@@ -196,7 +199,7 @@ func (f *fairReader) policy(v *value, fallback string) string {
 }
 
 func (f *fairReader) weight(v *value) scenario.Decimal {
-	x := f.floatWithin(v, 0, 1e9, 1)
+	x := f.floatUpTo(v, 1e9, 1)
 	if x > 0 && decimal(x) == 0 {
 		f.warn(v.place, "the model's weights have four decimals, so this is read as 0.0001")
 		return 1

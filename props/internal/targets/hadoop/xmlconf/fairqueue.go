@@ -73,7 +73,8 @@ func (f *fairReader) readChild(parent *fairQueue, e *element) {
 		return
 	}
 	name = parent.Name + "." + name
-	if earlier := f.queues[name]; earlier != nil {
+	earlier := f.queues[name]
+	if earlier != nil {
 		f.warn(e.place, "%s is also declared on line %d; Hadoop merges the two", name, earlier.at.line)
 	} else {
 		parent.children = append(parent.children, f.queue(name, e.place))
@@ -163,7 +164,8 @@ func (f *fairReader) raiseMaximumToMinimum(q *fairQueue) {
 		return
 	}
 	at, most := q.at, resource.Vector(*q.Max)
-	if e := q.given["maxResources"]; e != nil {
+	e := q.given["maxResources"]
+	if e != nil {
 		at = e.place
 	}
 	raised := most.Max(resource.Vector(q.Min))

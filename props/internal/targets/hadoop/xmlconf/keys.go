@@ -120,7 +120,8 @@ func (r *reader) splitAtQueue(path string) (queue, setting string) {
 	queue, setting, _ = strings.Cut(path, ".")
 	for {
 		child, rest, more := strings.Cut(setting, ".")
-		if _, exists := r.queueAt[queue+"."+child]; !more || !exists {
+		_, exists := r.queueAt[queue+"."+child]
+		if !more || !exists {
 			return queue, setting
 		}
 		queue, setting = queue+"."+child, rest
@@ -153,7 +154,8 @@ func (r *reader) warnOfUnknown(at place, kind, suggestion string) {
 func nearest(word string, candidates []string) string {
 	best, least := "", -1
 	for _, candidate := range candidates {
-		if d := distance(word, candidate); least < 0 || d < least {
+		d := distance(word, candidate)
+		if least < 0 || d < least {
 			best, least = candidate, d
 		}
 	}

@@ -29,7 +29,8 @@ func (r *reader) checkQueueMappings() {
 
 func trimmedParts(text, separator string) (parts []string) {
 	for part := range strings.SplitSeq(text, separator) {
-		if trimmed := javaTrim(part); trimmed != "" {
+		trimmed := javaTrim(part)
+		if trimmed != "" {
 			parts = append(parts, trimmed)
 		}
 	}

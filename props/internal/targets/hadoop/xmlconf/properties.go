@@ -166,7 +166,8 @@ func (r *reader) findIncluded(e *element, href string) string {
 func (r *reader) get(keys ...string) *value {
 	var found *property
 	for _, key := range slices.Backward(keys) {
-		if p := r.properties[key]; p != nil {
+		p := r.properties[key]
+		if p != nil {
 			p.read, found = true, p
 		}
 	}

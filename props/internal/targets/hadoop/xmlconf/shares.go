@@ -61,7 +61,8 @@ func firstAbsolute(queues []*capacityQueue, legacyMode bool) *value {
 				return q.maximum.value
 			}
 		}
-		if v := firstAbsolute(q.children, legacyMode); v != nil {
+		v := firstAbsolute(q.children, legacyMode)
+		if v != nil {
 			return v
 		}
 	}

@@ -85,7 +85,8 @@ func (r *reader) checkOlderSizeKeys(lowest int64) {
 func (r *reader) warnOfSizesInOwnFile() {
 	for _, key := range resourceKeys {
 		for _, name := range []string{key.older("minimum"), key.older("maximum"), key.newer("minimum"), key.newer("maximum")} {
-			if p := r.properties[name]; p != nil && p.inOwnFile {
+			p := r.properties[name]
+			if p != nil && p.inOwnFile {
 				p.read = true
 				r.warn(p.place, "ignored here: Hadoop takes the cluster's container sizes from %s and %s", siteFile, resourceTypesFile)
 			}

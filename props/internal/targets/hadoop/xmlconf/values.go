@@ -29,7 +29,8 @@ const year = 365 * 24 * 60 * 60 * 1000 // the longest wait that a scenario holds
 
 // refuse reports a value that Hadoop cannot read.
 func (r *reader) refuse(v *value, expected string) {
-	if unset := variable.FindString(v.text); unset != "" {
+	unset := variable.FindString(v.text)
+	if unset != "" {
 		r.fail(v.place, "%.100s has no value in these files or in the environment; expected %s", unset, expected)
 		return
 	}
@@ -60,12 +61,12 @@ func (r *reader) float(v *value, fallback float64) float64 {
 	return x
 }
 
-// floatWithin is float for a setting that Hadoop takes at any size, and the model only within bounds.
-func (r *reader) floatWithin(v *value, least, most, fallback float64) float64 {
+// floatUpTo is float for a setting that Hadoop takes at any size, and the model only from 0 to a bound.
+func (r *reader) floatUpTo(v *value, most, fallback float64) float64 {
 	x := r.float(v, fallback)
-	bounded := min(max(x, least), most)
+	bounded := min(max(x, 0), most)
 	if v != nil && bounded != x {
-		r.warn(v.place, "%s is outside the range from %s to %s, and is read as %s", v.text, plain(least), plain(most), plain(bounded))
+		r.warn(v.place, "%s is outside the range from 0 to %s, and is read as %s", v.text, plain(most), plain(bounded))
 	}
 	return bounded
 }
@@ -74,7 +75,7 @@ func plain(x float64) string { return strconv.FormatFloat(x, 'f', -1, 64) }
 
 // fraction reads a number from 0 to 1 as a percentage.
 func (r *reader) fraction(v *value, fallback float64) scenario.Decimal {
-	return decimal(100 * r.floatWithin(v, 0, 1, fallback))
+	return decimal(100 * r.floatUpTo(v, 1, fallback))
 }
 
 func decimal(x float64) scenario.Decimal {
@@ -94,7 +95,8 @@ func (r *reader) integer(v *value, bits int, fallback int64) int64 {
 	if v == nil {
 		return fallback
 	}
-	if match := hexadecimal.FindStringSubmatch(v.text); match != nil {
+	match := hexadecimal.FindStringSubmatch(v.text)
+	if match != nil {
 		if n, err := strconv.ParseInt(match[1]+match[2], 16, bits); err == nil {
 			return n
 		}

@@ -5,8 +5,8 @@ import org.apache.commons.lang3.reflect.FieldUtils;
 import org.apache.commons.lang3.reflect.MethodUtils;
 
 /** Reaches the members that Hadoop keeps to its own packages. */
-final class Hidden {
-  private Hidden() {}
+final class Reflection {
+  private Reflection() {}
 
   static Field field(Class<?> owner, String name) {
     return FieldUtils.getDeclaredField(owner, name, true);

@@ -4,10 +4,10 @@ import org.apache.hadoop.yarn.api.records.Resource;
 
 /**
  * Declines requests that would merely be slow, or too large for Hadoop's types. Its plan walks
- * through time one window or one period at a go, so a year of one-millisecond windows would be
+ * through time one window or one period at a time, so a year of one-millisecond windows would be
  * taken for a hang.
  */
-final class Effort {
+final class WorkLimit {
   private static final long MAX_STRIDES = 30_000;
 
   private final long window;
@@ -16,7 +16,7 @@ final class Effort {
   private long longest;
 
   /** The window is 0 for a policy that has none. */
-  Effort(long maxPeriod, long window) {
+  WorkLimit(long maxPeriod, long window) {
     this.window = window;
     shortestPeriod = maxPeriod;
   }

@@ -6,8 +6,8 @@ import java.util.List;
  * Scenarios that load a world's classes during its first setup, which is given time for that. A
  * step that had to load them could be taken for a hang. Their replies are dropped.
  */
-final class Rehearsal {
-  private Rehearsal() {}
+final class Warmup {
+  private Warmup() {}
 
   private static final String PLAN = """
       {"plan":{"capacity":{"memory":4,"vcores":4},"step":1,"max_period":8,\

@@ -4,14 +4,14 @@ import java.util.Arrays;
 import java.util.stream.Collectors;
 
 /** Says on stderr where a slow request is, so that the report of a hang can name the loop. */
-final class Watch {
+final class SlowRequestLog {
   private static final long INTERVAL_MS = 250;
   private static final int FRAMES_QUOTED = 3;
 
   /** Odd while a request is being answered. Only the worker writes it. */
   private volatile long turn;
 
-  Watch(Thread worker) {
+  SlowRequestLog(Thread worker) {
     var watcher = new Thread(() -> watch(worker));
     watcher.setDaemon(true);
     watcher.start();
