@@ -5,10 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"iter"
 	"os"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/snag/snag/flakehunt/internal/build"
@@ -27,44 +27,100 @@ const (
 	gateChanged = "changed"
 )
 
-// A baseCheck compares a hunt's findings with the commit that -changed names.
+// A baseCheck compares a hunt's findings with the commit that -changed names. It copies that commit on first need.
 type baseCheck struct {
 	flags     *huntFlags
 	toolchain build.Toolchain
-	packages  []build.Package
-	base      changed.Base
+	packages  map[string]build.Package
 	say       func(line string)
+
+	scratch string
+	open    func() (changed.Base, error)
+	mu      sync.Mutex
+	tests   map[string]testChanges // by package
 }
 
-// compareWithBase marks the findings that -gate lets pass, and says of each group whether it occurs at the base too.
-func (h *huntFlags) compareWithBase(ctx context.Context, r *report.Report, toolchain build.Toolchain, packages []build.Package, say func(string)) error {
-	if h.changed == "" || len(r.Findings) == 0 || ctx.Err() != nil {
+// testChanges says of each function in a package's test files whether it is new, and whether it has changed.
+type testChanges struct{ isNew, isChanged map[string]bool }
+
+func (h *huntFlags) newBaseCheck(ctx context.Context, toolchain build.Toolchain, packages []build.Package, progress io.Writer) *baseCheck {
+	c := &baseCheck{
+		flags: h, toolchain: toolchain, packages: map[string]build.Package{}, tests: map[string]testChanges{},
+		say: func(line string) { fmt.Fprintln(progress, cli.Printable(line)) },
+	}
+	for _, pkg := range packages {
+		c.packages[pkg.ImportPath] = pkg
+	}
+	c.open = sync.OnceValues(func() (base changed.Base, err error) {
+		if c.scratch, err = os.MkdirTemp("", "fh-base"); err != nil {
+			return base, err
+		}
+		return changed.OpenBase(ctx, toolchain.Dir, h.changed, c.scratch)
+	})
+	return c
+}
+
+func (c *baseCheck) close() {
+	if c.scratch != "" {
+		_ = os.RemoveAll(c.scratch)
+	}
+}
+
+// changesIn is empty for a package that was not hunted, or if the base cannot be read.
+func (c *baseCheck) changesIn(pkg string) testChanges {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	changes, known := c.tests[pkg]
+	if base, err := c.open(); err == nil && !known && c.packages[pkg].Dir != "" {
+		changes.isNew, changes.isChanged = base.Tests(c.packages[pkg].Dir)
+		c.tests[pkg] = changes
+	}
+	return changes
+}
+
+// isUngated reports that -gate lets a test's failures pass. One that is no function of the test files,
+// such as the package as a whole, cannot be shown to be unchanged.
+func (c *baseCheck) isUngated(pkg, test string) bool {
+	if c.flags.gate != gateChanged {
+		return false
+	}
+	changed, declared := c.changesIn(pkg).isChanged[vary.TopLevel(test)]
+	return declared && !changed
+}
+
+// compare marks the findings that -gate lets pass, and says of each group whether it occurs at the base too.
+func (c *baseCheck) compare(ctx context.Context, r *report.Report) error {
+	if c.flags.changed == "" || len(r.Findings) == 0 || ctx.Err() != nil {
 		return nil
 	}
-	scratch, err := os.MkdirTemp("", "fh-base")
+	base, err := c.open()
 	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(scratch) //nolint:errcheck // a temporary directory
-	c := baseCheck{flags: h, toolchain: toolchain, packages: packages, say: say}
-	if c.base, err = changed.OpenBase(ctx, toolchain.Dir, h.changed, scratch); err != nil {
 		return fmt.Errorf("-changed: cannot read the base: %w", err)
 	}
-	c.markTests(r.Findings)
-	h.outputs.baseline.Mark(r)
+	for i := range r.Findings {
+		f := &r.Findings[i]
+		tests := append([]string{vary.TopLevel(f.Test)}, f.Partners...)
+		f.Unchanged = !slices.ContainsFunc(tests, func(test string) bool { return !c.isUngated(f.Package, test) })
+		added := slices.IndexFunc(tests, func(test string) bool { return c.changesIn(f.Package).isNew[test] })
+		if added >= 0 {
+			f.Base = report.Base{Commit: base.Commit, Untried: tests[added] + " is new"}
+		}
+	}
+	c.flags.outputs.baseline.Mark(r)
 
 	ctx, cancel := context.WithTimeout(ctx, c.timeLimit())
 	defer cancel()
 	for _, group := range r.Groups() {
-		if group[0].Base.Commit == "" && !group[0].Known {
-			group[0].Base = c.replay(ctx, group[0])
+		first := &group[0]
+		if first.Base.Commit == "" && !first.Known && c.packages[first.Package].Dir != "" {
+			first.Base = c.replay(ctx, base, *first)
 		}
 	}
 	return nil
 }
 
 // timeLimit is as diagnosis's, or what is left of the budget.
-func (c baseCheck) timeLimit() time.Duration {
+func (c *baseCheck) timeLimit() time.Duration {
 	o := c.flags.options
 	if o.Budget > 0 {
 		return o.Budget - time.Since(o.Began)
@@ -72,56 +128,19 @@ func (c baseCheck) timeLimit() time.Duration {
 	return max(time.Minute, time.Since(o.Began))
 }
 
-func (c baseCheck) packageOf(f report.Finding) build.Package {
-	return c.packages[slices.IndexFunc(c.packages, func(p build.Package) bool { return p.ImportPath == f.Package })]
-}
-
-// markTests counts a finding as changed if its test is, or one of its partners.
-func (c baseCheck) markTests(findings []report.Finding) {
-	var pkg string
-	var isNew, isChanged map[string]bool
-	byPackage := report.Partition(slices.Collect(pointersTo(findings)), func(f *report.Finding) []string { return []string{f.Package} })
-	for _, f := range slices.Concat(byPackage...) {
-		if f.Package != pkg {
-			pkg = f.Package
-			isNew, isChanged = c.base.Tests(c.packageOf(*f).Dir)
-		}
-		tests := append([]string{vary.TopLevel(f.Test)}, f.Partners...)
-		// A test that is no function of these files, such as the package as a whole, cannot be shown to be unchanged.
-		mayHaveChanged := func(test string) bool {
-			changed, declared := isChanged[test]
-			return changed || !declared
-		}
-		f.Unchanged = c.flags.gate == gateChanged && !slices.ContainsFunc(tests, mayHaveChanged)
-		i := slices.IndexFunc(tests, func(test string) bool { return isNew[test] })
-		if i >= 0 {
-			f.Base = report.Base{Commit: c.base.Commit, Untried: tests[i] + " is new"}
-		}
-	}
-}
-
-func pointersTo(findings []report.Finding) iter.Seq[*report.Finding] {
-	return func(yield func(*report.Finding) bool) {
-		for i := range findings {
-			if !yield(&findings[i]) {
-				return
-			}
-		}
-	}
-}
-
 // replay runs a finding's replay at the base. As in proving a fix, it goes on with other values of the same sources.
-func (c baseCheck) replay(ctx context.Context, f report.Finding) report.Base {
-	result := report.Base{Commit: c.base.Commit}
-	c.say(cli.Printable(fmt.Sprintf("trying %s %s at the base", f.Package, f.Test)))
+func (c *baseCheck) replay(ctx context.Context, base changed.Base, f report.Finding) report.Base {
+	result := report.Base{Commit: base.Commit}
+	c.say(fmt.Sprintf("trying %s %s at the base", f.Package, f.Test))
 	goFlags := c.flags.goFlags
 	if f.Replay.Tests != nil {
-		goFlags.Run = goflags.Narrow(goFlags.Run, f.Replay.Tests)
+		isNew := c.changesIn(f.Package).isNew
+		goFlags.Run = goflags.Narrow(goFlags.Run, slices.DeleteFunc(slices.Clone(f.Replay.Tests), func(test string) bool { return isNew[test] }))
 	}
 	request := replay.Request{
 		Toolchain: c.toolchain, Flags: &goFlags, Patterns: []string{"."}, Count: replay.DefaultCount, Hang: c.flags.hang, Output: io.Discard, Say: func(string) {},
 	}
-	request.Toolchain.Dir = c.base.Path(c.packageOf(f).Dir)
+	request.Toolchain.Dir = base.Path(c.packages[f.Package].Dir)
 	var outcome replay.Outcome
 	conditions, err := vary.Parse(f.Replay.With)
 	if err == nil {

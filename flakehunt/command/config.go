@@ -40,6 +40,10 @@ func openConfig(file, dir string) (moduleConfig, error) {
 	c.Config, err = config.Read(cmp.Or(file, usual))
 	if file == "" && errors.Is(err, fs.ErrNotExist) {
 		c.Path, err = usual, nil
+		misnamed := strings.TrimSuffix(usual, ".yaml") + ".yml"
+		if _, statErr := os.Stat(misnamed); statErr == nil {
+			err = fmt.Errorf("%s is not read: rename it to %s", misnamed, config.FileName)
+		}
 	}
 	c.Root = filepath.Dir(usual)
 	return c, err
@@ -57,6 +61,9 @@ func (c moduleConfig) applyFlags(h *huntFlags, flags *flag.FlagSet) error {
 			c.Place(c.FlagsLine), operands[0])
 	case cli.Given(flags, "C") || cli.Given(flags, "config"):
 		return fmt.Errorf("%s: flags: -C and -config choose this file, so it cannot have them", c.Place(c.FlagsLine))
+	}
+	if h.outputs.baselinePath != "" && !filepath.IsAbs(h.outputs.baselinePath) { // it is checked in, like this file
+		h.outputs.baselinePath = filepath.Join(c.Root, h.outputs.baselinePath)
 	}
 	return nil
 }

@@ -199,12 +199,15 @@ func runHunt(ctx context.Context, streams cli.Streams, args []string) (cli.Statu
 	if h.dryRun {
 		return h.preview(ctx, toolchain, packages, streams)
 	}
+	base := h.newBaseCheck(ctx, toolchain, packages, h.progressStream(streams))
+	defer base.close()
+	h.options.IsUngated = base.isUngated
 	r, err := h.makeReport(ctx, toolchain, patterns, packages, streams)
 	if err != nil {
 		return cli.Trouble, err
 	}
 	// The findings are delivered even if the base cannot be read.
-	baseErr := h.compareWithBase(ctx, r, toolchain, packages, func(line string) { fmt.Fprintln(h.progressStream(streams), line) })
+	baseErr := base.compare(ctx, r)
 	status, err := h.outputs.deliver(r, streams)
 	return status, errors.Join(err, baseErr, h.coverErr)
 }

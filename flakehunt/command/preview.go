@@ -24,6 +24,7 @@ func (h *huntFlags) preview(ctx context.Context, toolchain build.Toolchain, pack
 	if err != nil {
 		return cli.Trouble, err
 	}
+	r.Unaffected = h.changed != "" && len(packages) == 0
 	writePreview(streams.Out, r, wanted.Shard.Share(wanted.Count), wanted.Budget, h.options.Cores, wanted.Plan.Vary)
 	status, err := r.Status()
 	if status == cli.Findings { // one run is no verdict

@@ -54,7 +54,9 @@ func (h *huntFlags) remaining(packages []build.Package, source string) ([]build.
 	switch flags := h.recordedFlags(); {
 	case !slices.Equal(flags, r.Flags):
 		return nil, fmt.Errorf("it was made with the flags %q, and this hunt has %q", strings.Join(r.Flags, " "), strings.Join(flags, " "))
-	case r.Source != "" && r.Source != source:
+	case r.Source == "":
+		return nil, errors.New("it does not say which source code it tested, so no runs can be added to it")
+	case r.Source != source:
 		return nil, errors.New("the source code has changed since it was made")
 	}
 	again := map[string]bool{}
@@ -67,6 +69,9 @@ func (h *huntFlags) remaining(packages []build.Package, source string) ([]build.
 	r.Tests = slices.DeleteFunc(r.Tests, func(t report.Test) bool { return again[t.Package] })
 	r.Findings = slices.DeleteFunc(r.Findings, func(f report.Finding) bool { return again[f.Package] })
 	r.Interrupted, r.Stopped = false, false
+	for i := range r.Findings { // this hunt's -changed and -gate decide those afresh
+		r.Findings[i].Unchanged, r.Findings[i].Base = false, report.Base{}
+	}
 
 	h.options.Done = map[string]map[int]bool{}
 	for _, p := range r.Packages {

@@ -51,12 +51,12 @@ func (b *Baseline) recorded(f report.Finding) (recorded report.Finding, found bo
 // Mark sets Known and Changed on the findings of r, and lists as gone the recorded ones whose tests
 // ran in r without that failure.
 func (b *Baseline) Mark(r *report.Report) {
-	seen := map[string]bool{}
+	seen, broken := map[string]bool{}, b.brokenTests(r)
 	for i := range r.Findings {
 		f := &r.Findings[i]
 		f.Known, f.Changed = false, ""
 		if recorded, found := b.recorded(*f); found {
-			f.Changed = change(recorded, *f)
+			f.Changed = cmp.Or(change(recorded, *f), broken[report.TestID{Package: f.Package, Test: f.Test}])
 			f.Known, f.History, seen[recorded.ID] = f.Changed == "", recorded.History, true
 		}
 	}
@@ -70,10 +70,37 @@ func (b *Baseline) Mark(r *report.Report) {
 	r.Derive()
 }
 
+// brokenTests says of each test that now fails in every run, in one way or another, that it did not use to.
+func (b *Baseline) brokenTests(r *report.Report) map[report.TestID]string {
+	if b == nil {
+		return nil
+	}
+	rates := map[report.TestID]float64{}
+	for _, f := range b.findings {
+		rates[report.TestID{Package: f.Package, Test: f.Test}] += recordedRate(f)
+	}
+	broken := map[report.TestID]string{}
+	for _, test := range r.Tests {
+		id := report.TestID{Package: test.Package, Test: test.Test}
+		if test.Verdict == report.Failing && isUnlikelyStreak(rates[id], test.Failed) {
+			broken[id] = fmt.Sprintf("its test now fails in every run; in the baseline, it fails in %.0f%%", 100*rates[id])
+		}
+	}
+	return broken
+}
+
+func recordedCounts(f report.Finding) report.History {
+	return cmp.Or(f.History, report.History{Failed: f.Failed, Runs: f.Runs})
+}
+
+func recordedRate(f report.Finding) float64 {
+	return float64(recordedCounts(f).Failed) / float64(max(1, recordedCounts(f).Runs))
+}
+
 // change says how a finding differs from the recorded one with its id, or "" if it is the same flake.
 func change(recorded, f report.Finding) string {
-	before := cmp.Or(recorded.History, report.History{Failed: recorded.Failed, Runs: recorded.Runs})
-	if nowAlwaysFails(before.Failed, before.Runs, f.Failed, f.Runs) {
+	if f.Failed == f.Runs && isUnlikelyStreak(recordedRate(recorded), f.Failed) {
+		before := recordedCounts(recorded)
 		return fmt.Sprintf("it now fails in every run; the baseline has %d of %d", before.Failed, before.Runs)
 	}
 	// A crash of another kind, a hang and a race are described by flakehunt, and their ids already tell them apart.
@@ -103,10 +130,10 @@ func printsMessage(f report.Finding, message string) bool {
 	})
 }
 
-// nowAlwaysFails reports that every run failed, which at the recorded rate would happen less than once in a hundred hunts.
-func nowAlwaysFails(failedBefore, runsBefore, failed, runs int) bool {
-	const unlikely, fewestRuns = 0.01, 3
-	return failed == runs && runs >= fewestRuns && math.Pow(float64(failedBefore)/float64(max(1, runsBefore)), float64(runs)) < unlikely
+// isUnlikelyStreak reports that so many failures in a row would come less than once in a hundred hunts, at the recorded rate.
+func isUnlikelyStreak(rate float64, failures int) bool {
+	const unlikely, fewest = 0.01, 3
+	return failures >= fewest && math.Pow(rate, float64(failures)) < unlikely
 }
 
 func messagesOf(f report.Finding) []string {

@@ -28,15 +28,13 @@ func Grow(earlier, later *report.Report, now time.Time) (*report.Report, error) 
 	grown.Hunts = slices.Concat(huntsOf(earlier), grown.Hunts)
 	// Those that no longer fail stay, so that a rare flake is not forgotten between its failures.
 	kept := Of(&report.Report{Findings: withHistory(earlier, now)})
-	runsBefore, runsLater := earlier.JudgedRuns(), later.JudgedRuns()
+	runsLater := later.JudgedRuns()
 	joined := map[string]bool{}
 	for i := range grown.Findings {
 		f := &grown.Findings[i]
 		recorded, found := kept.recorded(*f)
 		if found {
 			*f, joined[recorded.ID] = join(recorded, *f), true
-		} else {
-			f.History.Runs += runsBefore[report.TestID{Package: f.Package, Test: f.Test}]
 		}
 	}
 	for _, f := range kept.findings {

@@ -36,9 +36,24 @@ func TestABaselineKeepsEachFindingsDaysAndRate(t *testing.T) {
 	}
 	require.Equal(t, map[string]report.History{
 		"TestA": {FirstSeen: "2027-03-01", LastSeen: "2027-03-03", Failed: 5, Runs: 300},
-		"TestB": {FirstSeen: "2027-03-02", LastSeen: "2027-03-02", Failed: 1, Runs: 300},
-	}, histories, "both tests had 100 runs in each of three hunts")
+		"TestB": {FirstSeen: "2027-03-02", LastSeen: "2027-03-02", Failed: 1, Runs: 200},
+	}, histories, "100 runs in each hunt since the first failure")
 
 	_, err := baseline.Grow(grown, hunt(2, map[string]int{"TestB": 1}), time.Time{})
 	require.ErrorIs(t, err, baseline.ErrJoined)
+}
+
+func TestATestThatNowAlwaysFailsInRecordedWaysIsNew(t *testing.T) {
+	twoWays := func(first, second int) *report.Report {
+		r := &report.Report{Tests: []report.Test{{Package: "p", Test: "TestA", Failed: first + second, Passed: 20 - first - second}}}
+		for id, failed := range map[string]int{"first": first, "second": second} {
+			r.Findings = append(r.Findings, report.Finding{ID: id, Package: "p", Test: "TestA", Failed: failed, Runs: 20})
+		}
+		r.Derive()
+		return r
+	}
+	for known, r := range map[bool]*report.Report{true: twoWays(3, 4), false: twoWays(2, 18)} {
+		baseline.Of(twoWays(2, 2)).Mark(r)
+		require.Equal(t, known, r.Findings[0].Known, "with %d passes", r.Tests[0].Passed)
+	}
 }

@@ -4,12 +4,14 @@ import (
 	"context"
 	"errors"
 	"go/ast"
+	"go/doc"
 	"go/parser"
 	"go/printer"
 	"go/token"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 )
 
@@ -45,7 +47,7 @@ func (b Base) Path(dir string) string {
 
 // Tests says of each function in a package's test files whether it is new or changed since the base.
 // One has changed if its code has, or that of anything in the test files that it names, directly or not.
-// Comments, formatting and a move to another file do not count.
+// Comments other than an example's output, formatting and a move to another file do not count.
 func (b Base) Tests(dir string) (isNew, isChanged map[string]bool) {
 	before, now := declarationsIn(b.Path(dir)), declarationsIn(dir)
 	isNew, isChanged = map[string]bool{}, map[string]bool{}
@@ -90,8 +92,15 @@ func declarationsIn(dir string) map[string]declaration {
 		if !strings.HasSuffix(entry.Name(), "_test.go") {
 			continue
 		}
-		if file, err := parser.ParseFile(token.NewFileSet(), filepath.Join(dir, entry.Name()), nil, parser.SkipObjectResolution); err == nil {
+		path := filepath.Join(dir, entry.Name())
+		if file, err := parser.ParseFile(token.NewFileSet(), path, nil, parser.SkipObjectResolution); err == nil {
 			eachDeclaration(file, add)
+		}
+		// An example's last comment is its assertion.
+		if file, err := parser.ParseFile(token.NewFileSet(), path, nil, parser.ParseComments); err == nil {
+			for _, example := range doc.Examples(file) {
+				add("Example"+example.Name, &ast.BasicLit{Kind: token.STRING, Value: strconv.Quote(example.Output)})
+			}
 		}
 	}
 	return declarations

@@ -18,6 +18,9 @@ func check() { _ = rows }
 func TestRows() { check() }
 func TestSuite() { run(&suite{}) }
 func TestSame() { a(); b() }
+func Example() {
+	// Output: a
+}
 `), 0o600))
 	require.NoError(t, os.WriteFile(filepath.Join(b.root, "moved_test.go"), []byte(`package a
 var rows = []int{1, 2}
@@ -33,9 +36,12 @@ func TestSame() {
 	b()
 }
 func TestNew() {}
+func Example() {
+	// Output: b
+}
 `), 0o600))
 	isNew, isChanged := b.Tests(b.root)
-	for test, want := range map[string][2]bool{"TestRows": {false, true}, "TestSuite": {false, true}, "TestSame": {false, false}, "TestNew": {true, true}} {
+	for test, want := range map[string][2]bool{"TestRows": {false, true}, "TestSuite": {false, true}, "TestSame": {false, false}, "TestNew": {true, true}, "Example": {false, true}} {
 		require.Equal(t, want, [2]bool{isNew[test], isChanged[test]}, "whether %s is new, and whether it changed", test)
 	}
 }

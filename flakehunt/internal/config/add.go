@@ -39,6 +39,9 @@ func withEntries(text string, entries []Quarantine) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	if strings.ContainsAny(strings.ReplaceAll(text, "\r\n", ""), "\r\u0085\u2028\u2029") { // YAML counts these as line ends too
+		return "", errors.New("it has line ends other than LF and CRLF; save it with those")
+	}
 	var items []string
 	for _, entry := range entries {
 		item, err := entry.inOneLine()
@@ -47,12 +50,13 @@ func withEntries(text string, entries []Quarantine) (string, error) {
 		}
 		items = append(items, item)
 	}
-	newline := "\n"
-	if strings.Contains(text, "\r\n") {
-		newline = "\r\n"
+	// Each line keeps its own ending. New ones end as the first does.
+	lines := strings.Split(strings.TrimSuffix(text, "\n"), "\n")
+	ending := ""
+	if strings.HasSuffix(lines[0], "\r") {
+		ending = "\r"
 	}
-	lines := strings.Split(strings.TrimSuffix(text, newline), newline)
-	changed := strings.Join(insertItems(lines, root, items), newline) + newline
+	changed := strings.Join(insertItems(lines, ending, root, items), "\n") + "\n"
 	after, _, err := parse([]byte(changed))
 	if err != nil || len(after.Quarantine) != len(before.Quarantine)+len(entries) {
 		return "", fmt.Errorf("its layout leaves no place for new entries; add these to quarantine by hand:\n  - %s", strings.Join(items, "\n  - "))
@@ -76,10 +80,10 @@ func (q Quarantine) inOneLine() (string, error) {
 }
 
 // insertItems puts the items after the last entry of quarantine, or at the start of a list in brackets.
-func insertItems(lines []string, root *yaml.Node, items []string) []string {
+func insertItems(lines []string, ending string, root *yaml.Node, items []string) []string {
 	asBlock := func(indent int) (block []string) {
 		for _, item := range items {
-			block = append(block, strings.Repeat(" ", indent)+"- "+item)
+			block = append(block, strings.Repeat(" ", indent)+"- "+item+ending)
 		}
 		return block
 	}
@@ -111,7 +115,7 @@ func insertItems(lines []string, root *yaml.Node, items []string) []string {
 		}
 		return slices.Insert(lines, end, asBlock(strings.Index(lines[list.Line-1], "-"))...)
 	}
-	return slices.Concat(lines, []string{"quarantine:"}, asBlock(2))
+	return slices.Concat(lines, []string{"quarantine:" + ending}, asBlock(2))
 }
 
 func isBlankOrComment(line string) bool {

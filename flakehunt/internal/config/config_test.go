@@ -57,16 +57,17 @@ func TestAFileAsPeopleSaveItGivesTheSameResult(t *testing.T) {
 
 func TestAMistakeIsNamedWithItsLine(t *testing.T) {
 	for want, text := range map[string]string{
-		`line 5: unknown key "quarantined"`:        strings.Replace(clean, "quarantine", "quarantined", 1),
-		`line 4: without: unknown source "timing"`: strings.Replace(clean, "schedule", "timing", 1),
-		`line 6: until: "01/03/2027" is no day`:    strings.Replace(clean, "2027-03-01", "01/03/2027", 1),
-		"line 6: a quarantine needs its last day":  strings.Replace(clean, "until: 2027-03-01, ", "", 1),
-		`line 6: "and 413" is no key`:              strings.Replace(clean, "412", "412, and 413", 1),
-		"starts with @ in quotes":                  strings.Replace(clean, `"@net-team"`, "@net-team", 1),
-		"line 7: flags is also given on line 2":    clean + "flags: []\n",
-		"line 8: a second document":                clean + "---\n" + clean,
-		"line 1: format version 2 is newer":        "version: 2\nnovelty: true\n",
-		"line 1: tests: want a list":               "tests: TestTTL\n",
+		`line 5: unknown key "quarantined"`:                  strings.Replace(clean, "quarantine", "quarantined", 1),
+		`line 4: without: unknown source "timing"`:           strings.Replace(clean, "schedule", "timing", 1),
+		`line 6: until: "01/03/2027" is no day`:              strings.Replace(clean, "2027-03-01", "01/03/2027", 1),
+		"line 6: a quarantine needs its last day":            strings.Replace(clean, "until: 2027-03-01, ", "", 1),
+		`line 6: "and 413" is no key`:                        strings.Replace(clean, "412", "412, and 413", 1),
+		"starts with @ in quotes":                            strings.Replace(clean, `"@net-team"`, "@net-team", 1),
+		"line 7: flags is also given on line 2":              clean + "flags: []\n",
+		"line 8: a second document":                          clean + "---\n" + clean,
+		"line 1: format version 2 is newer":                  "version: 2\nnovelty: true\n",
+		"line 1: flags: \"-tags=a -count=3\" looks like two": "flags: [-tags=a -count=3]\n",
+		"line 1: tests: want a list":                         "tests: TestTTL\n",
 	} {
 		_, err := read(t, text)
 		assert.ErrorContains(t, err, want)
@@ -88,10 +89,11 @@ func TestNewEntriesLeaveEveryLineAsItIs(t *testing.T) {
 	const item = `{package: ./a, test: TestA, owner: '@me', until: 2027-03-01, reason: 'clock: late, often'}`
 	const old = "{package: ., test: TestOld, until: 2027-01-01}"
 	for before, want := range map[string]string{
-		"# ours\nversion: 1 # why\n":  "# ours\nversion: 1 # why\nquarantine:\n  - " + item + "\n",
-		"quarantine: # none yet\r\n":  "quarantine: # none yet\r\n  - " + item + "\r\n",
-		"quarantine: []":              "quarantine: [" + item + "]\n",
-		"quarantine: [" + old + "]\n": "quarantine: [" + item + ", " + old + "]\n",
+		"# ours\nversion: 1 # why\n":                                      "# ours\nversion: 1 # why\nquarantine:\n  - " + item + "\n",
+		"quarantine: # none yet\r\n":                                      "quarantine: # none yet\r\n  - " + item + "\r\n",
+		"version: 1\r\nquarantine:\n- " + old + "\n":                      "version: 1\r\nquarantine:\n- " + old + "\n- " + item + "\r\n",
+		"quarantine: []":                                                  "quarantine: [" + item + "]\n",
+		"quarantine: [" + old + "]\n":                                     "quarantine: [" + item + ", " + old + "]\n",
 		"quarantine:\n- " + old + " # slow\n\n# speed\nflags: [-short]\n": "quarantine:\n- " + old + " # slow\n- " + item + "\n\n# speed\nflags: [-short]\n",
 	} {
 		got, err := withEntries(before, []Quarantine{{Selector{Package: "./a", Test: "TestA"}, "@me", "clock: late,\noften", march}})

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -141,6 +142,9 @@ func texts(node *yaml.Node, name string) ([]string, error) {
 	return values, nil
 }
 
+// takesFlags matches a flag whose value is other flags or a command, such as -ldflags and -exec.
+var takesFlags = regexp.MustCompile(`^--?(\w*flags|\w*exec)[= ]`)
+
 // parseFlags reads a list with a flag or a value in each item, or one line as a shell would split it.
 func parseFlags(node *yaml.Node) ([]string, error) {
 	items, err := texts(node, "flags")
@@ -157,6 +161,9 @@ func parseFlags(node *yaml.Node) ([]string, error) {
 	var words []string
 	for _, item := range items {
 		name, value, spaced := strings.Cut(item, " ")
+		if strings.Contains(item, " -") && !takesFlags.MatchString(item) {
+			return nil, errorAt(node, "flags: %q looks like two flags: put a comma between them", item)
+		}
 		if spaced && strings.HasPrefix(name, "-") && !strings.Contains(name, "=") { // as in "-count 200"
 			item = name + "=" + strings.TrimLeft(value, " =")
 		}

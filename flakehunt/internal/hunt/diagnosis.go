@@ -152,7 +152,7 @@ func (p *packageHunt) wantsDiagnosis(s *tally.Suspect) bool {
 	options := p.hunt.options
 	if options.DiagnoseOnly != "" {
 		_, name := p.suite.Identify(s.Test)
-		return name == options.DiagnoseOnly
+		return report.Within(name, options.DiagnoseOnly)
 	}
 	return options.Fixed == nil && !p.isKnown(s)
 }
@@ -265,7 +265,7 @@ func (p *packageHunt) failFast(ctx context.Context, fresh []*tally.Suspect) {
 	defer p.hunt.diagnosing.Unlock()
 	ctx, cancel := p.hunt.limitDiagnosis(ctx)
 	defer cancel()
-	for _, s := range slices.DeleteFunc(fresh, p.isQuarantined) {
+	for _, s := range slices.DeleteFunc(fresh, p.mayBeExcused) {
 		for ctx.Err() == nil && p.needsFirstDiagnosis(s) {
 			p.diagnoseCluster(ctx, []*tally.Suspect{s}, timeLimit(ctx, 1))
 		}

@@ -63,7 +63,9 @@ func (p *packageHunt) packageReport(tests int) report.Package {
 		}
 		pkg.Conditions = append(pkg.Conditions, report.Run{Index: r.Index, With: r.Conditions.String(), LeftOut: r.LeftOut})
 		for _, source := range append(r.Conditions.Sources().Without(p.hunt.options.InEveryRun...), p.hunt.options.InEveryRun...) {
-			pkg.Varied[source.Name]++
+			if !r.Empty {
+				pkg.Varied[source.Name]++
+			}
 		}
 	}
 	slices.SortFunc(pkg.Conditions, func(a, b report.Run) int { return cmp.Compare(a.Index, b.Index) })
@@ -80,8 +82,11 @@ func (p *packageHunt) isKnown(s *tally.Suspect) bool {
 	return p.hunt.options.Baseline != nil && p.hunt.options.Baseline.Excuses(p.countsOf(s))
 }
 
-func (p *packageHunt) isQuarantined(s *tally.Suspect) bool {
-	return slices.ContainsFunc(p.hunt.options.Quarantine, func(q report.Quarantine) bool { return !q.Expired && q.Covers(p.info.Name, s.Test) })
+// mayBeExcused reports a suspect that a quarantine or -gate is likely to let pass, so that -failfast must not stop at it.
+func (p *packageHunt) mayBeExcused(s *tally.Suspect) bool {
+	options := p.hunt.options
+	return slices.ContainsFunc(options.Quarantine, func(q report.Quarantine) bool { return !q.Expired && q.Covers(p.info.Name, s.Test) }) ||
+		options.IsUngated != nil && options.IsUngated(p.info.Name, s.Test)
 }
 
 func (p *packageHunt) findings() []report.Finding {

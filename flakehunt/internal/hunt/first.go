@@ -10,6 +10,7 @@ import (
 	"github.com/snag/snag/flakehunt/internal/failure"
 	"github.com/snag/snag/flakehunt/internal/report"
 	"github.com/snag/snag/flakehunt/internal/runner"
+	"github.com/snag/snag/flakehunt/internal/tally"
 	"github.com/snag/snag/flakehunt/internal/vary"
 )
 
@@ -36,11 +37,30 @@ func (p *packageHunt) firstRun(ctx context.Context) error {
 		p.shareTime(result)
 		p.estimate(result)
 	}
-	if p.hunt.options.Shard.Owns(0) && !p.hunt.options.Done[p.info.Name][0] {
-		r.Plain = r.Plain && !result.Instrumented
+	r.Plain = r.Plain && !result.Instrumented
+	switch {
+	case p.hunt.options.Shard.Owns(0) && !p.hunt.options.Done[p.info.Name][0]:
 		p.count(ctx, r, job, result)
+	case len(result.Failures) > 0:
+		p.uncountedFirst = &finishedRun{r, job, result}
 	}
 	return nil
+}
+
+// A finishedRun is what it takes to count a run later.
+type finishedRun struct {
+	run    tally.Run
+	job    runner.Job
+	result *runner.Result
+}
+
+// countFirstRunIfNeeded counts a first run that belongs to another part of the hunt, if it
+// has a failure that no counted run has. That failure would otherwise be lost.
+func (p *packageHunt) countFirstRunIfNeeded(ctx context.Context) {
+	first := p.uncountedFirst
+	if first != nil && slices.ContainsFunc(first.result.Failures, func(f runner.Failure) bool { return !p.tally.Has(f.Test, f.Key) }) {
+		p.count(ctx, first.run, first.job, first.result)
+	}
 }
 
 // doNoHarm keeps copies of a package from meeting in files, ports or services.

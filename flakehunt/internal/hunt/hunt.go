@@ -45,6 +45,8 @@ type Options struct {
 	Baseline *baseline.Baseline
 	// Quarantine has tests whose findings FailFast passes over too.
 	Quarantine []report.Quarantine
+	// IsUngated, if not nil, picks further tests that FailFast passes over.
+	IsUngated  func(pkg, test string) bool
 	Exemptions []Exemption
 	// Done has, by package, the indexes of the runs that an earlier part of this hunt made.
 	Done map[string]map[int]bool
@@ -95,7 +97,10 @@ func Run(ctx context.Context, options Options, suites []runner.Suite, progress *
 	r.Interrupted = ctx.Err() != nil
 	isChosen := func(test report.Test) bool { return test.Test == options.DiagnoseOnly }
 	if options.DiagnoseOnly != "" && !r.Interrupted && !slices.ContainsFunc(r.Tests, isChosen) {
-		return nil, fmt.Errorf("-diagnose %s: no test of that name ran", options.DiagnoseOnly)
+		for i := range r.Packages {
+			r.Packages[i].Unfinished = append(r.Packages[i].Unfinished, report.Unfinished{Test: options.DiagnoseOnly, Why: "-diagnose names it, but no such test ran"})
+		}
+		r.Derive()
 	}
 	return r, nil
 }

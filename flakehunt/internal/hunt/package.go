@@ -32,8 +32,10 @@ type packageHunt struct {
 	catalog    vary.Catalog
 	order      []string // the top-level tests as that run started them; nil until then
 	buildError *build.Failure
-	slow       slowTests
-	eachRun    time.Duration // an estimate of the time from one run's start to the next
+	// uncountedFirst is the first run, if it failed and another shard or an earlier hunt counts run 0.
+	uncountedFirst *finishedRun
+	slow           slowTests
+	eachRun        time.Duration // an estimate of the time from one run's start to the next
 
 	// outOfTime is set if its part of the budget ended before its runs did.
 	outOfTime atomic.Bool
@@ -65,9 +67,10 @@ func (p *packageHunt) start(ctx context.Context) error {
 		return err
 	}
 	p.makePlan()
-	if err := p.firstRun(ctx); err != nil || len(p.order) == 0 && len(p.tally.Suspects) == 0 {
+	if err := p.firstRun(ctx); err != nil || len(p.order) == 0 && len(p.tally.Suspects) == 0 && p.uncountedFirst == nil {
 		return err
 	}
+	defer p.countFirstRunIfNeeded(ctx)
 	began := time.Now()
 	if err := p.runRest(ctx, spent); err != nil {
 		return err

@@ -50,6 +50,8 @@ func sum(shards []Shard, share cli.Shard) *report.Report {
 		func(t report.Test) report.TestID { return report.TestID{Package: t.Package, Test: t.Test} }, addTest)
 	whole.Findings = join(shards, func(s Shard) []report.Finding { return s.Findings },
 		func(f report.Finding) string { return f.ID }, addFinding)
+	whole.Margins = join(shards, func(s Shard) []report.Margin { return s.Margins },
+		func(m report.Margin) report.TestID { return report.TestID{Package: m.Package, Test: m.Test} }, tighterMargin)
 	for _, s := range shards {
 		countCleanRuns(whole.Findings, s.Report)
 	}
@@ -92,6 +94,13 @@ func addPackage(a, b report.Package) report.Package {
 	a.Output = cmp.Or(a.Output, b.Output)
 	a.Conditions = slices.Concat(a.Conditions, b.Conditions)
 	slices.SortFunc(a.Conditions, func(x, y report.Run) int { return cmp.Compare(x.Index, y.Index) })
+	return a
+}
+
+func tighterMargin(a, b report.Margin) report.Margin {
+	if b.Micros < a.Micros {
+		return b
+	}
 	return a
 }
 

@@ -3,6 +3,7 @@ package report
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -69,7 +70,7 @@ func (r *Report) Status() (cli.Status, error) {
 		return cli.Trouble, errors.New(blocking[0].String())
 	case len(blocking) > 1:
 		return cli.Trouble, fmt.Errorf("%v (the first of %d things that were not tested)", blocking[0], len(blocking))
-	case slices.ContainsFunc(r.Findings, func(f Finding) bool { return !f.Excused() }):
+	case r.hasNewFinding():
 		return cli.Findings, nil
 	}
 	return cli.Clean, nil
@@ -87,6 +88,25 @@ func (r *Report) requiredRuns() int {
 
 func (r *Report) hasTooFewRuns(p Package) bool {
 	return p.Status != BuildFailed && p.Status != NoTests && p.Runs < r.requiredRuns()
+}
+
+// stoppedAtFailure reports that -failfast ended the hunt, and that its status is 1 anyway.
+func (r *Report) stoppedAtFailure() bool { return r.Stopped && r.hasNewFinding() }
+
+func (r *Report) hasNewFinding() bool {
+	return slices.ContainsFunc(r.Findings, func(f Finding) bool { return !f.Excused() })
+}
+
+// seldomRun lists by package the top-level tests that passed, but that too few runs had.
+func (r *Report) seldomRun() map[string][]string {
+	tests := map[string][]string{}
+	for _, t := range r.Tests {
+		had := t.Passed + t.Skipped + t.Interrupted + t.Induced + t.SubtestFailed
+		if t.Verdict == Stable && t.Unreached > 0 && had < r.requiredRuns() && !strings.Contains(t.Test, "/") {
+			tests[t.Package] = append(tests[t.Package], t.Test)
+		}
+	}
+	return tests
 }
 
 // isTooSlow reports a test that was left out of so many runs that it has too few.
@@ -162,10 +182,14 @@ func (r *Report) gaps() []Gap {
 		}
 	}
 	for _, test := range r.Tests {
-		if r.isTooSlow(test) && !strings.Contains(test.Test, "/") && !r.Stopped {
+		if r.isTooSlow(test) && !strings.Contains(test.Test, "/") && !r.stoppedAtFailure() {
 			gaps = append(gaps, Gap{Packages: []string{test.Package}, Test: test.Test, Blocking: true, Text: fmt.Sprintf(
 				"takes %.2gs, so the budget gave it %s, and a verdict needs %d (-min-runs)", test.Seconds, Plural(test.Passed+test.Failed+test.SubtestFailed, "run"), r.requiredRuns())})
 		}
+	}
+	seldom := r.seldomRun()
+	for _, pkg := range slices.Sorted(maps.Keys(seldom)) {
+		gaps = append(gaps, Gap{Packages: []string{pkg}, Test: List(seldom[pkg]), Text: fmt.Sprintf("ran in fewer than %d of the runs (-min-runs)", r.requiredRuns())})
 	}
 	slices.SortStableFunc(gaps, func(a, b Gap) int { return compareTrueFirst(a.Blocking, b.Blocking) })
 	switch {
@@ -189,7 +213,7 @@ func (r *Report) gapsOf(p Package) []Gap {
 	switch {
 	case p.Status == NoTests, p.Runs == 0 && len(gaps) > 0:
 		return gaps
-	case r.hasTooFewRuns(p) && r.Stopped:
+	case r.hasTooFewRuns(p) && r.stoppedAtFailure():
 		return append(gaps, Gap{Text: "-failfast ended the hunt before it had enough runs for a verdict"})
 	case r.hasTooFewRuns(p):
 		gaps = append(gaps, Gap{Blocking: true, Text: fmt.Sprintf("had %s, and a verdict needs %d (-min-runs)", Plural(p.Runs, "run"), r.requiredRuns())})
@@ -205,8 +229,8 @@ func (r *Report) sourceGaps(p Package) []Gap {
 	for _, source := range r.Vary {
 		explained := slices.ContainsFunc(p.Lost, func(loss Loss) bool { return loss.Source == source })
 		// Another shard may have the runs that this one lacks, and a report of the first format has no counts.
-		if !explained && p.Varied[source] == 0 && r.MinRuns > 0 && r.Shard.Of <= 1 && !r.Stopped && !r.hasTooFewRuns(p) {
-			losses = append(losses, Loss{Source: source, Why: "the hunt ended before any run had it"})
+		if !explained && p.Varied[source] == 0 && r.MinRuns > 0 && r.Shard.Of <= 1 && !r.stoppedAtFailure() && !r.hasTooFewRuns(p) {
+			losses = append(losses, Loss{Source: source, Why: "no test ran with it"})
 		}
 	}
 	var gaps []Gap

@@ -44,11 +44,14 @@ func (q Quarantine) String() string {
 	return text
 }
 
-// applyQuarantine excuses the findings of quarantined tests. The tests must have their verdicts.
+// NeverPassed reports a test that failed in every run, by itself or through a subtest.
+func (t Test) NeverPassed() bool { return t.Passed == 0 && t.Failed+t.SubtestFailed > 0 }
+
+// applyQuarantine excuses the findings of quarantined tests.
 func (r *Report) applyQuarantine() {
 	alwaysFails := map[TestID]bool{}
 	for _, test := range r.Tests {
-		alwaysFails[TestID{test.Package, test.Test}] = test.Verdict == Failing
+		alwaysFails[TestID{test.Package, test.Test}] = test.NeverPassed()
 	}
 	for i := range r.Findings {
 		f := &r.Findings[i]
@@ -58,7 +61,7 @@ func (r *Report) applyQuarantine() {
 			case f.Quarantined || !q.Covers(f.Package, f.Test):
 			case q.Expired:
 				f.QuarantineNote = fmt.Sprintf("its quarantine %v has ended", q)
-			case alwaysFails[TestID{f.Package, f.Test}]:
+			case alwaysFails[TestID{f.Package, f.Test}] || alwaysFails[TestID{q.Package, q.Test}]:
 				f.QuarantineNote = fmt.Sprintf("its quarantine %v does not cover failing in every run", q)
 			default:
 				f.Quarantined, f.QuarantineNote = true, fmt.Sprintf("quarantined %v", q)
@@ -112,7 +115,7 @@ func (f Finding) Standing() []string {
 type History struct {
 	FirstSeen string `json:"first_seen"`
 	LastSeen  string `json:"last_seen"`
-	// Failed and Runs are summed over all hunts in which the test ran.
+	// Failed and Runs are summed over the hunts since it was first seen.
 	Failed int `json:"failed"`
 	Runs   int `json:"runs"`
 }

@@ -24,7 +24,7 @@ func (t *Tally) stableName(test string) string {
 			continue
 		}
 		level, _, _ := strings.Cut(test[i+1:], "/")
-		runs := len(t.outcomes[test[:i+1]+level])
+		runs := len(t.outcomes[test[:i+1]+level]) + t.leftOut[test[:i+1]+level]
 		if runs == 0 { // the slash is part of a name
 			runs = len(t.outcomes[test])
 		}

@@ -19,6 +19,8 @@ type Run struct {
 	Conditions vary.Conditions
 	// Plain is set if `go test` would have run it the same way.
 	Plain bool
+	// Empty is set if no test ran in it.
+	Empty bool
 	// LeftOut are the tests that it did without.
 	LeftOut []string
 	// Instrumented is as in the run's result.
@@ -32,6 +34,7 @@ type Tally struct {
 
 	outcomes   map[string][]outcome  // of the runs in which the test started, in the order of Runs
 	durations  map[string]mean       // by test, and of whole runs under ""
+	leftOut    map[string]int        // how many runs did without each test
 	byTest     map[string][]*Suspect // the same as Suspects
 	foldedInto []string              // the tests that have subtests without a stable name
 }
@@ -58,14 +61,17 @@ func (t *Tally) Seconds() float64 { return t.durations[""].seconds() }
 
 // New returns an empty tally.
 func New() *Tally {
-	return &Tally{durations: map[string]mean{}, outcomes: map[string][]outcome{}, byTest: map[string][]*Suspect{}}
+	return &Tally{leftOut: map[string]int{}, durations: map[string]mean{}, outcomes: map[string][]outcome{}, byTest: map[string][]*Suspect{}}
 }
 
 // Add counts a run whose round of the sweep stood for the given delays.
 // It returns the suspects that the run failed as.
 func (t *Tally) Add(r Run, delays []vary.Delay, result *runner.Result) []*Suspect {
 	position := len(t.Runs)
-	r.Instrumented = result.Instrumented
+	r.Instrumented, r.Empty = result.Instrumented, len(result.Outcomes) == 0
+	for _, test := range r.LeftOut {
+		t.leftOut[test]++
+	}
 	t.Runs = append(t.Runs, &r)
 	t.set(failure.OutsideTests, position, runner.Passed)
 	for test, outcome := range result.Outcomes {
@@ -82,6 +88,11 @@ func (t *Tally) Add(r Run, delays []vary.Delay, result *runner.Result) []*Suspec
 		failed = append(failed, s)
 	}
 	return failed
+}
+
+// Has reports whether a run has failed in that test with that key.
+func (t *Tally) Has(test, key string) bool {
+	return slices.ContainsFunc(t.byTest[test], func(s *Suspect) bool { return s.Key == key })
 }
 
 // suspect returns the one with that test and key, which it adds if there is none.

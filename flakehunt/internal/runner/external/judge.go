@@ -20,7 +20,7 @@ func (s *Suite) judge(r *run) (*runner.Result, error) {
 	if err := s.checkWroteResults(r); err != nil {
 		return nil, err
 	}
-	result := &runner.Result{Outcomes: map[string]runner.Outcome{}, Log: r.output, Began: r.began, Wall: r.took}
+	result := &runner.Result{Outcomes: map[string]runner.Outcome{}, Remarks: r.remarks, Log: r.output, Began: r.began, Wall: r.took}
 	for _, test := range r.results {
 		if test.Name == junit.OutsideCases {
 			s.addOutsideCases(result, test)

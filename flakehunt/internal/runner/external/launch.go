@@ -31,6 +31,7 @@ type run struct {
 	took  time.Duration
 
 	results []junit.Result
+	remarks []string // on input that was not read
 	// A command that failed has a symptom, and says how it ended.
 	symptom report.Symptom
 	ending  string
@@ -120,7 +121,16 @@ func (s *Suite) launch(ctx context.Context, c vary.Conditions, worker int) (*run
 		return nil, err
 	}
 	// A command that died may leave half a file; its death is the finding.
-	r.results, err = written.readNewerThan(stale)
+	var otherXML []string
+	r.results, otherXML, err = written.readNewerThan(stale)
+	for _, path := range otherXML {
+		r.remarks = append(r.remarks, "not read: "+path+" is not JUnit XML")
+	}
+	for _, pattern := range s.unmatchedPatterns(worker) {
+		if r.symptom == "" { // a command that failed may not have come that far
+			r.remarks = append(r.remarks, "-results "+pattern+" matches no file")
+		}
+	}
 	if err != nil && r.symptom == "" {
 		return nil, err
 	}

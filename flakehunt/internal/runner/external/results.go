@@ -22,11 +22,21 @@ import (
 type files map[string]fs.FileInfo
 
 // resultFiles expands the patterns. A folder stands for the XML files in it.
-func (s *Suite) resultFiles(worker int) (files, error) {
+func (s *Suite) resultFiles(worker int) (files, error) { return s.filesMatching(s.Results, worker) }
+
+// unmatchedPatterns lists those that match no file, as a misspelt one does.
+func (s *Suite) unmatchedPatterns(worker int) []string {
+	return slices.DeleteFunc(slices.Clone(s.Results), func(pattern string) bool {
+		found, _ := s.filesMatching([]string{pattern}, worker)
+		return len(found) > 0
+	})
+}
+
+func (*Suite) filesMatching(patterns []string, worker int) (files, error) {
 	number := strconv.Itoa(worker)
 	withWorker := strings.NewReplacer("${"+workerVariable+"}", number, "$"+workerVariable, number)
 	found := files{}
-	for _, pattern := range s.Results {
+	for _, pattern := range patterns {
 		pattern = withWorker.Replace(pattern)
 		if info, err := os.Stat(pattern); err == nil && info.IsDir() {
 			pattern = filepath.Join(pattern, "*.xml")
@@ -59,8 +69,8 @@ func (f files) waitForClockTick() {
 }
 
 // readNewerThan reads the files that a run wrote. Those left by earlier runs are ignored, never deleted.
-func (f files) readNewerThan(stale files) ([]junit.Result, error) {
-	var results []junit.Result
+// It also lists those that are XML of another kind.
+func (f files) readNewerThan(stale files) (results []junit.Result, otherXML []string, err error) {
 	var problems []error
 	for _, path := range slices.Sorted(maps.Keys(f)) {
 		old, existed := stale[path]
@@ -71,13 +81,16 @@ func (f files) readNewerThan(stale files) ([]junit.Result, error) {
 		if err == nil {
 			some, err = markTestNGRetries(some, filepath.Dir(path))
 		}
-		// Failsafe and TestNG put summaries of their own among the reports.
-		if err != nil && !errors.Is(err, junit.ErrOtherXML) {
+		switch name := filepath.Base(path); {
+		case err == nil:
+		case !errors.Is(err, junit.ErrOtherXML):
 			problems = append(problems, fmt.Errorf("%s: %w", path, err))
+		case name != "failsafe-summary.xml" && !strings.HasPrefix(name, "testng-"): // those repeat what the reports say
+			otherXML = append(otherXML, path)
 		}
 		results = append(results, some...)
 	}
-	return results, errors.Join(problems...)
+	return results, otherXML, errors.Join(problems...)
 }
 
 func readFile(path string, read func(io.Reader) ([]junit.Result, error)) ([]junit.Result, error) {
