@@ -14,11 +14,16 @@ import (
 	"sync/atomic"
 
 	"github.com/snag/snag/flakehunt/internal/overlay"
+	"github.com/snag/snag/flakehunt/internal/probe"
 	"github.com/snag/snag/internal/process"
 )
 
 // Variant is one way to build a package's tests. The zero Variant is what `go test` builds.
-type Variant struct{ Overlay, Race bool }
+type Variant struct {
+	Overlay, Race bool
+	// Probe goes with Overlay, and marks the package's statements as package probe describes.
+	Probe bool
+}
 
 // Failure is the go command's output for a package that does not build.
 type Failure struct{ Output string }
@@ -34,9 +39,10 @@ type Builder struct {
 	// Debuggable keeps symbols and DWARF. go test leaves them out, which saves a third of a warm build.
 	Debuggable bool
 
-	overlay string // the file for -overlay
-	goroot  string // the library that it patches
-	built   atomic.Int64
+	overlay  string            // the file for -overlay
+	replaced map[string]string // what that file says
+	goroot   string            // the library that it patches
+	built    atomic.Int64
 }
 
 // PrepareOverlay patches the standard library, on top of the user's own -overlay file if there is one.
@@ -70,7 +76,7 @@ func (b *Builder) PrepareOverlay(users string) (overlay.Overlay, error) {
 	if err != nil {
 		return overlay, err
 	}
-	b.overlay = filepath.Join(b.Scratch, "overlay.json")
+	b.overlay, b.replaced = filepath.Join(b.Scratch, "overlay.json"), manifest.Replace
 	return overlay, os.WriteFile(b.overlay, text, 0o600)
 }
 
@@ -97,7 +103,14 @@ func (b *Builder) Build(ctx context.Context, pkg Package, variant Variant) (stri
 	if b.Toolchain.GOOS == "windows" {
 		binary += ".exe"
 	}
-	cmd := b.command(ctx, variant, binary, pkg)
+	manifest := b.overlay
+	if variant.Probe {
+		var err error
+		if manifest, err = b.probeOverlay(pkg, dir); err != nil {
+			return "", err
+		}
+	}
+	cmd := b.command(ctx, variant, manifest, binary, pkg)
 	cmd.Env = append(cmd.Env, "GOTMPDIR="+dir) // an interrupted build leaves nothing outside the scratch directory
 	var out strings.Builder
 	cmd.Stdout, cmd.Stderr = &out, &out
@@ -112,13 +125,20 @@ func (b *Builder) Build(ctx context.Context, pkg Package, variant Variant) (stri
 	if _, ok := errors.AsType[*exec.ExitError](err); ok {
 		return "", &Failure{Output: strings.TrimSpace(out.String())}
 	}
+	if variant.Probe && err == nil {
+		_ = probe.WriteSymbols(binary, pkg.ModulePath) // without them, a probe names every kind of state but variables
+	}
 	return binary, err
 }
 
-func (b *Builder) command(ctx context.Context, variant Variant, binary string, pkg Package) *exec.Cmd {
+func (b *Builder) command(ctx context.Context, variant Variant, manifest, binary string, pkg Package) *exec.Cmd {
 	program, args, env := "go", []string{"test", "-c", "-o", binary}, []string(nil)
 	// The last -ldflags counts, so the user's come after ours; those in GOFLAGS would come before.
-	if !b.Debuggable && !strings.Contains(b.Toolchain.GOFLAGS, "-ldflags") {
+	switch {
+	case b.Debuggable || strings.Contains(b.Toolchain.GOFLAGS, "-ldflags"):
+	case variant.Probe:
+		args = append(args, "-ldflags=-w") // it needs the symbols
+	default:
 		args = append(args, "-ldflags=-s -w")
 	}
 	args = append(args, b.Flags...)
@@ -139,7 +159,10 @@ func (b *Builder) command(ctx context.Context, variant Variant, binary string, p
 			args = append(args, "-coverpkg=")
 		}
 		// The hooks tell the standard library from the user's code by path.
-		args = append(args, "-overlay", b.overlay, "-trimpath=false")
+		args = append(args, "-overlay", manifest, "-trimpath=false")
+		if variant.Probe && b.Covers() {
+			args = append(args, "-cover=false")
+		}
 		if b.goroot != b.Toolchain.GOROOT {
 			program, env = filepath.Join(b.goroot, "bin", "go"), []string{"GOROOT=" + b.goroot, "GOTOOLCHAIN=local"}
 		}

@@ -70,13 +70,15 @@ func TestCoverageFlagsAreAdaptedToEachVariant(t *testing.T) {
 		{Flags: []string{"-covermode=count", "-coverpkg=all"}},
 		{Toolchain: Toolchain{GOFLAGS: "-covermode=count -coverpkg=all"}},
 	} {
-		args := func(variant Variant) []string { return b.command(t.Context(), variant, "out", Package{}).Args }
+		args := func(variant Variant) []string {
+			return b.command(t.Context(), variant, "overlay.json", "out", Package{}).Args
+		}
 		require.NotContains(t, args(Variant{}), "-covermode=atomic")
 		require.NotContains(t, args(Variant{}), "-coverpkg=")
 		require.Contains(t, args(Variant{Race: true}), "-covermode=atomic")
 		require.Contains(t, args(Variant{Overlay: true}), "-coverpkg=")
 	}
-	uncovered := new(Builder).command(t.Context(), Variant{Overlay: true, Race: true}, "out", Package{})
+	uncovered := new(Builder).command(t.Context(), Variant{Overlay: true, Race: true}, "overlay.json", "out", Package{})
 	require.NotContains(t, uncovered.String(), "-cover", "either flag would turn coverage on")
 }
 

@@ -26,7 +26,12 @@ var released = vary.Sources{vary.Rand, vary.Map, vary.Select, vary.Clock, vary.Z
 // caseOf gives a suite the runs of a hunt, and returns the case of TestIt's first failure.
 func caseOf(t *testing.T, suite *fake.Suite, sources vary.Sources, runs int) diagnose.Case {
 	t.Helper()
-	plan, _ := suite.Adapt(vary.Plan{Seed: "1", Package: "p", Vary: sources, Date: noon, Delay: vary.DefaultDelay, Memory: 64})
+	return caseSeeing(t, suite, sources, runs, vary.Seen{})
+}
+
+func caseSeeing(t *testing.T, suite *fake.Suite, sources vary.Sources, runs int, seen vary.Seen) diagnose.Case {
+	t.Helper()
+	plan, _ := suite.Adapt(vary.Plan{Seed: "1", Package: "p", Vary: sources, Date: noon, Delay: vary.DefaultDelay, Memory: 64, Seen: seen})
 	counts := tally.New()
 	var catalog vary.Catalog
 	var order []string

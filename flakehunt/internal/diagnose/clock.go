@@ -19,20 +19,39 @@ var clockProbes = []time.Duration{
 
 func clockExplainer() Explainer {
 	return Explainer{
-		Source: vary.Clock,
-		explain: func(e *experiments, t Trial) (Diagnosis, bool) {
-			if t.Zone != "" {
-				return e.explainClockInZone(t)
-			}
-			return e.explainClock(t)
-		},
+		Source:       vary.Clock,
+		explain:      (*experiments).explainClockSettings,
 		unsetOrder:   3,
 		explainUnset: (*experiments).explainFailsNow,
 		describe:     describeClock,
 	}
 }
 
+// explainClockSettings finds out which of the clock's settings the trial needs.
+func (e *experiments) explainClockSettings(t Trial) (Diagnosis, bool) {
+	if t.Resolution != 0 {
+		fine := t
+		fine.Resolution = 0
+		if fine.Clock.IsZero() || !e.alwaysFails(fine) {
+			return e.explainResolution(t)
+		}
+		t = fine
+	}
+	if t.FileLag != 0 {
+		if d, shown := e.explainFileLag(t); shown || t.Clock.IsZero() {
+			return d, shown
+		}
+	}
+	if t.Zone != "" {
+		return e.explainClockInZone(t)
+	}
+	return e.explainClock(t)
+}
+
 func describeClock(d Diagnosis, _ string) sentences {
+	if s, described := describeResolution(d); described {
+		return s
+	}
 	s := sentences{control: d.controlWith(vary.Clock)}
 	switch ev := d.Evidence; {
 	case ev.Boundary != "":

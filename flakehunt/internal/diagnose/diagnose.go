@@ -59,6 +59,8 @@ type Diagnosis struct {
 	tentative bool
 	// split is the one that showed Site, if one did.
 	split overlay.Split
+	// polluted is the experiment that showed Site, if one did.
+	polluted *pollution
 	// suspect is the case's, and failsAt the line of its assertion, panic or hang.
 	suspect *tally.Suspect
 	failsAt srcfile.Line

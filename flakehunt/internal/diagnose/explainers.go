@@ -38,7 +38,7 @@ type sentences struct {
 func explainers() []Explainer {
 	return []Explainer{
 		raceExplainer(), memoryExplainer(), interleaveExplainer(), scheduleExplainer(), orderExplainer(), repeatExplainer(),
-		clockExplainer(), zoneExplainer(), cpuExplainer(),
+		clockExplainer(), zoneExplainer(), ioExplainer(), gcExplainer(), dirExplainer(), envExplainer(), cpuExplainer(),
 		// A random number can decide a map's keys or a select's cases, so it comes after them.
 		selectExplainer(), mapExplainer(), randExplainer(),
 	}

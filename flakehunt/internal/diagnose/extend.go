@@ -137,6 +137,8 @@ func (e *experiments) dependsOnSameSite(d Diagnosis) bool {
 	switch {
 	case len(d.Replay.Delays) > 0 && d.Evidence.Pattern == "":
 		return true // the replay's delay is at the site
+	case d.polluted != nil:
+		return e.isPollutedAlike(d)
 	case d.split.Kind != "":
 		return e.splitGives(d.Replay, d.split, d.split.Chosen, 2, recurs) && e.splitGives(d.Replay, d.split, nil, 2, passes)
 	case d.Site == srcfile.Line{}:

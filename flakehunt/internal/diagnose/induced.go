@@ -34,12 +34,12 @@ func inducedBy(t, control Trial, note string, pick func(*tally.Run) bool) Diagno
 func inducedByShift(t Trial) Diagnosis {
 	return inducedBy(t, t.without(vary.Clock),
 		"fails whenever the clock is shifted far enough, as a test does that compares it with file times or another process's clock",
-		func(r *tally.Run) bool { return !r.Conditions.Clock.IsZero() })
+		func(r *tally.Run) bool { return !r.Conditions.Clock.IsZero() && r.Conditions.FileLag <= t.FileLag }) // a lag puts file times on the shifted clock
 }
 
 func inducedByStep(t Trial) Diagnosis {
 	return inducedBy(t, t.without(vary.Clock), "fails from the way that flakehunt steps the clock, and not from crossing a boundary",
-		func(r *tally.Run) bool { return r.Conditions.Step.Read != 0 })
+		func(r *tally.Run) bool { return r.Conditions.Step.Read != 0 && r.Conditions.FileLag <= t.FileLag })
 }
 
 // causedByInstrument reports a failure that needs no condition, only what the runner adds in order to set them.

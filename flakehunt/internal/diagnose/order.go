@@ -27,19 +27,19 @@ func orderExplainer() Explainer {
 	}
 }
 
-func describeOrder(d Diagnosis, _ string) sentences {
+func describeOrder(d Diagnosis, at string) sentences {
 	names := and(d.Evidence.Partners)
 	switch d.Evidence.Pattern {
 	case report.FailsAfter:
-		return sentences{detail: "fails after " + names, control: "alone"}
+		return sentences{detail: "fails after " + names + describeStates(d, at), control: "alone"}
 	case report.FailsBeside:
-		return sentences{detail: "fails when it runs together with " + names, control: "alone"}
+		return sentences{detail: "fails when it runs together with " + names + describeStates(d, at), control: "alone"}
 	case report.OutlivesTest:
 		return sentences{detail: "its goroutine outlives it, and panics while " + names + " keeps the process alive", control: "alone"}
 	case report.ManyPartners:
 		return sentences{detail: "fails only among other tests, but no small set of tests causes it", control: "alone"}
 	case report.NeedsPartners:
-		return sentences{detail: "fails unless it runs after " + names, control: "after " + names}
+		return sentences{detail: "fails unless it runs after " + names + describeStates(d, at), control: "after " + names}
 	case report.SpecOrder:
 		return sentences{detail: "fails in some of Ginkgo's orders", control: d.controlWith(vary.Order)}
 	}
@@ -138,7 +138,13 @@ func (e *experiments) explainOrder(t Trial) (Diagnosis, bool) {
 	default:
 		d.Evidence.Pattern = report.FailsBeside
 	}
-	return d, e.differs(t, alone)
+	if !e.differs(t, alone) {
+		return d, false
+	}
+	if d.Evidence.Pattern == report.FailsAfter || d.Evidence.Pattern == report.FailsBeside {
+		d = e.withPollutingLine(d, t, recurs)
+	}
+	return d, true
 }
 
 // explainMissingSetUp explains a test that fails alone and passes after certain others.
@@ -163,9 +169,8 @@ func (e *experiments) explainMissingSetUp(t Trial) (Diagnosis, bool) {
 		partners := e.partners(passing)
 		if len(partners) > 0 && len(partners) <= vary.MaxSequence && e.differs(t, passing) {
 			t.Alone = true
-			return Diagnosis{
-				Cause: vary.Order.Cause, Evidence: report.Evidence{Pattern: report.NeedsPartners, Partners: partners}, Replay: t, Control: &passing,
-			}, true
+			d := Diagnosis{Cause: vary.Order.Cause, Evidence: report.Evidence{Pattern: report.NeedsPartners, Partners: partners}, Replay: t, Control: &passing}
+			return e.withPollutingLine(d, passing, passes), true
 		}
 	}
 	return Diagnosis{}, false

@@ -20,10 +20,10 @@ func (e *experiments) ruledOut(pattern report.Pattern) vary.Sources {
 	}
 	for _, r := range e.records {
 		t := Trial{Conditions: r.job.Conditions, Tests: r.job.Tests}
-		if r.answers[recurs] > 0 && r.job.Split.Kind == "" {
+		if r.answers[recurs] > 0 && r.job.Split.Kind == "" && !r.job.Marks.On() {
 			failed = append(failed, t)
 		}
-		if r.answers[passes] > 0 && r.job.Split.Kind == "" {
+		if r.answers[passes] > 0 && r.job.Split.Kind == "" && !r.job.Marks.On() {
 			passed = append(passed, t)
 		}
 	}

@@ -111,7 +111,7 @@ func (e *experiments) explainRandom(t, passing Trial) Diagnosis {
 	if t.RapidSeed == passing.RapidSeed || !e.alwaysFails(onlyRapidAsBefore) {
 		return e.explainDraw(randDraw, t, passing)
 	}
-	t.Rand, t.SharedDraws, passing.Rand, passing.SharedDraws = 0, false, 0, false
+	t, passing = t.with(vary.Rand, vary.Conditions{RapidSeed: t.RapidSeed}), passing.with(vary.Rand, vary.Conditions{RapidSeed: passing.RapidSeed})
 	return Diagnosis{Cause: vary.Rand.Cause, Evidence: report.Evidence{Pattern: report.RapidCase}, Replay: t, Control: &passing}
 }
 
@@ -164,7 +164,7 @@ func (e *experiments) withOtherSeeds(t Trial, source *vary.Source) iter.Seq[Tria
 			seeds = append(seeds, e.freshSeeds())
 		}
 		for _, other := range seeds {
-			other.SharedDraws = t.SharedDraws
+			other.SharedDraws, other.Crypto, other.PointerKeys = t.SharedDraws, t.Crypto, t.PointerKeys
 			if !yield(t.with(source, other)) {
 				return
 			}

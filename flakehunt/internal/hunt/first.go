@@ -32,6 +32,7 @@ func (p *packageHunt) firstRun(ctx context.Context) error {
 		return nil
 	}
 	p.order, p.catalog = append(p.order, result.Order...), vary.NewCatalog(p.delayable(result.Trace.Visits))
+	p.plan.Seen = result.Trace.Seen(func(test string) bool { return result.Outcomes[test] == runner.Skipped })
 	p.doNoHarm(probe.changedFiles(), result)
 	if len(p.order) > 0 && !slices.ContainsFunc(result.Failures, func(f runner.Failure) bool { return f.Key == failure.HangKey }) {
 		p.shareTime(result)

@@ -216,7 +216,7 @@ func (p *packageHunt) run(ctx context.Context, i int) error {
 			r.Conditions = r.Conditions.Without(vary.Race)
 		case err != nil:
 			return err
-		case !serial && result.Crowded && slices.ContainsFunc(result.Failures, func(f runner.Failure) bool { return f.Collided }):
+		case !serial && result.Crowded && !r.Conditions.TakenPorts && slices.ContainsFunc(result.Failures, func(f runner.Failure) bool { return f.Collided }):
 			p.suite.Serialize(true)
 			p.note("", "its runs are serial: two at once compete for a port or a lock")
 		case r.Conditions.Memory != 0 && len(result.Order) == 0:

@@ -5,6 +5,7 @@
 package overlay
 
 import (
+	"cmp"
 	"embed"
 	"fmt"
 	"io/fs"
@@ -74,6 +75,9 @@ var (
 	dropIgnoreTag = strings.NewReplacer("//go:build ignore && ", "//go:build ", "//go:build ignore\n", "\n")
 )
 
+// nestedPackages has the paths of the packages with hooks that are not at the top of the library.
+var nestedPackages = map[string]string{"ecdsa": "crypto/ecdsa", "maps": "internal/runtime/maps", "poll": "internal/poll"}
+
 // addHooks puts each hook file into the standard package that its package clause names.
 func addHooks(files map[string]string) error {
 	entries, err := hooks.ReadDir(".")
@@ -86,7 +90,7 @@ func addHooks(files map[string]string) error {
 			return err
 		}
 		pkg := string(packageClause.FindSubmatch(text)[1])
-		files[pkg+"/flakehunt_"+strings.TrimSuffix(entry.Name(), ".hook.go")+".go"] = dropIgnoreTag.Replace(string(text))
+		files[cmp.Or(nestedPackages[pkg], pkg)+"/flakehunt_"+strings.TrimSuffix(entry.Name(), ".hook.go")+".go"] = dropIgnoreTag.Replace(string(text))
 	}
 	return nil
 }

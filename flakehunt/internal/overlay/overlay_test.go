@@ -97,3 +97,17 @@ func TestTraceTellsServicesFromOwnServers(t *testing.T) {
 	require.Equal(t, []string{"127.0.0.1:5432"}, trace.Services())
 	require.Equal(t, []string{":8080"}, trace.FixedPorts(), "40001 came from the system")
 }
+
+func TestAVariableThatMaySwitchTestsIsNotVaried(t *testing.T) {
+	var trace Trace
+	for _, record := range []string{
+		"uses\tTestA\tvariable\tTERM\ta.go\t1", "uses\tTestA\tvariable\tCI\ta_test.go\t2", "uses\tTestSkipped\tvariable\tLANG\ta.go\t3",
+		"uses\tTestA\tcrypto\t\ta.go\t4",
+	} {
+		trace.Add(record)
+	}
+	skipped := func(test string) bool { return test == "TestSkipped" }
+	require.Equal(t, vary.Seen{Crypto: true, Variables: []string{"TERM"}}, trace.Seen(skipped))
+	trace.Add("dial\tTestA\t127.0.0.1:5432")
+	require.False(t, trace.Seen(skipped).Crypto, "a database may hold the ids of an earlier run")
+}

@@ -135,6 +135,8 @@ func fhSet(key string, n [4]uint64) {
 		fhDrain.wanted = n[0] != 0
 	case "steps":
 		fhSteps.limit = int(n[0])
+	default:
+		fhSetMachine(key, n)
 	}
 }
 

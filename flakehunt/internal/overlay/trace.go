@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unique"
 
+	"github.com/snag/snag/flakehunt/internal/probe"
 	"github.com/snag/snag/flakehunt/internal/vary"
 )
 
@@ -25,9 +26,12 @@ type Trace struct {
 	Crashed string
 	// Interleaving is what the scheduler reported, under the interleave source.
 	Interleaving Interleaving
+	// Probe is what a probed run reported, traced or not.
+	Probe probe.Observed
 
 	index                   map[visitKey]int
 	bound, listened, dialed []string
+	uses                    []use
 }
 
 type visitKey struct {
@@ -43,6 +47,10 @@ func (t *Trace) Add(record string) {
 		t.visit(fields)
 	case tag == "read" && len(fields) == 4 && len(t.Reads) < maxVisits:
 		t.Reads = append(t.Reads, vary.Visit{Test: fields[1], Site: site(vary.ClockRead, fields[2], fields[3])})
+	case tag == "probe" && len(fields) == 4:
+		t.Probe.Add(fields[2], fields[3])
+	case tag == "uses" && len(fields) == 6 && len(t.uses) < maxVisits:
+		t.uses = append(t.uses, use{test: intern(fields[1]), what: intern(fields[2]), name: intern(fields[3]), file: intern(fields[4])})
 	case tag == "crash" && len(fields) == 2:
 		t.Crashed = fields[1]
 	case tag == "bind" && len(fields) == 3:

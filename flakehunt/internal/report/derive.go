@@ -38,6 +38,7 @@ func (r *Report) Derive() {
 		hasFindings[f.Package] = true
 		f.Partners = orEmpty(f.Partners)
 		f.Cause = cmp.Or(f.Cause, vary.UnknownCause)
+		f.Advice = f.advice()
 	}
 	for i := range r.Packages {
 		p := &r.Packages[i]

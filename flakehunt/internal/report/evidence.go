@@ -33,6 +33,8 @@ type Evidence struct {
 
 	// Partners are the other tests that the failure, or the pass, needs in its process.
 	Partners []string `json:"partners,omitempty"`
+	// States are what Site changes, such that undoing the change undoes its effect on the test.
+	States []State `json:"states,omitempty"`
 	// Repeated is set if a failure with another cause also needs a second run in one process.
 	Repeated bool `json:"repeated,omitempty"`
 
@@ -67,6 +69,19 @@ const (
 	FailsUnlessLate   Pattern = "fails-unless-late"   // the first of Delays makes it pass
 	FailsUnlessPaused Pattern = "fails-unless-paused" // it fails in the default order, and passes if another goroutine runs at Site
 	NotWaitedFor      Pattern = "not-waited-for"      // it fails unless the goroutine of Site runs at once
+)
+
+// The patterns of io, gc, env and the clock's resolution.
+const (
+	ShortRead          Pattern = "short-read"           // the read at Site returns less than was asked for
+	PortTaken          Pattern = "port-taken"           // the port that Site releases is taken
+	ForkedWhileWriting Pattern = "forked-while-writing" // a child inherits the descriptor with which Site writes a program
+	PoolDropped        Pattern = "pool-dropped"         // the sync.Pool at Site has dropped its item
+	Collected          Pattern = "collected"            // the collector and its finalizers run at Site
+	Umask              Pattern = "umask"                // the umask decides, and no variable
+	EqualReads         Pattern = "equal-reads"          // the clock shows at Site what it showed before
+	WholeMicroseconds  Pattern = "whole-microseconds"   // the clock's nanoseconds end in zeros
+	FileTimeLags       Pattern = "file-time-lags"       // a new file's time is earlier than the clock was
 )
 
 // Window is a span of time in which a test fails. An end that was not found is zero.

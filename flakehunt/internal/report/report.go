@@ -187,6 +187,8 @@ type Finding struct {
 	Detail   string   `json:"detail,omitempty"`
 	// Story tells the schedule of the replay, if that is interleaved.
 	Story *Story `json:"story,omitempty"`
+	// Advice is derived from the cause, the evidence and the messages.
+	Advice Advice `json:"advice,omitzero"`
 	// Next says what to do about a finding that has no cause, or whose diagnosis ran out of time.
 	Next Next `json:"next,omitzero"`
 	// MarginMicros is the least lateness that fails a Schedule finding.

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/snag/snag/flakehunt/internal/overlay"
+	"github.com/snag/snag/flakehunt/internal/probe"
 	"github.com/snag/snag/flakehunt/internal/report"
 	"github.com/snag/snag/flakehunt/internal/srcfile"
 	"github.com/snag/snag/flakehunt/internal/vary"
@@ -83,6 +84,8 @@ type Job struct {
 	Skip  []string
 	Split overlay.Split
 	Trace bool
+	// Marks runs the build whose statements are marked. It needs Abilities.Traces too.
+	Marks probe.Settings
 	// Instrumented adds Abilities.Instrument even if the conditions do not need it.
 	Instrumented bool
 	// Exclusive waits until no other process of ours runs, and keeps it so.
@@ -109,7 +112,7 @@ func (j Job) Key() string {
 	for i, delay := range j.Conditions.Delays {
 		delayed[i] = delay.Test
 	}
-	return fmt.Sprintf("%v %q %q %v %t %t %t", j.Conditions, delayed, j.Tests, j.Split, j.Trace, j.Instrumented, j.Exclusive)
+	return fmt.Sprintf("%v %q %q %v %v %t %t %t", j.Conditions, delayed, j.Tests, j.Split, j.Marks, j.Trace, j.Instrumented, j.Exclusive)
 }
 
 // Replay is a failure to repeat.

@@ -99,7 +99,8 @@ func (p printer) group(group []report.Finding, tests int) {
 	}
 	p.field("says", f.Says)
 	p.story(f.Story)
-	p.field("fix", f.Cause.Fix())
+	p.field("fix", f.Advice.Fix)
+	p.field("hint", f.Advice.Hint)
 	p.command("replay", f.Replay.Command)
 	if f.Replay.Command != "" {
 		p.field("", f.Replayed())

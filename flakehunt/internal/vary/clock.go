@@ -10,9 +10,8 @@ import (
 
 // Clock sets the wall clock. The instants that it tries are in instants.go.
 var Clock = &Source{
-	Name: "clock", Doc: "the wall clock, around the edges of seconds, days, years and daylight saving",
+	Name: "clock", Doc: "the wall clock, around the edges of seconds, days, years and daylight saving, and its resolution",
 	Cause: "clock", NeedsOverlay: true, Exposure: 0.05,
-	fixes: map[Cause]string{"clock": "Pass in a fixed time, and read the clock once where two reads must agree."},
 	keys: []key{
 		{
 			name: "clock",
@@ -40,6 +39,8 @@ var Clock = &Source{
 				return err
 			},
 		},
+		shortDurationKey("resolution", func(c *Conditions) *time.Duration { return &c.Resolution }),
+		shortDurationKey("filelag", func(c *Conditions) *time.Duration { return &c.FileLag }),
 	},
 	check: func(c Conditions) error {
 		if c.Step.Read != 0 && c.Clock.IsZero() {
@@ -47,7 +48,9 @@ var Clock = &Source{
 		}
 		return nil
 	},
-	copy: func(c *Conditions, from Conditions) { c.Clock, c.Step = from.Clock, from.Step },
+	copy: func(c *Conditions, from Conditions) {
+		c.Clock, c.Step, c.Resolution, c.FileLag = from.Clock, from.Step, from.Resolution, from.FileLag
+	},
 	rotate: func(c *Conditions, plan Plan, n int, random *rand.Rand) {
 		c.Clock, c.Step = clockTurn(plan.Date, c.Zone, n, random)
 		if plan.NoSteps { // the run starts on the far side of the boundary
@@ -62,7 +65,15 @@ var Clock = &Source{
 		c.Step.Each = c.Step.Read != 0
 	},
 	apply: func(c Conditions, launch *Launch) {
-		launch.addHook("clock", c.Clock.UnixNano(), int64(c.Step.Read), int64(c.Step.By), oneIf(c.Step.Each))
+		if !c.Clock.IsZero() {
+			launch.addHook("clock", c.Clock.UnixNano(), int64(c.Step.Read), int64(c.Step.By), oneIf(c.Step.Each))
+		}
+		if c.Resolution != 0 {
+			launch.addHook("resolution", int64(c.Resolution))
+		}
+		if c.FileLag != 0 {
+			launch.addHook("filelag", int64(c.FileLag))
+		}
 	},
 }
 
@@ -106,4 +117,19 @@ func parseStep(text string) (Step, error) {
 		return Step{}, errors.New("want READ+DURATION, such as 2+20ms")
 	}
 	return Step{Read: n, By: d, Each: each}, nil
+}
+
+func shortDurationKey(name string, field func(*Conditions) *time.Duration) key {
+	return key{
+		name:  name,
+		write: func(c Conditions) []string { return valueIf(*field(&c) != 0, formatDuration(*field(&c))) },
+		read: func(c *Conditions, value string) error {
+			d, err := time.ParseDuration(strings.ToLower(value))
+			if err != nil || d < time.Microsecond || d > 2*time.Second {
+				return errors.New("want a duration from 1us to 2s, such as 4ms")
+			}
+			*field(c) = d
+			return nil
+		},
+	}
 }

@@ -17,7 +17,8 @@ func fullPlan(seed string) vary.Plan {
 
 func TestParseReadsWhatStringWrites(t *testing.T) {
 	const text = "clock=2026-03-01T23:59:59.98Z,step=2+20ms,tz=Europe/Prague,order=TestA+TestB,repeat=2," +
-		"schedule=go@a b.go:17+4ms,schedule=after@b.go:3#2+625us,interleave=6,race=on,cpu=3,memory=512MB,rand=1,draws=shared,map=2,select=3,rapid.seed=4,ginkgo.seed=5"
+		"schedule=go@a b.go:17+4ms,schedule=after@b.go:3#2+625us,interleave=6,race=on,cpu=3,memory=512MB," +
+		"io=short-reads,gc=pool,gc=collect,dir=7,env=TERM:dumb,umask=002,rand=1,draws=shared,crypto=seeded,map=2,pointers=seeded,select=3,rapid.seed=4,ginkgo.seed=5"
 	c, err := vary.Parse(text)
 	require.NoError(t, err)
 	require.Equal(t, text, c.String())

@@ -31,7 +31,8 @@ func (c calendar) next(month time.Month) time.Time {
 
 // endOfFebruary is the next one, or the one after if that has a leap day. Further ahead, fixtures rightly expire.
 func (c calendar) endOfFebruary() time.Time {
-	if later := c.next(time.March).AddDate(1, 0, 0); later.AddDate(0, 0, -1).Day() == 29 {
+	later := c.next(time.March).AddDate(1, 0, 0)
+	if later.AddDate(0, 0, -1).Day() == 29 {
 		return later
 	}
 	return c.next(time.March)
@@ -45,7 +46,8 @@ func (c calendar) within(span, unit time.Duration) time.Time {
 func (c calendar) change() (at time.Time, comes bool) {
 	at = c.day
 	for range 1 + c.random.IntN(2) {
-		if _, at = at.ZoneBounds(); at.IsZero() || at.After(c.month(13)) {
+		_, at = at.ZoneBounds()
+		if at.IsZero() || at.After(c.month(13)) {
 			return time.Time{}, false
 		}
 	}
@@ -103,7 +105,8 @@ var steppedReads = []int{2, 3, 2, 4, 5, 2, 6, 3, 7, 8, 2, 4, 9, 10, 3, 12, 16}
 func clockTurn(date time.Time, zone string, n int, random *rand.Rand) (time.Time, Step) {
 	c := newCalendar(date, zone, random)
 	// Three in five are instants: with four clock runs in a cycle, that pairs each with every mix.
-	if lap, slot := n/5, n%5; slot%2 == 0 {
+	lap, slot := n/5, n%5
+	if slot%2 == 0 {
 		return c.instant(lap*3 + slot/2).UTC(), Step{}
 	}
 	n = n/5*2 + n%5/2
@@ -126,4 +129,19 @@ func nearShift(date time.Time, zone string, n int, random *rand.Rand) time.Time 
 		away = -away
 	}
 	return at.Add(away).UTC()
+}
+
+// day366 is the last day of a leap year: the coming one if it is this year's, or else the last. Further ahead, fixtures rightly expire.
+func (c calendar) day366() time.Time {
+	day := c.next(time.January).AddDate(0, 0, -1)
+	for day.YearDay() != 366 {
+		day = day.AddDate(-1, 0, 0)
+	}
+	return day
+}
+
+// aroundChange is the n-th of the instants near a change of the zone's offset: less than a day before it, just after it, and later that day.
+func (c calendar) aroundChange(n int) time.Time {
+	away := []time.Duration{-12 * time.Hour, 10 * time.Hour, 10 * time.Minute, -30 * time.Minute}
+	return c.shift().Add(away[n%len(away)])
 }

@@ -15,9 +15,6 @@ const interleaveSlowdown = 5
 var Interleave = &Source{
 	Name: "interleave", Doc: "which goroutine runs at each step, in virtual time; finds leaks",
 	Cause: "interleaving", NeedsOverlay: true, Exposure: 0.1,
-	fixes: map[Cause]string{
-		"interleaving": "Close the window: make the steps one operation or hold one lock across them, or wait for the other goroutine before going on.",
-	},
 	keys: []key{
 		{name: "interleave", write: writeInterleave, read: readInterleave},
 		{name: "switch", repeats: true, write: writeSwitches, read: readSwitch},

@@ -8,7 +8,7 @@ import "time"
 
 // All lists every source.
 func All() Sources {
-	return Sources{Rand, Map, Select, Clock, Zone, Order, Repeat, Schedule, Interleave, Race, CPU, Memory}
+	return Sources{Rand, Map, Select, Clock, Zone, Order, Repeat, Schedule, Interleave, Race, CPU, Memory, IO, GC, Dir, Env}
 }
 
 // Default lists the sources that a hunt varies unless -vary says otherwise.
@@ -22,12 +22,16 @@ type Conditions struct {
 	// SharedDraws has a test's goroutines take Rand's numbers from one sequence, as suits
 	// workers on a job queue. Otherwise each has its own.
 	SharedDraws bool
+	// Crypto has Rand seed crypto/rand too, and PointerKeys has Map decide the order of maps with pointer keys.
+	Crypto, PointerKeys bool
 	// The frameworks' own seeds, which belong to Rand and Order.
 	RapidSeed, GinkgoSeed uint64
 
 	Clock time.Time // the wall clock when the first test starts
 	Step  Step
-	Zone  string
+	// Resolution makes the clock coarse. FileLag puts the times of new files on that clock, and this far behind it.
+	Resolution, FileLag time.Duration
+	Zone                string
 
 	Shuffle  int64    // the seed for -test.shuffle
 	Sequence []string // top-level tests, in the order in which they must run
@@ -43,6 +47,12 @@ type Conditions struct {
 	Race   bool
 	CPU    int
 	Memory Size
+
+	ShortReads, TakenPorts, LateExec bool
+	DropsPooled, Collects            bool
+	DirOrder                         DirOrder
+	Variables                        []string // each as NAME:VALUE
+	Umask                            string   // three octal digits
 }
 
 // mixes is the rotation of runs that are neither plain nor under the race detector.
@@ -51,13 +61,13 @@ type Conditions struct {
 // Interleave is not in all, because it hides what needs real time or several processors at once.
 // It is in those with Repeat, which would otherwise be the longest runs of a suite that sleeps.
 var mixes = []Sources{
-	{Clock, Schedule},
-	{Order, Zone, Schedule},
+	{Clock, Schedule, IO},
+	{Order, Zone, Schedule, IO, GC},
 	{Repeat, CPU, Clock, Interleave},
 	{Schedule, Zone, Clock, Interleave},
-	{Order, Schedule, Memory, Interleave},
+	{Order, Schedule, Memory, Interleave, Dir, Env},
 	{Schedule, Clock, Repeat, Interleave},
-	{CPU, Order, Zone},
+	{CPU, Order, Zone, Dir, Env},
 }
 
 // raceMixes is the rotation of the runs under the race detector.

@@ -1,14 +1,32 @@
 package vary
 
-import "math/rand/v2"
+import (
+	"errors"
+	"math/rand/v2"
+)
 
 // Map seeds the order in which maps are iterated.
 var Map = &Source{
 	Name: "map", Doc: "the order of iteration over maps",
 	Cause: "map-order", Seeded: true, NeedsOverlay: true, Exposure: 1,
-	fixes:  map[Cause]string{"map-order": "Sort the keys before using them, or compare without regard to order."},
-	keys:   []key{seedKey("map", func(c *Conditions) *uint64 { return &c.Map })},
-	copy:   func(c *Conditions, from Conditions) { c.Map = from.Map },
-	rotate: func(c *Conditions, _ Plan, _ int, random *rand.Rand) { c.Map = drawSeed(random) },
-	apply:  func(c Conditions, launch *Launch) { launch.addSeed("map", c.Map) },
+	keys: []key{
+		seedKey("map", func(c *Conditions) *uint64 { return &c.Map }),
+		switchesKey("pointers", wordSwitch{"seeded", func(c *Conditions) *bool { return &c.PointerKeys }}),
+	},
+	check: func(c Conditions) error {
+		if c.PointerKeys && c.Map == 0 {
+			return errors.New("pointers needs a seed from map")
+		}
+		return nil
+	},
+	copy: func(c *Conditions, from Conditions) { c.Map, c.PointerKeys = from.Map, from.PointerKeys },
+	rotate: func(c *Conditions, plan Plan, _ int, random *rand.Rand) {
+		c.Map, c.PointerKeys = drawSeed(random), plan.Seen.PointerKeys
+	},
+	apply: func(c Conditions, launch *Launch) {
+		launch.addSeed("map", c.Map)
+		if c.PointerKeys {
+			launch.addHook("pointers", 1)
+		}
+	},
 }

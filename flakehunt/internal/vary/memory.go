@@ -13,7 +13,6 @@ import (
 var Memory = &Source{
 	Name: "memory", Doc: "a cap on the process's memory, given by -memory",
 	Cause: "memory", NeedsOverlay: true, Costly: true, OneValue: true, Exposure: 0.01,
-	fixes: map[Cause]string{"memory": "Stream the data or shrink the input, so that less is held at once."},
 	keys: []key{{
 		name:  "memory",
 		write: func(c Conditions) []string { return valueIf(c.Memory != 0, c.Memory.String()) },

@@ -14,7 +14,6 @@ import (
 var Order = &Source{
 	Name: "order", Doc: "the order of the tests, running alone, and Ginkgo's seed",
 	Cause: "test-order", Exposure: 0.02,
-	fixes: map[Cause]string{"test-order": "Have each test set up the state it needs, and restore what it changes with t.Cleanup."},
 	keys: []key{
 		{
 			name: "order", repeats: true, read: readOrder,

@@ -25,6 +25,7 @@ type Plan struct {
 	Leaks    Leaks
 	// NoSteps says that the runner can set the clock at the start of a run only.
 	NoSteps bool
+	Seen    Seen
 	// First are tried right after run 0, ahead of the rotation.
 	First []Conditions
 }
@@ -53,7 +54,7 @@ func (p Plan) Run(i int) Conditions {
 	case slot == raceSlot && p.Vary.Has(Race):
 		return p.mix(Conditions{}, raceMixes[lap%len(raceMixes)], func(*Source) int { return lap })
 	case slot == raceSlot:
-		return p.Seeds(i)
+		return p.withFurtherClocks(p.Seeds(i), i)
 	case mixAt[slot] < 0:
 		return Conditions{}
 	case i == aloneRun && p.Vary.Has(Order):
@@ -62,7 +63,11 @@ func (p Plan) Run(i int) Conditions {
 		c.Alone = true
 		return c
 	}
-	return p.mix(p.Seeds(i), p.mixFor(slot), func(source *Source) int { return p.earlierTurns(i, source) })
+	return p.withFurtherClocks(p.mixedRun(i), i)
+}
+
+func (p Plan) mixedRun(i int) Conditions {
+	return p.mix(p.Seeds(i), p.mixFor(i%cycle), func(source *Source) int { return p.earlierTurns(i, source) })
 }
 
 // Reaching returns a plan whose first count runs set each of the wanted sources, as far as there are runs for that.

@@ -16,10 +16,7 @@ const raceSlowdown = 5
 var Race = &Source{
 	Name: "race", Doc: "the race detector",
 	Cause: "data-race", Costly: true, OneValue: true, GoTestFlag: "race", Exposure: 0.5,
-	fixes: map[Cause]string{
-		"data-race": "Guard both accesses with one mutex, or hand the value over on a channel.",
-		RaceBuild:   "With -race, code is slower and allocates more, and sync.Pool drops items: allow for that, or skip the check in that build.",
-	},
+	otherCauses: []Cause{RaceBuild},
 	keys: []key{{
 		name:  "race",
 		write: func(c Conditions) []string { return valueIf(c.Race, "on") },

@@ -9,9 +9,8 @@ import (
 
 // Rand seeds the random numbers that a test takes without giving a seed of its own.
 var Rand = &Source{
-	Name: "rand", Doc: "math/rand's global and clock-seeded generators, and rapid's seed",
+	Name: "rand", Doc: "math/rand's global and clock-seeded generators, crypto/rand, and rapid's seed",
 	Cause: "random", Seeded: true, NeedsOverlay: true, Exposure: 1,
-	fixes: map[Cause]string{"random": "Fix the code or the assertion for the values that fail; give the test a generator with a fixed seed."},
 	keys: []key{
 		seedKey("rand", func(c *Conditions) *uint64 { return &c.Rand }),
 		{
@@ -25,13 +24,20 @@ var Rand = &Source{
 				return nil
 			},
 		},
+		switchesKey("crypto", wordSwitch{"seeded", func(c *Conditions) *bool { return &c.Crypto }}),
 		frameworkSeedKey("rapid.seed", func(c *Conditions) *uint64 { return &c.RapidSeed }),
 	},
+	check: func(c Conditions) error {
+		if c.Crypto && c.Rand == 0 {
+			return errors.New("crypto needs a seed from rand")
+		}
+		return nil
+	},
 	copy: func(c *Conditions, from Conditions) {
-		c.Rand, c.SharedDraws, c.RapidSeed = from.Rand, from.SharedDraws, from.RapidSeed
+		c.Rand, c.SharedDraws, c.Crypto, c.RapidSeed = from.Rand, from.SharedDraws, from.Crypto, from.RapidSeed
 	},
 	rotate: func(c *Conditions, plan Plan, _ int, random *rand.Rand) {
-		c.Rand = drawSeed(random)
+		c.Rand, c.Crypto = drawSeed(random), plan.Seen.Crypto
 		if plan.Rapid {
 			c.RapidSeed = drawSeed(random)
 		}
@@ -40,6 +46,9 @@ var Rand = &Source{
 		if c.Rand != 0 {
 			launch.addSeed("rand", c.Rand)
 			launch.addHook("shared", oneIf(c.SharedDraws))
+		}
+		if c.Crypto {
+			launch.addHook("crypto", 1)
 		}
 		if c.RapidSeed != 0 {
 			launch.Flags = append(launch.Flags, fmt.Sprint("-rapid.seed=", c.RapidSeed))

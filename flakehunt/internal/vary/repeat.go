@@ -9,7 +9,6 @@ import (
 var Repeat = &Source{
 	Name: "repeat", Doc: "a second run in one process",
 	Cause: "repeat", Costly: true, OneValue: true, Exposure: 0.01,
-	fixes:  map[Cause]string{"repeat": "Reset the global state that the test leaves behind, or make that state local."},
 	keys:   []key{countKey("repeat", func(c *Conditions) *int { return &c.Repeat })},
 	copy:   func(c *Conditions, from Conditions) { c.Repeat = from.Repeat },
 	rotate: func(c *Conditions, _ Plan, _ int, _ *rand.Rand) { c.Repeat = 2 },

@@ -16,8 +16,7 @@ const DefaultDelay = 10 * time.Millisecond
 var Schedule = &Source{
 	Name: "schedule", Doc: "late goroutine starts, timers and synchronisation points",
 	Cause: "schedule", NeedsOverlay: true, Exposure: 0.1,
-	fixes: map[Cause]string{"schedule": "Wait for the event itself (a channel, a WaitGroup, synctest), not for an amount of time or an order that nothing ensures. Give a deadline far more room, or a fake clock."},
-	keys:  []key{{name: "schedule", repeats: true, write: writeSchedule, read: readSchedule}},
+	keys: []key{{name: "schedule", repeats: true, write: writeSchedule, read: readSchedule}},
 	copy: func(c *Conditions, from Conditions) {
 		c.Round, c.RoundDelay, c.Delays = from.Round, from.RoundDelay, from.Delays
 	},

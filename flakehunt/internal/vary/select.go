@@ -6,7 +6,6 @@ import "math/rand/v2"
 var Select = &Source{
 	Name: "select", Doc: "the choice among a select's ready cases",
 	Cause: "select-order", Seeded: true, NeedsOverlay: true, Exposure: 1,
-	fixes:  map[Cause]string{"select-order": "select picks at random among ready cases: check the one that must win first, or accept either."},
 	keys:   []key{seedKey("select", func(c *Conditions) *uint64 { return &c.Select })},
 	copy:   func(c *Conditions, from Conditions) { c.Select = from.Select },
 	rotate: func(c *Conditions, _ Plan, _ int, random *rand.Rand) { c.Select = drawSeed(random) },

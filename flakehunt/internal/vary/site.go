@@ -26,15 +26,42 @@ const (
 	After      Kind = "after"  // just after one, or after a go statement
 )
 
+// The kinds of site that came after the first release.
+const (
+	StreamRead   Kind = "read"    // from a socket or a pipe
+	PortRelease  Kind = "release" // a listener that only found a free port is closed
+	PoolGet      Kind = "pool"
+	Collection   Kind = "collect"
+	DirRead      Kind = "dir"
+	EnvRead      Kind = "env"
+	FileCreate   Kind = "create" // the umask applies
+	CoarseRead   Kind = "coarse" // a read of a clock with a resolution
+	FileTimeRead Kind = "modtime"
+	ProgramWrite Kind = "program" // an executable file is opened for writing
+)
+
+// laterKinds are numbered in multiples of laterKindUnit, which leaves the ids and seeds of the others as they are.
+var laterKinds = []Kind{StreamRead, PortRelease, PoolGet, Collection, DirRead, EnvRead, FileCreate, CoarseRead, FileTimeRead, ProgramWrite}
+
+const laterKindUnit = 1 << 24
+
 // kinds gives each kind the number that the hooks know it by. The numbers and their count go
 // into the seeds of each site, so pins depend on them.
 var kinds = []Kind{MapRange, MapLayout, SelectPick, RandDraw, ClockRead, ZoneRead, ProcsRead, Go, Timer, Before, After}
 
 // Number is the kind's number in the hooks.
-func (k Kind) Number() int { return slices.Index(kinds, k) }
+func (k Kind) Number() int {
+	if slices.Contains(laterKinds, k) {
+		return (slices.Index(laterKinds, k) + 1) * laterKindUnit
+	}
+	return slices.Index(kinds, k)
+}
 
 // KindNumbered is the inverse of Number.
 func KindNumbered(number int) (kind Kind, known bool) {
+	if number > 0 && number%laterKindUnit == 0 && number/laterKindUnit <= len(laterKinds) {
+		return laterKinds[number/laterKindUnit-1], true
+	}
 	if number < 0 || number >= len(kinds) {
 		return "", false
 	}

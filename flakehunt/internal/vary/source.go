@@ -32,9 +32,9 @@ type Source struct {
 	// Exposure estimates the share of ordinary CI runs that meet the source's failing values. It only orders findings.
 	Exposure float64
 
-	// fixes has a sentence on the usual remedy for each of the source's causes.
-	fixes map[Cause]string
-	keys  []key
+	// otherCauses are those that the source's diagnosis can give besides Cause.
+	otherCauses []Cause
+	keys        []key
 	// check refuses items that make no sense together. It may be nil.
 	check func(c Conditions) error
 	// copy sets the source's fields to those of from.
@@ -94,20 +94,11 @@ const UnknownCause Cause = "unknown"
 // Source returns the source that the cause belongs to, or nil.
 func (c Cause) Source() *Source {
 	for _, source := range All() {
-		if source.fixes[c] != "" {
+		if source.Cause == c || slices.Contains(source.otherCauses, c) {
 			return source
 		}
 	}
 	return nil
-}
-
-// Fix is a sentence on the usual remedy. It is empty for an unknown cause.
-func (c Cause) Fix() string {
-	source := c.Source()
-	if source == nil {
-		return ""
-	}
-	return source.fixes[c]
 }
 
 // Sources is a set of sources.

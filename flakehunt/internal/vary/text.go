@@ -145,3 +145,33 @@ func drawSeed(random *rand.Rand) uint64 { return 1 + random.Uint64N(999_999_999)
 func (l *Launch) addSeed(name string, seed uint64) {
 	l.Hooks = append(l.Hooks, name+"="+strconv.FormatUint(seed, 10))
 }
+
+// A wordSwitch is a field that one word of a key turns on.
+type wordSwitch struct {
+	word  string
+	field func(*Conditions) *bool
+}
+
+// switchesKey is a key with an item for each switch that is on.
+func switchesKey(name string, switches ...wordSwitch) key {
+	return key{
+		name: name, repeats: len(switches) > 1,
+		write: func(c Conditions) (words []string) {
+			for _, s := range switches {
+				words = append(words, valueIf(*s.field(&c), s.word)...)
+			}
+			return words
+		},
+		read: func(c *Conditions, value string) error {
+			var items []string
+			for _, s := range switches {
+				if strings.EqualFold(value, s.word) {
+					*s.field(c) = true
+					return nil
+				}
+				items = append(items, name+"="+s.word)
+			}
+			return errors.New("want " + strings.Join(items, " or "))
+		},
+	}
+}

@@ -15,7 +15,6 @@ import (
 var Zone = &Source{
 	Name: "tz", Doc: "the local time zone",
 	Cause: "timezone", FewValues: true, Exposure: 0.02,
-	fixes: map[Cause]string{"timezone": "Name the zone (UTC, ParseInLocation, In) instead of relying on the machine's."},
 	keys: []key{{
 		name:  "tz",
 		write: func(c Conditions) []string { return valueIf(c.Zone != "", c.Zone) },

@@ -113,6 +113,11 @@ func (s *Suite) environment(l launch, temp string) []string {
 			env = append(env, name+"="+temp)
 		}
 	}
+	if l.job.Marks.On() && s.usersTemp.Load() {
+		env = append(env, l.job.Marks.Variable(l.binary, ""))
+	} else if l.job.Marks.On() {
+		env = append(env, l.job.Marks.Variable(l.binary, temp))
+	}
 	if l.coverage != "" {
 		env = append(env, "GOCOVERDIR="+l.coverage)
 	}

@@ -68,7 +68,7 @@ func (w *Workspace) Suite(pkg build.Package) *Suite {
 			Unavailable: maps.Clone(w.unavailable), Traces: w.overlaid, SelectsTests: true, ClockResolution: time.Second, Instrument: "the overlay build",
 		},
 		Tree:     &srcfile.Tree{Dir: pkg.Dir, Module: pkg.Module, ModulePath: pkg.ModulePath},
-		binaries: map[build.Variant]*lazy[string]{{}: {}, {Race: true}: {}, {Overlay: true}: {}, {Overlay: true, Race: true}: {}},
+		binaries: map[build.Variant]*lazy[string]{{}: {}, {Race: true}: {}, {Overlay: true}: {}, {Overlay: true, Race: true}: {}, {Overlay: true, Probe: true}: {}},
 	}
 	s.shares.Store(sharesPerCore)
 	return s
@@ -93,6 +93,9 @@ func (s *Suite) Binary(ctx context.Context, variant build.Variant) (string, erro
 }
 
 func variantOf(job runner.Job) build.Variant {
+	if job.Marks.On() {
+		return build.Variant{Overlay: true, Probe: true}
+	}
 	return build.Variant{Overlay: job.Conditions.NeedsOverlay() || job.Instrumented || job.Trace || job.Split.Kind != "", Race: job.Conditions.Race}
 }
 

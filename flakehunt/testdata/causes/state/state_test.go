@@ -11,29 +11,29 @@ var (
 
 func TestQuietByDefault(t *testing.T) {
 	if verbose {
-		t.Error("verbose is on") // blame TestQuietByDefault test-order TestVerbose
+		t.Error("verbose is on")
 	}
 }
 
 func TestPlainOutput(t *testing.T) {
 	if colour && wide {
-		t.Error("the line is too long") // blame TestPlainOutput test-order TestColour TestWide
+		t.Error("the line is too long")
 	}
 }
 
-func TestOpen(t *testing.T) { database = map[string]int{"rows": 1} }
+func TestOpen(t *testing.T) { database = map[string]int{"rows": 1} } // blame TestQuery test-order TestOpen
 
 func TestQuery(t *testing.T) {
 	if database["rows"] != 1 {
-		t.Error("no rows") // blame TestQuery test-order TestOpen
+		t.Error("no rows")
 	}
 }
 
 func TestRegister(t *testing.T) {
 	if registered["metric"] {
-		t.Fatal("registered twice") // blame TestRegister repeat
+		t.Fatal("registered twice")
 	}
-	registered["metric"] = true
+	registered["metric"] = true // blame TestRegister repeat
 }
 
 func TestLoadsEverything(t *testing.T) {
@@ -41,9 +41,9 @@ func TestLoadsEverything(t *testing.T) {
 	sink = nil
 }
 
-func TestVerbose(t *testing.T) { verbose = true }
-func TestColour(t *testing.T)  { colour = true }
-func TestWide(t *testing.T)    { wide = true }
+func TestVerbose(t *testing.T) { verbose = true } // blame TestQuietByDefault test-order TestVerbose
+func TestColour(t *testing.T)  { colour = true }  // blame TestPlainOutput test-order TestColour TestWide
+func TestWide(t *testing.T)    { wide = true }    // blame TestPlainOutput test-order TestColour TestWide
 
 var level int
 
