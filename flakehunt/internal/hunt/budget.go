@@ -7,10 +7,10 @@ import (
 
 // budget shares the time of -budget among the packages' runs.
 type budget struct {
-	total  time.Duration // 0 is no limit
+	total time.Duration // 0 is no limit
 	// began is when the present round of runs did, and end when the whole budget is used.
 	began, end time.Time
-	atOnce int // packages under way
+	atOnce     int // packages under way
 
 	waiting        atomic.Int64 // packages that have not started
 	needsDiagnosis atomic.Bool
