@@ -106,7 +106,7 @@ func TestRulesMindTheirPreconditions(t *testing.T) {
   - add: {id: 3, user: b, intervals: [{from: 2, to: 3, memory: 0, vcores: 0}]}`,
 		"no room to shift or scale": crowded + `
   - add: {id: 3, user: b, intervals: [{from: 9223372036854775806, to: 9223372036854775807, memory: 3, vcores: 3}]}`,
-		"a negative time that a shift would mend": crowded + `
+		"a negative time that a shift would make valid": crowded + `
   - add: {id: 3, user: b, intervals: [{from: -1, to: 0, memory: 1, vcores: 1}]}`,
 	} {
 		for _, r := range World.Rules {

@@ -139,7 +139,7 @@ func (b *heartbeat) lastCameWithinHalf() bool {
 // mayStop reports whether the heartbeat has a reason to end other than having served everybody.
 func (b *heartbeat) mayStop() bool {
 	limits := b.PerHeartbeat
-	return b.claimed || b.kept || b.reserved != nil || b.fulfilled && !b.Has(model.Proposals) ||
+	return b.claimed || b.kept || b.reserved != nil || b.fulfilled ||
 		limits.Containers != model.None && int64(len(b.given)) >= limits.Containers ||
 		limits.OffSwitch != model.None && b.offSwitch >= limits.OffSwitch ||
 		limits.HalfOfFree && !total(b.given).Times(2).Fits(b.freeAtStart())
