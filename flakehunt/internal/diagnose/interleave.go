@@ -26,6 +26,9 @@ func (e *experiments) diagnose() Diagnosis {
 	if d, induced := e.causedByInstrument(); induced {
 		return d
 	}
+	if d, shown := e.explainBeforeInterleaving(); shown {
+		return d
+	}
 	onlyInterleaved := e.allSamples(isInterleaved)
 	interleaved, found := e.explainSampledInterleaving()
 	if !found && onlyInterleaved {

@@ -71,3 +71,12 @@ func TestWhatDiffersBetweenMachinesIsNamedWithItsLine(t *testing.T) {
 		})
 	}
 }
+
+func TestAShortReadIsNamedRatherThanAnInterleavingThatGivesIt(t *testing.T) {
+	suite := fake.New(noon, fake.Test{Name: "TestIt", Body: func(t *fake.T) {
+		t.Check(!acts(t, vary.StreamRead, t.ShortReads) && !t.Uses(vary.Interleave), 99, "short")
+	}})
+	f, _ := findingOf(t, caseOf(t, suite, vary.Sources{vary.Zone, vary.IO, vary.Interleave}, 100))
+	assert.Equal(t, vary.IO.Cause, f.Cause)
+	assert.Equal(t, "a.go:2", f.At)
+}

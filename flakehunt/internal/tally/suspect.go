@@ -88,6 +88,15 @@ func (s *Suspect) Count() int { return len(s.occurrences) }
 // Guessed reports that no failure was surely this test's.
 func (s *Suspect) Guessed() bool { return !s.proven }
 
+// Conditions lists those of each run in which it failed.
+func (s *Suspect) Conditions() []vary.Conditions {
+	conditions := make([]vary.Conditions, len(s.occurrences))
+	for i, o := range s.occurrences {
+		conditions[i] = o.Run.Conditions
+	}
+	return conditions
+}
+
 // Runs lists the indexes of the runs that Count counts, in the order in which they ended.
 func (s *Suspect) Runs() []int {
 	indexes := make([]int, len(s.occurrences))
