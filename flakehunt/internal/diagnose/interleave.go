@@ -30,7 +30,12 @@ func (e *experiments) diagnose() Diagnosis {
 		return d
 	}
 	onlyInterleaved := e.allSamples(isInterleaved)
-	interleaved, found := e.explainSampledInterleaving()
+	var interleaved Diagnosis
+	found := false
+	// A goroutine that spins takes as long to catch in virtual time, so shrinking its schedule comes last.
+	if onlyInterleaved || e.sample.Symptom != report.Livelock {
+		interleaved, found = e.explainSampledInterleaving()
+	}
 	if !found && onlyInterleaved {
 		interleaved, found = e.explainUnrepeatable()
 	}

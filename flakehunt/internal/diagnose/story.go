@@ -32,7 +32,7 @@ func (e *experiments) withStory(d Diagnosis) Diagnosis {
 			d.Replay, run, diverged = pinned, again, ""
 		}
 	}
-	if run != nil {
+	if run != nil && len(run.Steps) > 0 {
 		story := interleave.Tell(run, storySource{e.Tree}, e.sample.Symptom == report.Deadlock || e.sample.Symptom == report.Leak)
 		story.Exact, story.Diverged = diverged == "", diverged
 		d.Story = &story

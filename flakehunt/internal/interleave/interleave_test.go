@@ -108,6 +108,15 @@ func TestTheWindowIsInTheCodeUnderTestAndNotAtTheTestsReceive(t *testing.T) {
 	require.Equal(t, overlay.Line{File: "/m/a.go", Number: 30}, WindowLine(run), "the worker is paused between lines 30 and 31")
 }
 
+func TestAPauseIsPreferredToLateness(t *testing.T) {
+	s := &script{steps: handOver, seeded: []vary.Switch{{Goroutine: worker, Turn: 1, Late: time.Millisecond}}}
+	s.fails = func(switches []vary.Switch) bool {
+		return lateBy(switches, pause(worker, 1)) > 0 || pauses(switches, pause(tester, 2))
+	}
+	shrunk, _ := Shrink(s.try, vary.Interleaving{Seed: 7})
+	require.Equal(t, []vary.Switch{pause(tester, 2)}, shrunk.Switches)
+}
+
 func lateBy(switches []vary.Switch, turn vary.Switch) time.Duration {
 	for _, s := range switches {
 		if pause(s.Goroutine, s.Turn) == turn {

@@ -23,6 +23,7 @@ type Trial func(vary.Interleaving) (happened bool, run *overlay.Interleaving)
 const (
 	removalTrials    = 150
 	singleTrials     = 120
+	pauseTrials      = 40
 	preferenceTrials = 25
 )
 
@@ -58,6 +59,10 @@ func Shrink(try Trial, in vary.Interleaving) (vary.Interleaving, bool) {
 		return in, false
 	}
 	s.simplifyEach()
+	// A failure that needs no lateness at all is the more likely one, and must not be taken for a slow machine's.
+	if slices.ContainsFunc(s.best, isLate) {
+		s.trySingles(slices.DeleteFunc(singleSwitches(unforced, s.run), isLate), pauseTrials)
+	}
 	s.preferBetterPlace(unforced)
 	s.shortenLateness()
 	return in.Following(s.best...), true
@@ -72,9 +77,10 @@ func (s *shrinker) adopt(switches []vary.Switch) bool {
 	return happened
 }
 
+func isLate(sw vary.Switch) bool { return sw.Late > 0 }
+
 // splitByLateness tries the two large cuts that often work: only the lateness, and none of it.
 func (s *shrinker) splitByLateness() {
-	isLate := func(sw vary.Switch) bool { return sw.Late > 0 }
 	pauses := slices.DeleteFunc(slices.Clone(s.best), isLate)
 	if len(pauses) == len(s.best) || len(pauses) == 0 || s.adopt(pauses) {
 		return
