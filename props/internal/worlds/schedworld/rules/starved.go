@@ -76,9 +76,22 @@ func (r *rest) donorsFor(claimant int) (donors []int) {
 		if !canLose || reserves || r.Calculator.Compare(r.total, q.Used, model.Up(q.Guaranteed, 100+r.Preemption.DeadZone)) <= 0 {
 			return nil
 		}
-		donors = append(donors, i)
+		if !r.parentKeeps(i, claimant) {
+			donors = append(donors, i)
+		}
 	}
 	return donors
+}
+
+// parentKeeps reports that a leaf is under a queue that is within its guarantee, and that the claimant is not under.
+// What the leaf uses is then that queue's by right.
+func (r *rest) parentKeeps(leaf, claimant int) bool {
+	for parent := r.Parents[leaf]; !r.Within(claimant, parent); parent = r.Parents[parent] {
+		if r.Calculator.Fits(r.Queues[parent].Used, r.Queues[parent].Guaranteed) {
+			return true
+		}
+	}
+	return false
 }
 
 // roundingLoss bounds the claim that can vanish in rounding: a queue's offer
