@@ -86,7 +86,7 @@ func (c Crash) Panic(tree *srcfile.Tree) Failure {
 	return f
 }
 
-// Hang describes the goroutine that keeps a test from ending. Busy says whether the process used the CPU meanwhile.
+// Hang describes the goroutine that keeps a test from ending. Busy says whether the process was computing meanwhile.
 func (c Crash) Hang(tree *srcfile.Tree, test string, busy bool) Failure {
 	f := Failure{Symptom: report.Timeout, Key: HangKey, Output: c.text, Says: "did not finish"}
 	var stuck stack

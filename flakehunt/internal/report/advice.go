@@ -62,91 +62,50 @@ func (f Finding) advice() Advice {
 	return a
 }
 
-// A remedy has a sentence for a line in the test, and one for a line in the code under test if that differs.
-type remedy struct{ inTest, inCode string }
-
-func (r remedy) of(in Owner) string {
+func remedyFor(in Owner, r vary.Remedy) string {
 	if in == InCode {
-		return cmp.Or(r.inCode, r.inTest)
+		return cmp.Or(r.InCode, r.InTest)
 	}
-	return r.inTest
+	return r.InTest
 }
 
-var remedyOfPattern = map[Pattern]remedy{
-	RapidCase: {inTest: "rapid found a case that fails: fix the code or the property, and keep the case as a test of its own."},
-	SpecOrder: {inTest: "Set up each spec's state in a BeforeEach, or mark the container Ordered if its specs are steps of one story."},
+var remedyOfPattern = map[Pattern]vary.Remedy{
+	RapidCase: {InTest: "rapid found a case that fails: fix the code or the property, and keep the case as a test of its own."},
+	SpecOrder: {InTest: "Set up each spec's state in a BeforeEach, or mark the container Ordered if its specs are steps of one story."},
 	OutlivesTest: {
-		inTest: "Stop the goroutine and wait for it before the test returns, in a t.Cleanup.",
+		InTest: "Stop the goroutine and wait for it before the test returns, in a t.Cleanup.",
 	},
-	ShortRead:          {inTest: "One Read may return only part of what was sent: use io.ReadFull, or read up to a delimiter or a length."},
-	PortTaken:          {inTest: "Keep the listener open and hand it on, or have the server listen on port 0 and ask it for its address."},
-	ForkedWhileWriting: {inTest: "Write the program before the parallel tests start, or hold syscall.ForkLock.RLock while writing it."},
+	ShortRead:          {InTest: "One Read may return only part of what was sent: use io.ReadFull, or read up to a delimiter or a length."},
+	PortTaken:          {InTest: "Keep the listener open and hand it on, or have the server listen on port 0 and ask it for its address."},
+	ForkedWhileWriting: {InTest: "Write the program before the parallel tests start, or hold syscall.ForkLock.RLock while writing it."},
 	PoolDropped: {
-		inTest: "A sync.Pool may drop any item: do not assert on reuse, or give the test a pool of its own that keeps them.",
-		inCode: "A sync.Pool may drop any item. If the code needs the item back, use a free list; if only the test does, do not assert on reuse.",
+		InTest: "A sync.Pool may drop any item: do not assert on reuse, or give the test a pool of its own that keeps them.",
+		InCode: "A sync.Pool may drop any item. If the code needs the item back, use a free list; if only the test does, do not assert on reuse.",
 	},
-	Collected: {inTest: "An object can be collected once its last use has passed: keep it with runtime.KeepAlive, or close it yourself, after what depends on it."},
+	Collected: {InTest: "An object can be collected once its last use has passed: keep it with runtime.KeepAlive, or close it yourself, after what depends on it."},
 	Umask: {
-		inTest: "The umask clears bits of a new file's mode: call Chmod, or compare only the bits that matter.",
-		inCode: "The umask clears bits of a new file's mode: call Chmod if the mode must be exact, or else have the test compare only the bits that matter.",
+		InTest: "The umask clears bits of a new file's mode: call Chmod, or compare only the bits that matter.",
+		InCode: "The umask clears bits of a new file's mode: call Chmod if the mode must be exact, or else have the test compare only the bits that matter.",
 	},
 	EqualReads: {
-		inTest: "Two readings can be equal: accept that in the comparison, or pass in a clock that the test advances.",
-		inCode: "Two readings can be equal: break ties with a counter if order or uniqueness matters, or let the test pass in a clock.",
+		InTest: "Two readings can be equal: accept that in the comparison, or pass in a clock that the test advances.",
+		InCode: "Two readings can be equal: break ties with a counter if order or uniqueness matters, or let the test pass in a clock.",
 	},
-	WholeMicroseconds: {inTest: "Do not count on nanosecond digits: format with a fixed width, and compare times with Equal."},
-	FileTimeLags:      {inTest: "A file's time comes from a coarser clock than time.Now: allow a second or two, or set it with os.Chtimes."},
-}
-
-var remedyOfCause = map[vary.Cause]remedy{
-	vary.Rand.Cause: {
-		inTest: "Find out whether the failing value is valid input. If so, fix the code or the assertion for it; if not, keep the test from drawing it.",
-		inCode: "The code can draw this value in production too: handle it there. A fixed seed in the test would only hide it.",
-	},
-	vary.Map.Cause: {
-		inTest: "Sort the keys before using them, or compare without regard to order.",
-		inCode: "If callers may rely on the order, sort the keys here. If they may not, have the test compare without regard to order.",
-	},
-	vary.Select.Cause: {
-		inTest: "select picks at random among ready cases: accept either, or check first the one that must win.",
-		inCode: "select picks at random among ready cases: check first the one that must win, or check it again after the other.",
-	},
-	vary.Clock.Cause: {
-		inTest: "Use a fixed time instead of the present one.",
-		inCode: "Check that the code is right at that time, as users will meet it too. Then let the test pass in a clock, and test that time.",
-	},
-	vary.Zone.Cause: {
-		inTest: "Name the zone (UTC, ParseInLocation, In) instead of relying on the machine's.",
-		inCode: "The code uses the machine's zone. If that is not meant, name the zone here; if it is, have the test expect local time.",
-	},
-	vary.Race.Cause: {
-		inTest: "Guard both accesses with one mutex, or wait for the other goroutine before this access.",
-		inCode: "Guard both accesses with one mutex, or hand the value over on a channel. The race is there in production too, unless the test breaks the type's rules.",
-	},
-	vary.RaceBuild: {inTest: "With -race, code is slower and allocates more, and sync.Pool drops items: allow for that, or skip the check in that build."},
-	vary.CPU.Cause: {
-		inTest: "Pass in the number of workers, and wait for goroutines instead of assuming that they run at once.",
-		inCode: "Make the code right for the counts that fail, or let the test pass in the number of workers.",
-	},
-	vary.Memory.Cause: {
-		inTest: "Shrink the test's input, or stream it.",
-		inCode: "Stream the data, so that less is held at once.",
-	},
-	vary.Dir.Cause: {inTest: "The order of a listing differs between file systems: sort the entries, or use os.ReadDir, which does."},
-	vary.Env.Cause: {
-		inTest: "Set the variable with t.Setenv, so that the machine's value plays no part.",
-		inCode: "The code reads a variable that the test leaves to the machine: set it in the test with t.Setenv.",
-	},
-	vary.IO.Cause: {inTest: "Read with io.ReadFull, and keep a listener open instead of finding a port and releasing it."},
-	vary.GC.Cause: {inTest: "Do not depend on when the collector runs: use runtime.KeepAlive, and expect a sync.Pool to drop items."},
+	WholeMicroseconds: {InTest: "Do not count on nanosecond digits: format with a fixed width, and compare times with Equal."},
+	FileTimeLags:      {InTest: "A file's time comes from a coarser clock than time.Now: allow a second or two, or set it with os.Chtimes."},
 }
 
 func (f Finding) fix(in Owner) string {
 	e := f.Evidence
 	if r, known := remedyOfPattern[e.Pattern]; known {
-		return r.of(in)
+		return remedyFor(in, r)
 	}
-	switch source := f.Cause.Source(); {
+	source := f.Cause.Source()
+	switch {
+	case source == nil: // a newer release's
+		return ""
+	case f.Cause == vary.RaceBuild:
+		return "With -race, code is slower and allocates more, and sync.Pool drops items: allow for that, or skip the check in that build."
 	case source == vary.Order || source == vary.Repeat:
 		return f.fixSharedState(in)
 	case source == vary.Schedule || source == vary.Interleave:
@@ -158,7 +117,7 @@ func (f Finding) fix(in Owner) string {
 	case source == vary.Clock && !e.Window.From.IsZero() && e.Window.To.IsZero():
 		return "Something expires on that date: derive it from the present time, or pass in a fixed time."
 	}
-	return remedyOfCause[f.Cause].of(in)
+	return remedyFor(in, source.Remedy)
 }
 
 func (f Finding) fixSharedState(in Owner) string {
@@ -171,27 +130,27 @@ func (f Finding) fixSharedState(in Owner) string {
 	}
 	switch state := e.States[0]; state.Kind {
 	case EnvironmentState:
-		return remedy{
-			inTest: "Use t.Setenv, which restores " + state.Name + " when the test ends.",
-			inCode: "Call t.Setenv for " + state.Name + " in the test that gets here, which restores it, or keep the code from changing the environment.",
-		}.of(in)
+		return remedyFor(in, vary.Remedy{
+			InTest: "Use t.Setenv, which restores " + state.Name + " when the test ends.",
+			InCode: "Call t.Setenv for " + state.Name + " in the test that gets here, which restores it, or keep the code from changing the environment.",
+		})
 	case DirectoryState:
-		return remedy{
-			inTest: "Use t.Chdir, which goes back when the test ends.",
-			inCode: "Have the code use paths instead of changing directory, or call t.Chdir in the test that gets here.",
-		}.of(in)
+		return remedyFor(in, vary.Remedy{
+			InTest: "Use t.Chdir, which goes back when the test ends.",
+			InCode: "Have the code use paths instead of changing directory, or call t.Chdir in the test that gets here.",
+		})
 	case FileState:
 		return "Put the file under t.TempDir, which each run of a test has to itself."
 	case GoroutineState:
-		return remedy{
-			inTest: "Stop the goroutine and wait for it in a t.Cleanup.",
-			inCode: "Give the code a way to stop the goroutine and wait for it, and call that in a t.Cleanup.",
-		}.of(in)
+		return remedyFor(in, vary.Remedy{
+			InTest: "Stop the goroutine and wait for it in a t.Cleanup.",
+			InCode: "Give the code a way to stop the goroutine and wait for it, and call that in a t.Cleanup.",
+		})
 	default:
-		return remedy{
-			inTest: "Give the test a value of its own in place of " + state.Name + ", or restore it in a t.Cleanup.",
-			inCode: "Let callers pass in a value of their own in place of " + state.Name + ", or reset it in a t.Cleanup of the test that gets here.",
-		}.of(in)
+		return remedyFor(in, vary.Remedy{
+			InTest: "Give the test a value of its own in place of " + state.Name + ", or restore it in a t.Cleanup.",
+			InCode: "Let callers pass in a value of their own in place of " + state.Name + ", or reset it in a t.Cleanup of the test that gets here.",
+		})
 	}
 }
 

@@ -12,6 +12,10 @@ import (
 var Clock = &Source{
 	Name: "clock", Doc: "the wall clock, around the edges of seconds, days, years and daylight saving, and its resolution",
 	Cause: "clock", NeedsOverlay: true, Exposure: 0.05,
+	Remedy: Remedy{
+		InTest: "Use a fixed time instead of the present one.",
+		InCode: "Check that the code is right at that time, as users will meet it too. Then let the test pass in a clock, and test that time.",
+	},
 	keys: []key{
 		{
 			name: "clock",

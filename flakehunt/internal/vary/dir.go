@@ -11,6 +11,7 @@ import (
 var Dir = &Source{
 	Name: "dir", Doc: "the order of a File's ReadDir, Readdir and Readdirnames",
 	Cause: "dir-order", NeedsOverlay: true, Exposure: 0.04,
+	Remedy: Remedy{InTest: "The order of a listing differs between file systems: sort the entries, or use os.ReadDir, which does."},
 	keys: []key{{
 		name:  "dir",
 		write: func(c Conditions) []string { return valueIf(c.DirOrder != 0, c.DirOrder.String()) },

@@ -37,6 +37,10 @@ var umasks = []string{"002", "077", "002", "022"}
 var Env = &Source{
 	Name: "env", Doc: "the umask, and well-known variables that the tests read, such as XDG_CONFIG_HOME and NO_COLOR",
 	Cause: "environment", NeedsOverlay: true, Exposure: 0.03,
+	Remedy: Remedy{
+		InTest: "Set the variable with t.Setenv, so that the machine's value plays no part.",
+		InCode: "The code reads a variable that the test leaves to the machine: set it in the test with t.Setenv.",
+	},
 	keys: []key{
 		{name: "env", repeats: true, write: func(c Conditions) []string { return c.Variables }, read: readVariable},
 		{name: "umask", write: func(c Conditions) []string { return valueIf(c.Umask != "", c.Umask) }, read: readUmask},

@@ -6,6 +6,7 @@ import "math/rand/v2"
 var GC = &Source{
 	Name: "gc", Doc: "collections with their finalizers, and sync.Pool dropping what it was given",
 	Cause: "gc", NeedsOverlay: true, Exposure: 0.02,
+	Remedy: Remedy{InTest: "Do not depend on when the collector runs: use runtime.KeepAlive, and expect a sync.Pool to drop items."},
 	keys: []key{switchesKey("gc",
 		wordSwitch{"pool", func(c *Conditions) *bool { return &c.DropsPooled }},
 		wordSwitch{"collect", func(c *Conditions) *bool { return &c.Collects }})},

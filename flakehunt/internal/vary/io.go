@@ -6,6 +6,7 @@ import "math/rand/v2"
 var IO = &Source{
 	Name: "io", Doc: "short reads on sockets and pipes, released ports being taken, and children that exec late",
 	Cause: "io", NeedsOverlay: true, Exposure: 0.04,
+	Remedy: Remedy{InTest: "Read with io.ReadFull, and keep a listener open instead of finding a port and releasing it."},
 	keys: []key{switchesKey("io",
 		wordSwitch{"short-reads", func(c *Conditions) *bool { return &c.ShortReads }},
 		wordSwitch{"taken-ports", func(c *Conditions) *bool { return &c.TakenPorts }},

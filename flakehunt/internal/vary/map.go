@@ -9,6 +9,10 @@ import (
 var Map = &Source{
 	Name: "map", Doc: "the order of iteration over maps",
 	Cause: "map-order", Seeded: true, NeedsOverlay: true, Exposure: 1,
+	Remedy: Remedy{
+		InTest: "Sort the keys before using them, or compare without regard to order.",
+		InCode: "If callers may rely on the order, sort the keys here. If they may not, have the test compare without regard to order.",
+	},
 	keys: []key{
 		seedKey("map", func(c *Conditions) *uint64 { return &c.Map }),
 		switchesKey("pointers", wordSwitch{"seeded", func(c *Conditions) *bool { return &c.PointerKeys }}),

@@ -13,6 +13,10 @@ import (
 var Memory = &Source{
 	Name: "memory", Doc: "a cap on the process's memory, given by -memory",
 	Cause: "memory", NeedsOverlay: true, Costly: true, OneValue: true, Exposure: 0.01,
+	Remedy: Remedy{
+		InTest: "Shrink the test's input, or stream it.",
+		InCode: "Stream the data, so that less is held at once.",
+	},
 	keys: []key{{
 		name:  "memory",
 		write: func(c Conditions) []string { return valueIf(c.Memory != 0, c.Memory.String()) },

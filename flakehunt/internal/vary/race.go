@@ -16,6 +16,10 @@ const raceSlowdown = 5
 var Race = &Source{
 	Name: "race", Doc: "the race detector",
 	Cause: "data-race", Costly: true, OneValue: true, GoTestFlag: "race", Exposure: 0.5,
+	Remedy: Remedy{
+		InTest: "Guard both accesses with one mutex, or wait for the other goroutine before this access.",
+		InCode: "Guard both accesses with one mutex, or hand the value over on a channel. The race is there in production too, unless the test breaks the type's rules.",
+	},
 	otherCauses: []Cause{RaceBuild},
 	keys: []key{{
 		name:  "race",

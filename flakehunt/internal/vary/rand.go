@@ -11,6 +11,10 @@ import (
 var Rand = &Source{
 	Name: "rand", Doc: "math/rand's global and clock-seeded generators, crypto/rand, and rapid's seed",
 	Cause: "random", Seeded: true, NeedsOverlay: true, Exposure: 1,
+	Remedy: Remedy{
+		InTest: "Find out whether the failing value is valid input. If so, fix the code or the assertion for it; if not, keep the test from drawing it.",
+		InCode: "The code can draw this value in production too: handle it there. A fixed seed in the test would only hide it.",
+	},
 	keys: []key{
 		seedKey("rand", func(c *Conditions) *uint64 { return &c.Rand }),
 		{

@@ -31,6 +31,8 @@ type Source struct {
 	GoTestFlag string
 	// Exposure estimates the share of ordinary CI runs that meet the source's failing values. It only orders findings.
 	Exposure float64
+	// Remedy is the advice for a finding whose evidence calls for nothing more particular.
+	Remedy Remedy
 
 	// otherCauses are those that the source's diagnosis can give besides Cause.
 	otherCauses []Cause
@@ -48,6 +50,9 @@ type Source struct {
 }
 
 func (s *Source) String() string { return s.Name }
+
+// A Remedy has a sentence for a line in the test, and one for a line in the code under test if that differs.
+type Remedy struct{ InTest, InCode string }
 
 // A key is one kind of item in -with.
 type key struct {

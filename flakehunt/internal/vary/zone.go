@@ -15,6 +15,10 @@ import (
 var Zone = &Source{
 	Name: "tz", Doc: "the local time zone",
 	Cause: "timezone", FewValues: true, Exposure: 0.02,
+	Remedy: Remedy{
+		InTest: "Name the zone (UTC, ParseInLocation, In) instead of relying on the machine's.",
+		InCode: "The code uses the machine's zone. If that is not meant, name the zone here; if it is, have the test expect local time.",
+	},
 	keys: []key{{
 		name:  "tz",
 		write: func(c Conditions) []string { return valueIf(c.Zone != "", c.Zone) },

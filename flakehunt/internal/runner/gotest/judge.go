@@ -17,7 +17,7 @@ type ending struct {
 	code   int    // -1 after a signal
 	status string // in words
 	hung   bool   // we stopped it
-	busy   bool   // it used the CPU for much of its last silence
+	busy   bool   // it was computing for much of its last silence
 	silent time.Duration
 }
 
