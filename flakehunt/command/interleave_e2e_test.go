@@ -30,7 +30,7 @@ func markedLine(t *testing.T, name string) string {
 }
 
 func TestInterleavingsAreShrunkAndTold(t *testing.T) {
-	r, out := huntIn(t, interleavedModule, "-vary", "interleave", "-count", "40", "-vet=off", "-hang", "5s",
+	r, out := huntIn(t, interleavedModule, "-vary", "interleave", "-count", "40", "-vet=off", "-hang", "5s", "-budget", "10m",
 		"-run", "TestLostUpdate|TestLockOrder|Deadline|TestLeaves|TestFileTime|TestRepeatableFiles")
 	found := map[string]report.Finding{}
 	for _, f := range r.Findings {
@@ -40,6 +40,7 @@ func TestInterleavingsAreShrunkAndTold(t *testing.T) {
 		require.True(t, f.Story.Exact, "%s: %s", f.Test, f.Story.Diverged)
 	}
 	require.Len(t, found, 4, out.Stdout)
+	require.Equal(t, 1, strings.Count(out.Stderr, "diagnosing interleaved TestLeavesASender"), "a test that always leaks is diagnosed once")
 
 	lost := found["TestLostUpdate"]
 	require.Equal(t, vary.Interleave.Cause, lost.Cause)

@@ -157,6 +157,9 @@ func (e *experiments) explainInterleaving(t Trial) (Diagnosis, bool) {
 		t = e.withDelaysAsOneLateTurn(t)
 	}
 	failed, run := e.trialOf(t, recurs)(t.Interleaving)
+	if !failed && e.cutShort && (e.needsScheduler() || e.allSamples(isInterleaved)) {
+		return e.unknown(t), true // out of time: t is the simplest trial that failed, and it still replays
+	}
 	if !failed {
 		return Diagnosis{}, false
 	}
@@ -297,6 +300,10 @@ func (e *experiments) explainDefaultOrder(t Trial) Diagnosis {
 		}
 	}
 	passing, found := first(e.withOtherOrders(t), func(other Trial) bool { return e.every(other.job(), 2, passes) })
+	if !found && e.cutShort {
+		d.tentative = d.tentative && !e.needsScheduler()
+		return d
+	}
 	if !found {
 		// A failure that real runs get past depends on something that no interleaving gives.
 		d.Evidence.Pattern, d.tentative = report.AlwaysFails, d.tentative && (e.sample.Key != failure.HangKey || len(e.Passing) > 0)

@@ -27,6 +27,8 @@ const (
 type suspectProgress struct {
 	diagnosis *diagnose.Diagnosis
 	timeLimit time.Duration // that it had
+	// hadPassed says that the test had passed some run by then, as one that always leaks does in the runs that look for no leaks.
+	hadPassed bool
 	// mismatches counts the diagnoses of similar failures that did not fit it.
 	mismatches int
 	// induced is the last way in which the hunt was found to cause some of its failures.
@@ -142,7 +144,7 @@ func (p *packageHunt) catchUp(s *tally.Suspect) {
 	if progress.induced != nil && progress.induced.Predictable {
 		s.Discount(progress.induced.In)
 	}
-	if progress.diagnosis != nil && progress.diagnosis.Evidence.Pattern == report.AlwaysFails && len(p.tally.Passing(s.Test)) > 0 {
+	if progress.diagnosis != nil && progress.diagnosis.Evidence.Pattern == report.AlwaysFails && !progress.hadPassed && len(p.tally.Passing(s.Test)) > 0 {
 		progress.diagnosis = nil
 	}
 }
@@ -225,7 +227,7 @@ func (p *packageHunt) record(s *tally.Suspect, d diagnose.Diagnosis, limit time.
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	progress := p.progress(s)
-	progress.timeLimit = limit
+	progress.timeLimit, progress.hadPassed = limit, len(p.tally.Passing(s.Test)) > 0
 	switch {
 	case d.Induced != nil && s.Discount(d.Induced.In) > 0:
 		progress.diagnosis, progress.induced = nil, d.Induced
@@ -244,6 +246,10 @@ func (p *packageHunt) discountConsequences() {
 	defer p.mu.Unlock()
 	earlierInduced := p.tally.EarlierInduced()
 	for _, s := range p.tally.Suspects {
+		// A leak is charged to the test that started the goroutine, whatever failed before it.
+		if s.Count() > 0 && s.Samples[0].Failure.Symptom == report.Leak {
+			continue
+		}
 		d, after := p.progress(s).diagnosis, ""
 		discounted := s.Discount(func(o tally.Occurrence) bool {
 			tests := earlierInduced(o)

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/snag/snag/flakehunt/internal/build"
+	"github.com/snag/snag/flakehunt/internal/report"
 	"github.com/snag/snag/flakehunt/internal/runner"
 	"github.com/snag/snag/flakehunt/internal/srcfile"
 )
@@ -158,8 +159,11 @@ func (s *Suite) runOn(ctx context.Context, l launch) (*runner.Result, error) {
 		s.unframed.Store(true)
 		return s.runOn(ctx, l)
 	}
-	if l.job.Tests == nil && len(result.Failures) == 0 {
+	// A crash or a hang says nothing of how much the tests sleep.
+	if l.job.Tests == nil && !slices.ContainsFunc(result.Failures, func(f runner.Failure) bool { return f.Symptom != report.Failure }) {
 		s.adjustShares(l.job, result)
+	}
+	if l.job.Tests == nil && len(result.Failures) == 0 {
 		s.remarkIfNoTestRan(result)
 	}
 	return result, nil
