@@ -278,8 +278,8 @@ func (s *shrinker) shortenLateness() {
 	})
 }
 
-// leastLateness bisects below a lateness that works, to within 3% or 10 µs.
-func leastLateness(works time.Duration, try func(time.Duration) bool) time.Duration {
+// leastLateness bisects below a lateness that works, to within 3% or 10 µs. The last try that succeeds has the least.
+func leastLateness(works time.Duration, try func(time.Duration) bool) {
 	const finest = 10 * time.Microsecond
 	for fails := time.Duration(0); works-fails > max(finest, works/32); {
 		middle := ((fails + works) / 2).Round(time.Microsecond)
@@ -289,5 +289,4 @@ func leastLateness(works time.Duration, try func(time.Duration) bool) time.Durat
 			fails = middle
 		}
 	}
-	return works
 }
