@@ -162,6 +162,18 @@ func TestMarginsAreTheTightestOfEachTimedTest(t *testing.T) {
 	require.False(t, complete)
 }
 
+func TestATimerThatRunsOutIsTheDeadlineRatherThanAnEarlierClockRead(t *testing.T) {
+	read, late := step(worker, 1, overlay.ReadsClock, "/m/a.go", 30), step(worker, 2, overlay.ReadsClock, "/m/a.go", 35)
+	sleep, end := step(tester, 1, overlay.SetsTimer, "/m/a_test.go", 10), step(tester, 2, overlay.Exits, "", 0)
+	sleep.Timer, end.Time = 2*time.Millisecond, 3*time.Millisecond
+	turn := late.Next()
+	turn.Late = 3 * time.Millisecond
+	run := &overlay.Interleaving{Steps: []overlay.Step{handOver[0], sleep, read, late, end}, Departures: []overlay.Departure{{Switch: turn, From: late}}}
+	require.Equal(t, sleep.At, Deadline(run))
+	run.Steps[1].Timer = time.Hour
+	require.Equal(t, read.At, Deadline(run))
+}
+
 type numbered struct{}
 
 func (numbered) Place(line overlay.Line) string {

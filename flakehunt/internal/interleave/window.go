@@ -57,10 +57,8 @@ func Deadline(failing *overlay.Interleaving) overlay.Line {
 			lastRead = step
 		}
 	}
-	if late.From.Kind == overlay.ReadsClock && lastRead.At.File != "" {
-		return lastRead.At
-	}
 	// The deadline is the longest timer that runs out before the test ends, of those that the late goroutine does not set afterwards.
+	// With no such timer, two readings of the clock are compared.
 	end := endOf(failing)
 	timers = slices.DeleteFunc(timers, func(timer overlay.Step) bool {
 		due := timer.Time + timer.Timer
