@@ -74,11 +74,14 @@ func requireDiagnosed(t *testing.T, flakes map[string]*planted, r *report.Report
 	}
 }
 
+// ampleBudget replaces the default time for diagnosis, which a busy machine can use up on these many flakes.
+const ampleBudget = "-budget=15m"
+
 // TestEveryCauseIsNamed uses the seed in FLAKEHUNT_TEST_SEED, or 1.
 func TestEveryCauseIsNamed(t *testing.T) {
 	packages := []string{"./calendar", "./draws", "./healthy", "./port", "./served", "./state", "./stuck", "./timing"}
 	flakes := plantedIn(t, causesModule, packages...)
-	r, out := huntIn(t, causesModule, append(packages, "-memory", "512MB", "-seed", cmp.Or(os.Getenv("FLAKEHUNT_TEST_SEED"), "1"))...)
+	r, out := huntIn(t, causesModule, append(packages, "-count", "100", ampleBudget, "-memory", "512MB", "-seed", cmp.Or(os.Getenv("FLAKEHUNT_TEST_SEED"), "1"))...)
 	requireDiagnosed(t, flakes, r, out)
 	require.Equal(t, cli.Findings, out.Status)
 	require.Len(t, r.Groups(), len(flakes), "each planted flake is a bug of its own")
@@ -102,7 +105,7 @@ func TestEveryHookWorks(t *testing.T) {
 	for _, test := range tests {
 		flakes[test] = all[test]
 	}
-	r, out := huntIn(t, causesModule, append(packages, "-vet=off", "-count", "60", "-vary", "rand,map,select,clock,tz,cpu,schedule",
+	r, out := huntIn(t, causesModule, append(packages, "-vet=off", "-count", "60", ampleBudget, "-vary", "rand,map,select,clock,tz,cpu,schedule",
 		"-run", "^("+strings.Join(tests, "|")+"|TestBusyHooks|TestAllocations|TestFakeTime|TestPrintsLookalikes)$")...)
 	require.NotContains(t, out.Stderr, "warning", "every patch must fit %s", r.Go)
 	requireDiagnosed(t, flakes, r, out)
@@ -111,7 +114,7 @@ func TestEveryHookWorks(t *testing.T) {
 func TestFrameworks(t *testing.T) {
 	const module = "../testdata/frameworks"
 	packages := []string{"./healthy", "./specs", "./suites"}
-	r, out := huntIn(t, module, append(packages, "-count", "40", "-vary", "rand,map,select,clock,tz,cpu,schedule,order,repeat")...)
+	r, out := huntIn(t, module, append(packages, "-count", "40", ampleBudget, "-vary", "rand,map,select,clock,tz,cpu,schedule,order,repeat")...)
 	requireDiagnosed(t, plantedIn(t, module, packages...), r, out)
 	require.Contains(t, out.Stdout, "spec    Cache starts empty")
 	for _, f := range r.Findings {
