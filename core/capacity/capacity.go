@@ -2,7 +2,6 @@
 package capacity
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -120,6 +119,7 @@ func New(config Config, options ...func(*seam.Capacity)) (*Scheduler, error) {
 			return nil, &queuetree.QueueError{Queue: q.Name, Err: err}
 		}
 	}
+	state.Reporting = &s.with.Reporting
 	state.Resized = s.resize
 	state.AppsChanged = func(leaf *queue, _ *app) { s.activate(leaf) }
 	return s, nil
@@ -184,8 +184,7 @@ func (s *Scheduler) resize() {
 
 // State implements cluster.Scheduler.
 func (s *Scheduler) State() cluster.State {
-	reported := cmp.Or(s.with.StateBuffer, &cluster.State{})
-	s.state.ReadState(reported)
+	reported := s.state.ReadState()
 	for i, q := range s.state.Queues {
 		reported.Queues[i].Used, reported.Queues[i].Guaranteed, reported.Queues[i].Max = q.Held(), q.Own.guaranteed, q.Own.max
 	}

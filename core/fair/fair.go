@@ -2,7 +2,6 @@
 package fair
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -161,6 +160,7 @@ func New(config Config, options ...func(*seam.Fair)) (*Scheduler, error) {
 	for _, option := range options {
 		option(&s.with)
 	}
+	state.Reporting = &s.with.Reporting
 	state.Resized, state.AppsChanged = s.forgetLostNodes, s.admit
 	return s, nil
 }
@@ -273,8 +273,7 @@ func (s *Scheduler) divide(q *queue) {
 
 // State implements cluster.Scheduler.
 func (s *Scheduler) State() cluster.State {
-	reported := cmp.Or(s.with.StateBuffer, &cluster.State{})
-	s.state.ReadState(reported)
+	reported := s.state.ReadState()
 	for i, q := range s.state.Queues {
 		reported.Queues[i].Share = q.Own.entry.Share
 	}

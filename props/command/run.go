@@ -195,14 +195,18 @@ type stepRow struct {
 func stepRows(outcome check.Outcome) []stepRow {
 	run := outcome.Run
 	rows := make([]stepRow, len(run.Scenario.Steps))
+	replyTo := run.Reader()
 	for i, step := range run.Scenario.Steps {
 		step.Want = scenario.Want{}
 		request := schema.Inline(&step)
 		rows[i] = stepRow{Number: i + 1, Request: request[1 : len(request)-1], Answer: "no answer", Wrong: outcome.Failed() && outcome.Violations[0].Step == i}
 		if i < len(run.Replies) {
-			rows[i].Answer, rows[i].Reason = check.Describe(run.Replies[i]), run.Replies[i].Explain()
+			reply := replyTo(i)
+			rows[i].Reason = reply.Explain()
 			if outcome.World.Summary != nil {
-				rows[i].Answer = outcome.World.Summary(step, run.Replies[i])
+				rows[i].Answer = outcome.World.Summary(step, reply)
+			} else {
+				rows[i].Answer = check.Describe(reply)
 			}
 		}
 	}

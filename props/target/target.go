@@ -114,4 +114,7 @@ func (l *local) Do(step scenario.Step) (Reply, error) {
 	return l.player.Do(step)
 }
 
+// Player returns the player of the present scenario, which may be able to do more than a Session.
+func (l *local) Player() Player { return l.player }
+
 func (l *local) Close() error { return nil }

@@ -23,6 +23,7 @@ func (l *Ledger[Q, A]) Join(id int64, capacity resource.Vector) error {
 	n := &Node[Q, A]{NodeState: cluster.NodeState{ID: id, Capacity: capacity}}
 	l.Nodes, l.nodes[id] = append(l.Nodes, n), n
 	l.Total = l.Total.Add(capacity)
+	l.reportNode(n, true)
 	l.Resized()
 	return nil
 }
@@ -42,6 +43,7 @@ func (l *Ledger[Q, A]) Leave(id int64) {
 	delete(l.nodes, id)
 	l.Nodes = without(l.Nodes, n)
 	l.Total = l.Total.Sub(n.Capacity)
+	l.reportNode(n, false)
 	l.Resized()
 }
 
@@ -127,14 +129,17 @@ func (l *Ledger[Q, A]) Finish(app int64, count int) {
 	if a == nil {
 		return
 	}
-	a.Containers = slices.DeleteFunc(a.Containers, func(c *Container[Q, A]) bool {
-		if c.Master || count <= 0 {
-			return false
-		}
-		count--
-		c.vacate()
-		return true
-	})
+	// The AM, if there is one, is the oldest container. It moves up to the first that stays.
+	masters := 0
+	if len(a.Containers) > 0 && a.Containers[0].Master {
+		masters = 1
+	}
+	count = min(max(count, 0), len(a.Containers)-masters)
+	for _, c := range a.Containers[masters:][:count] {
+		l.vacate(c)
+	}
+	copy(a.Containers[count:], a.Containers[:masters])
+	a.Containers = a.Containers[count:]
 }
 
 // Stop implements cluster.Events.
@@ -147,7 +152,7 @@ func (l *Ledger[Q, A]) Stop(app int64) {
 		l.Unreserve(c.Host)
 	}
 	for _, c := range a.Containers {
-		c.vacate()
+		l.vacate(c)
 	}
 	for _, r := range a.Requests {
 		r.Count = 0

@@ -11,6 +11,7 @@ import (
 	"github.com/snag/snag/core/resource"
 	"github.com/snag/snag/internal/sched/queuetree"
 	"github.com/snag/snag/internal/sched/scale"
+	"github.com/snag/snag/internal/sched/seam"
 )
 
 // ErrOtherQueues refuses a change of configuration that would change the queue tree.
@@ -91,6 +92,7 @@ type Ledger[Q, A any] struct {
 	Resized func()
 	// AppsChanged is called after an app enters or leaves a leaf.
 	AppsChanged func(leaf *Queue[Q, A], app *App[Q, A])
+	Reporting   *seam.Reporting
 
 	sizes  scale.Sizes
 	queues map[string]*Queue[Q, A]
@@ -99,7 +101,7 @@ type Ledger[Q, A any] struct {
 	serial int64
 }
 
-// New returns an empty cluster. The caller sets Resized and AppsChanged.
+// New returns an empty cluster. The caller sets Resized, AppsChanged and Reporting.
 func New[Q, A any](names []string, sizes scale.Sizes) (*Ledger[Q, A], error) {
 	if err := sizes.Validate(); err != nil {
 		return nil, err
@@ -165,6 +167,7 @@ func (l *Ledger[Q, A]) Allocate(a *App[Q, A], r *Request, n *Node[Q, A]) {
 	r.Count--
 	r.Retries = 0
 	a.book(Account{Used: r.Size, Pending: r.Size.Times(-1)})
+	l.reportContainer(c)
 	if c.Master {
 		for _, ask := range a.held {
 			a.want(ask)
@@ -179,6 +182,7 @@ func (l *Ledger[Q, A]) Reserve(a *App[Q, A], r *Request, n *Node[Q, A]) {
 	a.Reservations = append(a.Reservations, n.Reservation)
 	r.Reserved++
 	a.book(Account{Reserved: r.Size})
+	l.reportReservation(n.Reservation)
 }
 
 // Unreserve drops a node's reservation.
@@ -188,6 +192,7 @@ func (l *Ledger[Q, A]) Unreserve(n *Node[Q, A]) {
 	c.Holder.Reservations = without(c.Holder.Reservations, c)
 	c.Request.Reserved--
 	c.Holder.book(Account{Reserved: c.Size.Times(-1)})
+	l.reportReservation(c)
 }
 
 // Kill ends a container that still runs, and with an AM its whole app.
@@ -198,55 +203,20 @@ func (l *Ledger[Q, A]) Kill(c *Container[Q, A]) {
 		l.Stop(c.App)
 	default:
 		c.Holder.Containers = without(c.Holder.Containers, c)
-		c.vacate()
+		l.vacate(c)
 	}
 }
 
 // vacate frees a container that the caller takes off its app's list.
-func (c *Container[Q, A]) vacate() {
+func (l *Ledger[Q, A]) vacate(c *Container[Q, A]) {
 	c.Gone = true
 	c.Host.Containers = without(c.Host.Containers, c)
 	c.Host.Used = c.Host.Used.Sub(c.Size)
 	c.Holder.book(Account{Used: c.Size.Times(-1)})
+	l.reportContainer(c)
 }
 
 func without[T comparable](list []T, item T) []T {
 	i := slices.Index(list, item)
 	return slices.Delete(list, i, i+1)
-}
-
-// ReadState copies the ledger, reusing the lists of an earlier copy. The scheduler adds what only it knows.
-func (l *Ledger[Q, A]) ReadState(s *cluster.State) {
-	s.Nodes, s.Queues, s.Apps = resized(s.Nodes, len(l.Nodes)), resized(s.Queues, len(l.Queues)), resized(s.Apps, len(l.Apps))
-	s.Reservations = s.Reservations[:0]
-	running := 0
-	for i, n := range l.Nodes {
-		s.Nodes[i] = n.NodeState
-		running += len(n.Containers)
-		if n.Reservation != nil {
-			s.Reservations = append(s.Reservations, n.Reservation.Container)
-		}
-	}
-	for i, q := range l.Queues {
-		s.Queues[i] = cluster.QueueState{Name: q.Name, Used: q.Used, Pending: q.Pending}
-	}
-	s.Containers = resized(s.Containers, running)[:0]
-	for i, a := range l.Apps {
-		s.Apps[i] = cluster.AppState{ID: a.ID, Active: a.Active, Used: a.Used, Asks: s.Apps[i].Asks[:0]}
-		for _, r := range a.Requests {
-			if r.Count > 0 {
-				s.Apps[i].Asks = append(s.Apps[i].Asks, r.Ask)
-			}
-		}
-		for _, c := range a.Containers {
-			s.Containers = append(s.Containers, c.Container)
-		}
-	}
-}
-
-func resized[T any](list []T, length int) []T {
-	if list == nil {
-		return make([]T, length)
-	}
-	return slices.Grow(list[:0], length)[:length]
 }

@@ -35,8 +35,7 @@ type Capacity struct {
 	Again func(accepted bool) bool
 	// Preempt are the options of the scheduler's preemption policy.
 	Preempt []func(*Preempt)
-	// StateBuffer, if set, is reused by every call of State, for a caller that keeps no result.
-	StateBuffer *cluster.State
+	Reporting
 }
 
 // Fair holds the collaborators of the fair scheduler.
@@ -54,6 +53,20 @@ type Fair struct {
 	// Kept returns what a victim is judged to keep when it loses one more
 	// container of this size.
 	Kept func(used, marked, size resource.Vector) resource.Vector
-	// StateBuffer is as in Capacity.
+	Reporting
+}
+
+// Reporting makes a scheduler's state cheaper to follow. It may be changed between steps.
+type Reporting struct {
+	// StateBuffer, if set, is reused by every call of State, for a caller that keeps no result.
 	StateBuffer *cluster.State
+	// Observer, if set, is told of nodes, containers and reservations, and State leaves those out.
+	Observer Observer
+}
+
+// An Observer is told of each thing that appears or changes, or else is no longer present.
+type Observer interface {
+	Node(n cluster.NodeState, present bool)
+	Container(c cluster.Container, present bool)
+	Reservation(c cluster.Container, present bool)
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/snag/snag/props/internal/edits"
 	"github.com/snag/snag/props/internal/rule"
 	"github.com/snag/snag/props/internal/schema"
 	"github.com/snag/snag/props/internal/world"
@@ -94,9 +95,9 @@ func checkDeterministic(run *rule.Run) *rule.Violation {
 	for i := range run.Replies {
 		first, second = run.Replies[i], again.Replies[i]
 		first.Reason, first.Why, second.Reason, second.Why = "", nil, "", nil
-		if !sameReply(&first, &second) {
+		if !sameReply(&first, &second) || !run.Edits.At(i).Equal(again.Edits.At(i)) {
 			return rule.Broken(i, twoAnswers, "%s was answered %s, and %s when the scenario was played again",
-				run.Scenario.Steps[i].Kind(), Describe(first), Describe(second))
+				run.Scenario.Steps[i].Kind(), Describe(run.Reply(i)), Describe(again.Reply(i)))
 		}
 	}
 	return nil
@@ -111,9 +112,7 @@ func sameReply(a, b *target.Reply) bool {
 	return first.Runaway == second.Runaway && slices.Equal(first.Nodes, second.Nodes) && slices.Equal(first.Queues, second.Queues) &&
 		slices.Equal(first.Containers, second.Containers) && slices.Equal(first.Reservations, second.Reservations) &&
 		slices.Equal(first.Warned, second.Warned) && slices.Equal(first.Killed, second.Killed) && slices.Equal(first.Proposals, second.Proposals) &&
-		slices.EqualFunc(first.Apps, second.Apps, func(a, b target.App) bool {
-			return a.ID == b.ID && a.Active == b.Active && a.Used == b.Used && a.Share == b.Share && slices.Equal(a.Asks, b.Asks)
-		}) && slices.EqualFunc(a.Order, b.Order, slices.Equal)
+		slices.EqualFunc(first.Apps, second.Apps, func(a, b target.App) bool { return edits.SameApp(&a, &b) }) && slices.EqualFunc(a.Order, b.Order, slices.Equal)
 }
 
 const twoAnswers = "answers in two ways"

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/snag/snag/props/internal/edits"
 	"github.com/snag/snag/props/scenario"
 	"github.com/snag/snag/props/target"
 )
@@ -30,8 +31,10 @@ type Bench struct {
 // A Run is a scenario and what a target answered.
 type Run struct {
 	Scenario scenario.Scenario
-	// Replies has one entry for each step, unless Err is set.
+	// Replies has one entry for each step, unless Err is set. Once a cluster is large,
+	// they lack its lists, which are then in Edits. Reply and AllReplies put them back.
 	Replies      []target.Reply
+	Edits        *edits.Log
 	Capabilities target.Capabilities
 	// Err is why the run stopped early. Rules never see such a run.
 	Err error
@@ -43,6 +46,7 @@ type Run struct {
 	bench     *Bench
 	origin    *Run
 	reference *Run
+	editor    edits.Editor // the target, once it answers with edits
 	shared    map[reflect.Type]any
 }
 
@@ -75,12 +79,12 @@ func (r *Run) playRest() error {
 	for _, step := range r.Scenario.Steps[len(r.Replies):] {
 		r.FailedStep = len(r.Replies)
 		step.Want = scenario.Want{}
-		reply, err := r.bench.Session.Do(step)
+		reply, err := r.do(step)
 		if err != nil {
 			return err
 		}
 		if r.bench.Answers != nil {
-			if err := r.bench.Answers(step, reply); err != nil {
+			if err := r.bench.Answers(step, r.Edits.Latest(reply)); err != nil {
 				return &target.Failure{Kind: target.Malformed, Detail: err.Error()}
 			}
 		}
@@ -140,7 +144,7 @@ func (r *Run) Continue() *Run {
 	if r.bench.current != r {
 		return r.Replay(r.Scenario)
 	}
-	continued := &Run{Scenario: r.Scenario, Capabilities: r.Capabilities, bench: r.bench, origin: r.origin}
+	continued := &Run{Scenario: r.Scenario, Edits: r.Edits.Fork(), Capabilities: r.Capabilities, bench: r.bench, origin: r.origin, editor: r.editor}
 	const usualExtension = 24
 	continued.Replies = append(make([]target.Reply, 0, len(r.Replies)+usualExtension), r.Replies...)
 	continued.Scenario.Steps = append(make([]scenario.Step, 0, len(r.Replies)+usualExtension), r.Scenario.Steps...)
@@ -150,13 +154,14 @@ func (r *Run) Continue() *Run {
 
 // AnsweredPart returns a run that stopped early as a finished run of the steps that were answered.
 func (r *Run) AnsweredPart() *Run {
-	part := &Run{Scenario: r.Scenario, Replies: r.Replies, Capabilities: r.Capabilities, FailedStep: -1, bench: r.bench}
+	part := &Run{Scenario: r.Scenario, Replies: r.Replies, Edits: r.Edits, Capabilities: r.Capabilities, FailedStep: -1, bench: r.bench}
 	part.Scenario.Steps, part.origin = part.Scenario.Steps[:len(r.Replies)], part
 	return part
 }
 
 // Extend plays one more step of the run that Replay or Continue last returned, for rules
 // that choose steps by the answers so far. False means what a nil Replay does.
+// The lists of a large cluster are good only until the next step; see Keep.
 func (r *Run) Extend(step scenario.Step) (target.Reply, bool) {
 	if r.Err != nil {
 		return target.Reply{}, false
@@ -166,7 +171,7 @@ func (r *Run) Extend(step scenario.Step) (target.Reply, bool) {
 	if !r.finished() {
 		return target.Reply{}, false
 	}
-	return r.Replies[len(r.Replies)-1], true
+	return r.Edits.Latest(r.Replies[len(r.Replies)-1]), true
 }
 
 func (r *Run) finished() bool {

@@ -158,7 +158,7 @@ func digest(run *rule.Run) uint64 {
 	var hash maphash.Hash
 	hash.SetSeed(hashSeed)
 	maphash.WriteComparable(&hash, run.Err != nil)
-	for _, reply := range run.Replies {
+	for _, reply := range run.AllReplies() {
 		for _, row := range reply.Order {
 			writeAll(&hash, row)
 		}

@@ -22,7 +22,7 @@ var capacityDefects = []defect{
 
 // rejectsForOneResource reports whether every rejected proposal would have taken a queue past its maximum in one resource, and not in the other.
 func rejectsForOneResource(f failure) bool {
-	state := f.Replies[f.violation.Step].Cluster
+	state := f.Reply(f.violation.Step).Cluster
 	if f.Scenario.Capacity.Calculator != "dominant" || state == nil {
 		return false
 	}
@@ -45,7 +45,7 @@ func rejectsForOneResource(f failure) bool {
 // overfillsOnlyQueuesWithoutGuarantee reports whether the guaranteed children stay within their parent,
 // and the others within the pool as Hadoop miscounts it: the parent's ideal less what the guaranteed ones began with.
 func overfillsOnlyQueuesWithoutGuarantee(f failure) (overfills bool) {
-	round, ideals := f.step().Round, f.Replies[f.violation.Step].Queues
+	round, ideals := f.step().Round, f.Reply(f.violation.Step).Queues
 	calculator := f.Scenario.Capacity.Config().Calculator
 	for i, parent := range round.Queues {
 		var guaranteed, others, seeds, slack resource.Vector
@@ -81,7 +81,7 @@ func givesAnUnwantedResource(f failure) bool {
 	if f.Scenario.Capacity.Calculator != "dominant" {
 		return false
 	}
-	round, ideals := f.step().Round, f.Replies[f.violation.Step].Queues
+	round, ideals := f.step().Round, f.Reply(f.violation.Step).Queues
 	for _, q := range ideals[1:] {
 		surplus := q.Ideal.Sub(usedUnder(round, q.Name)).Sub(pendingUnder(round, q.Name))
 		if (surplus.Memory > 0) != (surplus.Vcores > 0) && slices.ContainsFunc(ideals, func(sibling target.Queue) bool {
@@ -114,7 +114,7 @@ func endsWithLargerAmounts(f failure) bool {
 // exceedsBudgetByReservationsOnly reports whether the round is over its budget, and the running containers that it took are not.
 func exceedsBudgetByReservationsOnly(f failure) bool {
 	var running, reserved, total resource.Vector
-	after := f.Replies[f.violation.Step].Cluster
+	after := f.Reply(f.violation.Step).Cluster
 	round := f.step().Round
 	if round != nil {
 		total = resource.Vector(round.Queues[0].Guaranteed)
@@ -127,7 +127,7 @@ func exceedsBudgetByReservationsOnly(f failure) bool {
 			}
 		}
 	} else if f.violation.Step > 0 {
-		before := f.Replies[f.violation.Step-1].Cluster
+		before := f.Reply(f.violation.Step - 1).Cluster
 		total = before.Queues[0].Guaranteed
 		for _, c := range before.Containers {
 			if slices.Contains(after.Warned, c.ID) || slices.Contains(after.Killed, c.ID) {
@@ -167,14 +167,14 @@ func takesMoreFromTheSameQueueToBalance(f failure) bool {
 
 // victimsByQueue counts the containers that a round or a monitor step warned or killed.
 func victimsByQueue(run *rule.Run, step int) map[string]int {
-	counts, reply := map[string]int{}, run.Replies[step]
+	counts, reply := map[string]int{}, run.Reply(step)
 	for _, id := range slices.Concat(reply.Warned, reply.Killed) {
 		if run.Scenario.Steps[step].Round != nil {
 			queue, _ := containerOf(run.Scenario.Steps[step].Round, id)
 			counts[queue]++
 			continue
 		}
-		for _, c := range run.Replies[step-1].Containers {
+		for _, c := range run.Reply(step - 1).Containers {
 			if c.ID == id {
 				counts[leafOf(run.Scenario, c.App)]++
 			}
@@ -208,7 +208,7 @@ func onSnapshot(isShown func(failure) bool) func(failure) bool {
 			return false
 		}
 		round := f.replayed(func(s *scenario.Scenario) {
-			s.Steps = []scenario.Step{{Round: snapshot(f.reconfigured(), f.Replies[f.violation.Step-1].Cluster)}}
+			s.Steps = []scenario.Step{{Round: snapshot(f.reconfigured(), f.Reply(f.violation.Step-1).Cluster)}}
 		})
 		return round != nil && !holds(f.violation.Rule, round) && isShown(failure{round, rule.Violation{Rule: f.violation.Rule}})
 	}

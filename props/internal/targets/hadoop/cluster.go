@@ -14,7 +14,7 @@ func (f failure) state() *target.Cluster {
 	if rules.Settled(f.Run, f.violation.Rule) != nil {
 		return rules.Settle(f.Run).Rest
 	}
-	return f.Replies[f.violation.Step].Cluster
+	return f.Reply(f.violation.Step).Cluster
 }
 
 // reconfigured returns the scenario with the queues that are in force at the violation.

@@ -69,7 +69,7 @@ func endsWithoutZeroDivisors(f failure) bool {
 func endsWithoutZeroWeights(f failure, _ *target.Cluster) bool {
 	var idle []string
 	settings := f.fairQueues()
-	for _, q := range f.Replies[max(0, f.violation.Step-1)].Queues {
+	for _, q := range f.Reply(max(0, f.violation.Step-1)).Queues {
 		if settings[q.Name].Weight == 0 && settings[queuetree.ParentOf(q.Name)].Policy == fair.DRF && q.Used.IsZero() {
 			idle = append(idle, q.Name)
 		}
@@ -91,7 +91,7 @@ func endsWithoutStaleShares(f failure) bool {
 		}
 		atStep := f
 		atStep.violation.Step = i
-		settings, state := atStep.fairQueues(), replay.Replies[i].Cluster
+		settings, state := atStep.fairQueues(), replay.Reply(i).Cluster
 		strike := func(share *resource.Vector, parent string) {
 			if settings[parent].Policy == fair.Fair && share.Vcores > 0 {
 				share.Vcores, struck = 0, true

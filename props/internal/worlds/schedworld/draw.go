@@ -97,8 +97,7 @@ func drawQueue(h *history.History, queue int, kind resource.Kind, withMax bool) 
 	if h.Has(model.FairShares) {
 		promised.Name = "fair share"
 	}
-	for i := range h.Moments {
-		m := &h.Moments[i]
+	for m := range h.All() {
 		x, q := position(h, m), m.After.Queues[queue]
 		set(&used, x, q.Used.Of(kind))
 		set(&pending, x, q.Pending.Of(kind))
@@ -129,9 +128,8 @@ func drawQueue(h *history.History, queue int, kind resource.Kind, withMax bool) 
 }
 
 func countIn(h *history.History, state *target.Cluster, leaf int, ids []int64) (n int) {
-	for _, id := range ids {
-		c := history.FindContainer(state, id)
-		if c != nil && h.Leaf(c.App) == leaf {
+	for _, c := range history.FindContainers(state, ids) {
+		if h.Leaf(c.App) == leaf {
 			n++
 		}
 	}

@@ -55,8 +55,7 @@ func observe(run *rule.Run, reach func(string)) {
 	if _, err := h.Validate(); err != nil {
 		return
 	}
-	for i := range h.Moments {
-		m := &h.Moments[i]
+	for m := range h.All() {
 		now, root := m.After, m.After.Queues[0]
 		note(fullCluster, len(now.Containers) > 0 && !root.Pending.IsZero() && !h.Calculator.Fits(h.Sizes.Min, m.Total.Sub(root.Used)))
 		note(containerRan, len(m.Started) > 0)

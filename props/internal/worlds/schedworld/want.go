@@ -1,13 +1,12 @@
 package schedworld
 
 import (
-	"slices"
-
 	"github.com/snag/snag/core/resource"
 	"github.com/snag/snag/internal/sched/queuetree"
 	"github.com/snag/snag/props/internal/rule"
 	"github.com/snag/snag/props/internal/worlds/schedworld/history"
 	"github.com/snag/snag/props/scenario"
+	"github.com/snag/snag/props/target"
 )
 
 // want gives counts and amounts alone: which container goes where depends on ties.
@@ -24,7 +23,7 @@ func want(run *rule.Run, index int) scenario.Want {
 	if _, err := h.Validate(); err != nil {
 		return scenario.Want{}
 	}
-	all := countsOf(h, &h.Moments[index], stated)
+	all := countsOf(h, h.Visit(&h.Moments[index]), stated)
 	got := scenario.Want{Queue: stated.Queue, App: stated.App}
 	for _, field := range []struct {
 		got           **int64
@@ -53,15 +52,12 @@ func countsOf(h *history.History, m *history.Moment, scope scenario.Want) scenar
 	}
 	var running, reserved, pending, warned, killed int64
 	var used resource.Vector
-	for _, c := range m.After.Containers {
-		if inScope(c.App) {
-			running, used = running+1, used.Add(c.Vector())
-		}
-	}
-	for _, c := range m.After.Reservations {
-		if inScope(c.App) {
-			reserved++
-		}
+	if scope.App == 0 && scope.Queue == "" && scope.Memory == nil && scope.Vcores == nil {
+		// Pinning gives every heartbeat such a want, so it must not cost a look at each container.
+		running, reserved = int64(len(m.After.Containers)), int64(len(m.After.Reservations))
+	} else {
+		running, used = countWhere(m.After.Containers, inScope)
+		reserved, _ = countWhere(m.After.Reservations, inScope)
 	}
 	for _, a := range m.After.Apps {
 		for _, ask := range a.Asks {
@@ -70,13 +66,24 @@ func countsOf(h *history.History, m *history.Moment, scope scenario.Want) scenar
 			}
 		}
 	}
-	for _, c := range m.Before.Containers {
-		if inScope(c.App) && slices.Contains(m.After.Warned, c.ID) {
+	for _, c := range history.FindContainers(m.Before, m.After.Warned) {
+		if inScope(c.App) {
 			warned++
 		}
-		if inScope(c.App) && slices.Contains(m.After.Killed, c.ID) {
+	}
+	for _, c := range history.FindContainers(m.Before, m.After.Killed) {
+		if inScope(c.App) {
 			killed++
 		}
 	}
 	return scenario.Want{Running: &running, Reserved: &reserved, Pending: &pending, Warned: &warned, Killed: &killed, Memory: &used.Memory, Vcores: &used.Vcores}
+}
+
+func countWhere(containers []target.Container, inScope func(app int64) bool) (n int64, sum resource.Vector) {
+	for i := range containers {
+		if inScope(containers[i].App) {
+			n, sum = n+1, sum.Add(containers[i].Vector())
+		}
+	}
+	return n, sum
 }

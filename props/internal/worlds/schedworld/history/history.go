@@ -3,10 +3,12 @@
 package history
 
 import (
-	"fmt"
+	"cmp"
+	"iter"
 	"slices"
 
 	"github.com/snag/snag/core/resource"
+	"github.com/snag/snag/props/internal/edits"
 	"github.com/snag/snag/props/internal/rule"
 	"github.com/snag/snag/props/internal/worlds/schedworld/model"
 	"github.com/snag/snag/props/scenario"
@@ -18,10 +20,16 @@ type History struct {
 	*model.Model
 	// NodeSizes holds every node that ever joined.
 	NodeSizes map[int64]resource.Vector
-	// Moments has one entry for each step that acts on the cluster.
+	// Moments has one entry for each step that acts on the cluster. To read their states, use All or Visit.
 	Moments []Moment
 
-	apps []App // by id
+	apps        []App // by id
+	invalid     error
+	invalidStep int
+
+	// These rebuild the states of the visited moment, if they are stored as edits.
+	before, after edits.Cursor
+	visited       *Moment
 }
 
 // An App is a submission, the index of its leaf and the rounded size of its AM, which is zero if that runs elsewhere.
@@ -37,11 +45,21 @@ type Moment struct {
 	Index int
 	Now   int64
 	// Total, of the nodes, and Settings, of the queues, are as the step leaves them.
-	Total         resource.Vector
-	Settings      []model.Queue
+	Total    resource.Vector
+	Settings []model.Queue
+	// Before and After have the lists of a large cluster only while the moment is visited,
+	// and then in no particular order. Nothing may keep a pointer into those.
 	Before, After *target.Cluster
 	// Started and Ended are the containers that are only in After, and only in Before.
 	Started, Ended []target.Container
+	// Reserved and Unreserved are the same for reservations.
+	Reserved, Unreserved          []target.Container
+	ReservedBefore, ReservedAfter ReservedTotals
+	// ChangedNodes holds every node of After that differs from Before, and perhaps others.
+	ChangedNodes      []target.Node
+	ChangedContainers edits.Change[target.Container]
+
+	previous int // the index of the step that Before follows, or -1
 }
 
 // Of returns the history of a run, reading it only once.
@@ -49,7 +67,7 @@ func Of(run *rule.Run) *History { return rule.Shared(run, read) }
 
 func read(run *rule.Run) *History {
 	h := &History{Model: model.Of(run.Scenario.Setup), NodeSizes: map[int64]resource.Vector{}, Moments: make([]Moment, 0, len(run.Replies))}
-	m := Moment{After: &target.Cluster{Queues: make([]target.Queue, len(h.Names))}, Settings: h.Initial}
+	m := Moment{Index: -1, After: &target.Cluster{Queues: make([]target.Queue, len(h.Names))}, Settings: h.Initial}
 	present := map[int64]resource.Vector{}
 	for i := range run.Replies {
 		step := &run.Scenario.Steps[i]
@@ -69,11 +87,95 @@ func read(run *rule.Run) *History {
 		case step.Reconfigure != nil:
 			m.Settings = model.Of(step.Reconfigure.Apply(run.Scenario.Setup)).Initial
 		}
-		m.Step, m.Index, m.Before, m.After = step, i, m.After, run.Replies[i].Cluster
-		m.Started, m.Ended = Missing(m.After.Containers, m.Before.Containers), Missing(m.Before.Containers, m.After.Containers)
+		m.Step, m.Index, m.previous, m.Before, m.After = step, i, m.Index, m.After, run.Replies[i].Cluster
+		if run.Edits.At(i) != nil {
+			m.After = new(*m.After) // Visit changes it
+		}
 		h.Moments = append(h.Moments, m)
 	}
+	h.before.Log, h.after.Log = run.Edits, run.Edits
+	var reserved ReservedTotals
+	for m := range h.All() {
+		h.compareStates(m, reserved)
+		reserved = m.ReservedAfter
+	}
 	return h
+}
+
+// compareStates notes what a moment changed, so that rules need not look at the rest.
+func (h *History) compareStates(m *Moment, reserved ReservedTotals) {
+	var nodes edits.Change[target.Node]
+	var containers, reservations edits.Change[target.Container]
+	if h.isEdited(m.previous) {
+		edit := h.after.Log.At(m.Index)
+		nodes, containers, reservations = edit.Nodes.Of(m.Before.Nodes), edit.Containers.Of(m.Before.Containers), edit.Reservations.Of(m.Before.Reservations)
+		slices.SortFunc(containers.Old, byAppAndID)
+		slices.SortFunc(containers.New, byAppAndID)
+	} else {
+		after := m.After
+		if h.isEdited(m.Index) {
+			after = edits.Clone(after) // the changes are parts of its lists
+		}
+		nodes, containers, reservations = edits.Compare(m.Before.Nodes, after.Nodes), edits.Compare(m.Before.Containers, after.Containers), edits.Compare(m.Before.Reservations, after.Reservations)
+	}
+	m.ChangedNodes, m.ChangedContainers = nodes.New, containers
+	m.Started, m.Ended = Missing(containers.New, containers.Old), Missing(containers.Old, containers.New)
+	m.Reserved, m.Unreserved = MissingReservations(reservations.New, reservations.Old), MissingReservations(reservations.Old, reservations.New)
+	m.ReservedBefore, m.ReservedAfter = reserved, reserved.Changed(reservations.Old, reservations.New)
+	if h.invalid == nil {
+		h.invalidStep, h.invalid = m.Index, h.validateChange(m, nodes, reservations)
+	}
+}
+
+func byAppAndID(a, b target.Container) int {
+	return cmp.Or(cmp.Compare(a.App, b.App), cmp.Compare(a.ID, b.ID))
+}
+
+func (h *History) isEdited(step int) bool { return h.after.Log.At(step) != nil }
+
+// All visits each moment in turn, and then the one that was visited before.
+func (h *History) All() iter.Seq[*Moment] {
+	return func(yield func(*Moment) bool) {
+		outer := h.visited
+		for i := range h.Moments {
+			if !yield(h.Visit(&h.Moments[i])) {
+				break
+			}
+		}
+		h.Visit(outer)
+	}
+}
+
+// Visit makes a moment's states whole until another is visited, and returns it. Going forward is quick.
+func (h *History) Visit(m *Moment) *Moment {
+	if h.after.Log != nil && m != h.visited {
+		h.rebuildStates(m)
+	}
+	return m
+}
+
+func (h *History) rebuildStates(m *Moment) {
+	if h.visited != nil && h.isEdited(h.visited.previous) {
+		edits.SetLists(h.visited.Before, &target.Cluster{})
+	}
+	if h.visited != nil && h.isEdited(h.visited.Index) {
+		edits.SetLists(h.visited.After, &target.Cluster{})
+	}
+	if m != nil && h.isEdited(m.previous) {
+		edits.SetLists(m.Before, h.before.Lists(m.previous))
+	}
+	if m != nil && h.isEdited(m.Index) {
+		edits.SetLists(m.After, h.after.Lists(m.Index))
+	}
+	h.visited = m
+}
+
+// KeepQueuesAndApps returns a state with the queues and apps after the visited moment, which later visits do not change.
+func (h *History) KeepQueuesAndApps(m *Moment) *target.Cluster {
+	if !h.isEdited(m.Index) {
+		return m.After
+	}
+	return edits.Clone(&target.Cluster{Queues: m.After.Queues, Apps: m.After.Apps})
 }
 
 func (h *History) addApp(submitted *scenario.App) {
@@ -92,109 +194,6 @@ func (h *History) Submitted(id int64) *App { return &h.apps[id] }
 
 // Leaf returns the index of an app's queue.
 func (h *History) Leaf(app int64) int { return h.apps[app].Leaf }
-
-// Validate refuses a history in which a reply lists the wrong queues, or a node
-// or app that the scenario never added. Only a valid one can be indexed safely.
-func (h *History) Validate() (step int, err error) {
-	for i := range h.Moments {
-		if err := h.ValidateReply(h.Moments[i].After); err != nil {
-			return h.Moments[i].Index, err
-		}
-	}
-	return 0, nil
-}
-
-// ValidateReply is Validate for one reply.
-func (h *History) ValidateReply(state *target.Cluster) error {
-	if !slices.EqualFunc(state.Queues, h.Names, func(q target.Queue, name string) bool { return q.Name == name }) {
-		return fmt.Errorf("the reply's queues are not %v, in that order", h.Names)
-	}
-	for _, n := range state.Nodes {
-		if _, ok := h.NodeSizes[n.ID]; !ok {
-			return fmt.Errorf("the reply lists node %d, which never joined", n.ID)
-		}
-	}
-	for i := range state.Apps {
-		id := state.Apps[i].ID
-		if id < 0 || id >= int64(len(h.apps)) || h.apps[id].App == nil {
-			return fmt.Errorf("the reply lists app %d, which was never submitted", id)
-		}
-	}
-	for _, list := range [...][]target.Container{state.Containers, state.Reservations} {
-		for i := range list {
-			c := &list[i]
-			if FindApp(state, c.App) == nil || FindNode(state, c.Node) == nil {
-				return fmt.Errorf("the reply has a container of app %d on node %d, but does not list both", c.App, c.Node)
-			}
-		}
-	}
-	return nil
-}
-
-// FindNode returns the node with this id, or nil.
-func FindNode(state *target.Cluster, id int64) *target.Node {
-	for i := range state.Nodes {
-		if state.Nodes[i].ID == id {
-			return &state.Nodes[i]
-		}
-	}
-	return nil
-}
-
-// FindApp returns the app with this id, or nil.
-func FindApp(state *target.Cluster, id int64) *target.App {
-	for i := range state.Apps {
-		if state.Apps[i].ID == id {
-			return &state.Apps[i]
-		}
-	}
-	return nil
-}
-
-// FindContainer returns the running container with this id, or nil.
-func FindContainer(state *target.Cluster, id int64) *target.Container {
-	for i := range state.Containers {
-		if state.Containers[i].ID == id {
-			return &state.Containers[i]
-		}
-	}
-	return nil
-}
-
-// Missing returns the containers of from that are not in others. The caller must not change them.
-func Missing(from, others []target.Container) []target.Container {
-	// Most steps change one stretch of the list, or nothing.
-	for len(from) > 0 && len(others) > 0 && from[0].ID == others[0].ID {
-		from, others = from[1:], others[1:]
-	}
-	for len(from) > 0 && len(others) > 0 && from[len(from)-1].ID == others[len(others)-1].ID {
-		from, others = from[:len(from)-1], others[:len(others)-1]
-	}
-	if len(from) == 0 || len(others) == 0 {
-		return slices.Clip(from)
-	}
-	present := make(map[int64]bool, len(others))
-	for _, c := range others {
-		present[c.ID] = true
-	}
-	var missing []target.Container
-	for _, c := range from {
-		if !present[c.ID] {
-			missing = append(missing, c)
-		}
-	}
-	return missing
-}
-
-// MissingReservations is Missing for reservations, which need not have ids.
-func MissingReservations(from, others []target.Container) (missing []target.Container) {
-	for _, c := range from {
-		if !slices.ContainsFunc(others, func(o target.Container) bool { return o.Node == c.Node && o.App == c.App && o.Priority == c.Priority }) {
-			missing = append(missing, c)
-		}
-	}
-	return missing
-}
 
 // Max returns a queue's maximum after a moment, or nil if it has none.
 func (h *History) Max(m *Moment, queue int) *resource.Vector {

@@ -22,6 +22,8 @@ type player struct {
 	rank        func(o *scenario.Order, i, j int) int
 	round       func(*scenario.Round) (*target.Cluster, error)
 	reconfigure func(*scenario.Reconfigure) error
+	reporting   *seam.Reporting
+	placed      *placements // nil until DoAsEdit is called
 }
 
 // Capacity starts the capacity scheduler.
@@ -37,6 +39,7 @@ func Capacity(setup scenario.Setup, options ...func(*seam.Capacity)) (target.Pla
 	}
 	return &player{
 		scheduler:   s,
+		reporting:   &with.Reporting,
 		reconfigure: func(r *scenario.Reconfigure) error { return s.Reconfigure(r.Apply(setup).Capacity.Config().Queues) },
 		rank: func(o *scenario.Order, i, j int) int {
 			return with.Rank(resource.Vector(o.Total), resource.Vector(o.Entries[i].Used), resource.Vector(o.Entries[j].Used))
@@ -64,7 +67,7 @@ func Fair(setup scenario.Setup, options ...func(*seam.Fair)) (target.Player, err
 		return nil, err
 	}
 	reconfigure := func(r *scenario.Reconfigure) error { return s.Reconfigure(r.Apply(setup).Fair.Config().Queues) }
-	return &player{scheduler: s, reconfigure: reconfigure, rank: func(o *scenario.Order, i, j int) int {
+	return &player{scheduler: s, reporting: &with.Reporting, reconfigure: reconfigure, rank: func(o *scenario.Order, i, j int) int {
 		entry := func(i int) *share.Entry {
 			e := o.Entries[i]
 			return &share.Entry{
@@ -158,10 +161,13 @@ func convert[From, To any](list []From, to func(*From) To) []To {
 	return converted
 }
 
+func reportNode(n *cluster.NodeState) target.Node { return target.Node{ID: n.ID, Used: n.Used} }
+
+func reportContainer(c *cluster.Container) target.Container {
+	return target.Container{ID: c.ID, App: c.App, Node: c.Node, Priority: c.Priority, AM: c.Master, Size: target.Size(c.Size)}
+}
+
 func report(s cluster.State) *target.Cluster {
-	container := func(c *cluster.Container) target.Container {
-		return target.Container{ID: c.ID, App: c.App, Node: c.Node, Priority: c.Priority, AM: c.Master, Size: target.Size(c.Size)}
-	}
 	// One list holds every app's asks.
 	n := 0
 	for i := range s.Apps {
@@ -169,7 +175,7 @@ func report(s cluster.State) *target.Cluster {
 	}
 	allAsks := make([]target.Ask, 0, n)
 	return &target.Cluster{
-		Nodes: convert(s.Nodes, func(n *cluster.NodeState) target.Node { return target.Node{ID: n.ID, Used: n.Used} }),
+		Nodes: convert(s.Nodes, reportNode),
 		Queues: convert(s.Queues, func(q *cluster.QueueState) target.Queue {
 			return target.Queue{Name: q.Name, Used: q.Used, Pending: q.Pending, Guaranteed: q.Guaranteed, Max: q.Max, Share: q.Share}
 		}),
@@ -181,7 +187,7 @@ func report(s cluster.State) *target.Cluster {
 			}
 			return target.App{ID: a.ID, Active: a.Active, Used: a.Used, Share: a.Share, Asks: asks}
 		}),
-		Containers:   convert(s.Containers, container),
-		Reservations: convert(s.Reservations, container),
+		Containers:   convert(s.Containers, reportContainer),
+		Reservations: convert(s.Reservations, reportContainer),
 	}
 }

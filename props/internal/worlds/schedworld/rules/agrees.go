@@ -19,8 +19,9 @@ var agreesWithReference = rule.Rule{
 		"It is for ports of the model, since it demands that ties fall the same way, and is off unless asked for with -also-rules or -rules.",
 	Check: func(run *rule.Run) *rule.Violation {
 		reference := run.Reference()
+		answered, right := factsOf(run), factsOf(reference)
 		for i := range reference.Replies {
-			got, want := factsOf(run.Replies, i), factsOf(reference.Replies, i)
+			got, want := answered(i), right(i)
 			for k, f := range want {
 				if got[k] != f {
 					return rule.Broken(i, f.topic+" differ from the reference's", "the %s are %s; the reference has %s", f.topic, cmp.Or(got[k].text, "none"), cmp.Or(f.text, "none"))
@@ -34,20 +35,32 @@ var agreesWithReference = rule.Rule{
 // A fact is one part of a reply, in words that do not depend on the ids of containers or the order of lists.
 type fact struct{ topic, text string }
 
-// factsOf gives what the reply to a step says, under the same topics for every reply to that step.
-func factsOf(replies []target.Reply, step int) []fact {
-	state := replies[step].Cluster
-	if state == nil || replies[step].Order != nil {
-		return []fact{{"ranks", fmt.Sprint(replies[step].Order)}, {}, {}, {}, {}, {}}
+// factsOf returns a function that gives the facts of a run's reply to a step.
+func factsOf(run *rule.Run) func(step int) []fact {
+	earlier, present := run.Reader(), run.Reader()
+	return func(step int) []fact {
+		var before *target.Cluster
+		if step > 0 {
+			before = earlier(step - 1).Cluster
+		}
+		return factsOfReply(before, present(step))
+	}
+}
+
+// factsOfReply gives what the reply to a step says, under the same topics for every reply to that step.
+func factsOfReply(before *target.Cluster, reply target.Reply) []fact {
+	state := reply.Cluster
+	if state == nil || reply.Order != nil {
+		return []fact{{"ranks", fmt.Sprint(reply.Order)}, {}, {}, {}, {}, {}}
 	}
 	place := func(c target.Container) string {
 		return fmt.Sprintf("app %d at priority %d on node %d", c.App, c.Priority, c.Node)
 	}
 	victim := func(id int64) string {
-		if step == 0 || replies[step-1].Cluster == nil || history.FindContainer(replies[step-1].Cluster, id) == nil {
+		if before == nil || history.FindContainer(before, id) == nil {
 			return fmt.Sprint("container ", id) // of a snapshot, which numbers them itself
 		}
-		return place(*history.FindContainer(replies[step-1].Cluster, id))
+		return place(*history.FindContainer(before, id))
 	}
 	return []fact{
 		{"running containers", listSorted(state.Containers, place)},

@@ -17,10 +17,12 @@ var onlyWhatWasAsked = rule.Rule{
 		"What an app still wants is what it asked for less what it got. The memory calculator may do as it likes with vcores.",
 	Check: func(run *rule.Run) *rule.Violation {
 		h := history.Of(run)
-		d := demand{History: h, wanted: map[int64][]target.Ask{}, seen: map[int64]bool{}}
-		return firstOf(h.Moments, func(m *history.Moment) *rule.Violation {
+		d := demand{History: h, wanted: map[int64][]target.Ask{}, seen: map[int64]bool{}, running: map[int64][]int64{}}
+		return firstMoment(h, func(m *history.Moment) *rule.Violation {
 			d.follow(m)
-			return cmp.Or(d.starts(m), d.ends(m), d.outstanding(m))
+			v := cmp.Or(d.starts(m), d.ends(m), d.outstanding(m))
+			d.followContainers(m)
+			return v
 		})
 	},
 }
@@ -30,6 +32,9 @@ type demand struct {
 	*history.History
 	wanted map[int64][]target.Ask
 	seen   map[int64]bool // containers
+	// running has the ids of each app's containers other than its AM, in order.
+	running map[int64][]int64
+	killed  history.Set // by the present step
 }
 
 func (d *demand) find(app, priority int64) *target.Ask {
@@ -57,16 +62,35 @@ func (d *demand) follow(m *history.Moment) {
 	case m.Stop != nil:
 		delete(d.wanted, m.Stop.App)
 	}
-	for _, c := range m.Before.Containers {
-		if c.AM && killedOrLost(m, c) {
+	d.killed = history.SetOf(m.After.Killed)
+	if m.Leave == nil && len(d.killed) == 0 {
+		return
+	}
+	for i := range m.Before.Containers {
+		c := &m.Before.Containers[i]
+		if c.AM && d.killedOrLost(m, c) {
 			delete(d.wanted, c.App)
 		}
 	}
 }
 
+func (d *demand) followContainers(m *history.Moment) {
+	for _, c := range m.ChangedContainers.Old {
+		if at, found := slices.BinarySearch(d.running[c.App], c.ID); found {
+			d.running[c.App] = slices.Delete(d.running[c.App], at, at+1)
+		}
+	}
+	for _, c := range m.ChangedContainers.New {
+		if !c.AM {
+			at, _ := slices.BinarySearch(d.running[c.App], c.ID)
+			d.running[c.App] = slices.Insert(d.running[c.App], at, c.ID)
+		}
+	}
+}
+
 // killedOrLost reports whether the step kills a container or removes its node.
-func killedOrLost(m *history.Moment, c target.Container) bool {
-	return m.Leave != nil && m.Leave.Node == c.Node || slices.Contains(m.After.Killed, c.ID)
+func (d *demand) killedOrLost(m *history.Moment, c *target.Container) bool {
+	return m.Leave != nil && m.Leave.Node == c.Node || d.killed.Has(c.ID)
 }
 
 func (d *demand) starts(m *history.Moment) *rule.Violation {
@@ -89,27 +113,21 @@ func (d *demand) starts(m *history.Moment) *rule.Violation {
 }
 
 func (d *demand) ends(m *history.Moment) *rule.Violation {
-	var finished []int64
+	var finished history.Set
 	if m.Finish != nil {
-		for _, c := range m.Before.Containers {
-			if c.App == m.Finish.App && !c.AM {
-				finished = append(finished, c.ID)
-			}
-		}
-		slices.Sort(finished)
-		finished = finished[:min(int64(len(finished)), m.Finish.Count)]
+		oldestFirst := d.running[m.Finish.App]
+		finished = oldestFirst[:min(int64(len(oldestFirst)), m.Finish.Count)]
 	}
 	due := func(c target.Container) bool {
-		_, isFinished := slices.BinarySearch(finished, c.ID)
-		return isFinished || d.wanted[c.App] == nil || killedOrLost(m, c)
+		return finished.Has(c.ID) || d.wanted[c.App] == nil || d.killedOrLost(m, &c)
 	}
 	for _, c := range m.Ended {
 		if !due(c) {
 			return rule.Broken(m.Index, "container vanished", "container %d of app %d left node %d for no reason", c.ID, c.App, c.Node).As(rule.Severe)
 		}
 	}
-	if m.Finish == nil && m.Stop == nil && m.Leave == nil && len(m.After.Killed) == 0 {
-		return nil // nothing is due
+	if m.Stop == nil && m.Leave == nil && len(m.After.Killed) == 0 && len(m.Ended) == len(finished) {
+		return nil // nothing else is due
 	}
 	for _, c := range m.After.Containers {
 		if due(c) {

@@ -85,7 +85,10 @@ type claimTracker struct {
 	apps     map[int64]*appTimers
 	queues   []timer
 	warnedAt map[int64]int64
+	victims  map[int64]int       // how many warned containers run, by node
 	open     map[int64]nodeClaim // by node
+	// named lists the open claims that name an app, and perhaps some that have closed.
+	named []nodeClaim
 }
 
 func claimsOf(run *rule.Run) *claims {
@@ -97,10 +100,10 @@ func claimsOf(run *rule.Run) *claims {
 		t := &claimTracker{
 			claims: claims{mayHoldRoom: map[int]bool{}, owedRoom: map[int]nodeClaim{}}, History: h,
 			apps: map[int64]*appTimers{}, queues: slices.Repeat([]timer{{shortSince: model.None}}, len(h.Names)),
-			warnedAt: map[int64]int64{}, open: map[int64]nodeClaim{},
+			warnedAt: map[int64]int64{}, victims: map[int64]int{}, open: map[int64]nodeClaim{},
 		}
-		for i := range h.Moments {
-			t.follow(&h.Moments[i])
+		for m := range h.All() {
+			t.follow(m)
 		}
 		return &t.claims
 	})
@@ -115,6 +118,11 @@ func (t *claimTracker) timersOf(app int64) *appTimers {
 
 func (t *claimTracker) follow(m *history.Moment) {
 	v := viewAfter(t.History, m)
+	for _, c := range m.Ended {
+		if _, warned := t.warnedAt[c.ID]; warned {
+			t.victims[c.Node]--
+		}
+	}
 	switch {
 	case m.Monitor != nil:
 		t.monitor(v, m)
@@ -142,9 +150,20 @@ func (t *claimTracker) follow(m *history.Moment) {
 			t.queues[q].shortSince = model.None
 		}
 	}
-	for node, claim := range t.open {
+	t.named = slices.DeleteFunc(t.named, func(claim nodeClaim) bool {
 		a := history.FindApp(m.After, claim.app)
-		if a == nil || wanted(a, claim.ask.Priority) == 0 {
+		lapsed := a == nil || wanted(a, claim.ask.Priority) == 0
+		if lapsed {
+			t.forgetClaimant(claim)
+		}
+		return lapsed
+	})
+}
+
+// forgetClaimant leaves the nodes of a claim open, for nobody in particular.
+func (t *claimTracker) forgetClaimant(lapsed nodeClaim) {
+	for node, claim := range t.open {
+		if claim == lapsed {
 			t.open[node] = nodeClaim{}
 		}
 	}
@@ -157,11 +176,7 @@ func (t *claimTracker) heartbeat(m *history.Moment) {
 		return
 	}
 	t.mayHoldRoom[m.Index] = true
-	victimsRun := slices.ContainsFunc(m.Before.Containers, func(c target.Container) bool {
-		_, warned := t.warnedAt[c.ID]
-		return warned && c.Node == node
-	})
-	if victimsRun {
+	if t.victims[node] > 0 {
 		if slices.ContainsFunc(m.Started, func(c target.Container) bool { return c.App == claim.app }) {
 			t.open[node] = nodeClaim{}
 		}
@@ -205,6 +220,7 @@ func (t *claimTracker) monitor(v view, m *history.Moment) {
 			step.overdue, step.warnedAt = &v.Containers[i], at
 		}
 	}
+	step.overdue = copyOf(step.overdue)
 	var mayLook, looks bool
 	step.utilization, mayLook, looks = v.aboveUtilization()
 	for q := range t.queues {
@@ -252,6 +268,7 @@ func (t *claimTracker) lookAt(step *monitorStep, a *target.App, mayLook, looks b
 	}
 	timers.latestTurn = now + t.Preemption.Wait + heartbeatAllowance + t.Preemption.Recheck
 	if len(c.coveredAsks()) > 0 {
+		c.App = copyOf(a)
 		step.claimants = append(step.claimants, c)
 	}
 }
@@ -269,19 +286,31 @@ func (t *claimTracker) openClaims(step *monitorStep) {
 		t.timersOf(c.ID).earliestTurn = step.Now + t.Preemption.Wait + t.Preemption.Recheck
 		if len(c.coveredAsks()) == 1 {
 			sole = nodeClaim{c.ID, c.coveredAsks()[0]}
+			t.named = append(t.named, sole)
+		}
+	}
+	newVictims := map[int64]bool{} // by node
+	for id, c := range history.FindContainers(step.Cluster, step.Warned) {
+		newVictims[c.Node] = true
+		if _, warnedBefore := t.warnedAt[id]; !warnedBefore {
+			t.victims[c.Node]++
 		}
 	}
 	for _, id := range step.Warned {
 		t.warnedAt[id] = step.Now
 	}
+	var covered []target.Ask
+	for _, c := range step.claimants {
+		covered = append(covered, c.coveredAsks()...)
+	}
 	for i := range step.Nodes {
 		n := &step.Nodes[i]
 		_, alreadyOpen := t.open[n.ID]
-		hasVictims := slices.ContainsFunc(step.Containers, func(c target.Container) bool { return c.Node == n.ID && slices.Contains(step.Warned, c.ID) })
+		hasVictims := newVictims[n.ID]
 		switch {
 		case hasVictims && !alreadyOpen:
 			t.open[n.ID] = sole
-		case hasVictims || slices.ContainsFunc(step.claimants, func(c claimant) bool { return step.hasRoomFor(n, c.coveredAsks()) }):
+		case hasVictims || step.hasRoomFor(n, covered):
 			t.open[n.ID] = nodeClaim{}
 		}
 	}

@@ -107,7 +107,7 @@ func (o order) roomMayBeWithheld(a *target.App) bool {
 // withholdsFrom reports whether a's next request waits for headroom that it shares with b, so that b must leave that
 // headroom alone. Otherwise a stream of small requests would keep a large one waiting for ever.
 func (o order) withholdsFrom(a, b *target.App) bool {
-	if !o.Has(model.Guarantees) || o.Calculator != model.MemoryOnly || !o.canBeServed(a) || len(o.Reservations) > 0 {
+	if !o.Has(model.Guarantees) || o.Calculator != model.MemoryOnly || !o.canBeServed(a) || len(o.reservedTotals) > 0 {
 		return false
 	}
 	leaf, otherLeaf := o.Leaf(a.ID), o.Leaf(b.ID)

@@ -14,7 +14,7 @@ import (
 type heartbeat struct {
 	*history.Moment
 	order
-	node *target.Node // after the heartbeat
+	node *target.Node // a copy, as it is after the heartbeat
 	// given are the containers started, apart from one that the node was reserved for.
 	given []target.Container
 	// earlier is the node's reservation before the heartbeat, if any. It was fulfilled, kept or dropped.
@@ -39,14 +39,12 @@ func heartbeats(run *rule.Run) []heartbeat {
 		var monitored *target.Cluster
 		hadVictims := map[int64]bool{}                                // by node
 		rackLocal, waited := map[[2]int64]bool{}, map[[2]int64]bool{} // by app and priority
-		for i := range h.Moments {
-			switch m := &h.Moments[i]; {
+		for m := range h.All() {
+			switch {
 			case m.Monitor != nil:
-				monitored = m.After
-				for _, c := range m.Before.Containers {
-					if slices.Contains(m.After.Warned, c.ID) {
-						hadVictims[c.Node] = true
-					}
+				monitored = h.KeepQueuesAndApps(m)
+				for _, c := range history.FindContainers(m.Before, m.After.Warned) {
+					hadVictims[c.Node] = true
 				}
 			case m.Ask != nil && (m.Ask.RackLocal || len(rackLocal) > 0):
 				rackLocal[[2]int64{m.Ask.App, m.Ask.Priority}] = m.Ask.RackLocal
@@ -66,10 +64,18 @@ func heartbeats(run *rule.Run) []heartbeat {
 
 func sameRequest(a, b *target.Container) bool { return a.App == b.App && a.Priority == b.Priority }
 
+// copyOf keeps an item of a state's list, or nil, beyond the visit of its moment.
+func copyOf[T any](item *T) *T {
+	if item == nil {
+		return nil
+	}
+	return new(*item)
+}
+
 func (b *heartbeat) read(rackLocal map[[2]int64]bool) {
 	id := b.Heartbeat.Node
-	b.node, b.given = history.FindNode(b.After, id), b.Started
-	b.earlier, b.reserved = reservationOn(b.Before, id), reservationOn(b.After, id)
+	b.node, b.given = copyOf(history.FindNode(b.After, id)), b.Started
+	b.earlier, b.reserved = copyOf(reservationOn(b.Before, id)), copyOf(reservationOn(b.After, id))
 	if b.earlier != nil {
 		at := slices.IndexFunc(b.given, func(c target.Container) bool { return sameRequest(&c, b.earlier) })
 		b.fulfilled = at >= 0
@@ -82,7 +88,7 @@ func (b *heartbeat) read(rackLocal map[[2]int64]bool) {
 			b.reserved = nil
 		}
 	}
-	b.released = slices.DeleteFunc(history.MissingReservations(b.Before.Reservations, b.After.Reservations), func(c target.Container) bool { return c.Node == id })
+	b.released = slices.DeleteFunc(slices.Clone(b.Unreserved), func(c target.Container) bool { return c.Node == id })
 	for _, c := range b.decisions() {
 		if !rackLocal[[2]int64{c.App, c.Priority}] {
 			b.offSwitch++
@@ -103,7 +109,12 @@ func (b *heartbeat) freeAtStart() resource.Vector { return b.free(b.node).Add(to
 
 // eachHeartbeat makes a check of one that looks at a heartbeat.
 func eachHeartbeat(check func(*heartbeat) *rule.Violation) func(*rule.Run) *rule.Violation {
-	return func(run *rule.Run) *rule.Violation { return firstOf(heartbeats(run), check) }
+	return func(run *rule.Run) *rule.Violation {
+		return firstOf(heartbeats(run), func(b *heartbeat) *rule.Violation {
+			b.Visit(b.Moment)
+			return check(b)
+		})
+	}
 }
 
 var heartbeatLimits = rule.Rule{

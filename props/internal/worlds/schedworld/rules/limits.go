@@ -58,7 +58,7 @@ var nodeCapacity = rule.Rule{
 	Name: "node-capacity",
 	Doc:  "A node's containers fit the node. The memory calculator may overcommit vcores.",
 	Check: eachMoment(func(h *history.History, m *history.Moment) *rule.Violation {
-		for _, n := range m.After.Nodes {
+		for _, n := range m.ChangedNodes {
 			if !h.Calculator.Fits(n.Used, h.NodeSizes[n.ID]) {
 				return rule.Broken(m.Index, "node overcommitted", "node %d runs %v of containers, and has only %v", n.ID, n.Used, h.NodeSizes[n.ID]).As(rule.Severe)
 			}
@@ -71,7 +71,8 @@ var queueMax = rule.Rule{
 	Name: "queue-max",
 	Doc:  "No allocation takes a queue past its maximum. A shrinking cluster or a lowered maximum may leave it there.",
 	Check: eachMoment(func(h *history.History, m *history.Moment) *rule.Violation {
-		for i, q := range m.After.Queues {
+		for i := range m.After.Queues {
+			q := &m.After.Queues[i]
 			before, most := m.Before.Queues[i].Used, h.Max(m, i)
 			if most != nil && !q.Used.Fits(before) && !h.Calculator.Fits(q.Used, *most) {
 				return about(q.Name, rule.Broken(m.Index, "queue past its maximum", "%s grew from %v to %v, and its maximum is %v", q.Name, before, q.Used, *most).As(rule.Severe))

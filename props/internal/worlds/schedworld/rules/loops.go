@@ -67,16 +67,15 @@ var noRepeatedProposal = rule.Rule{
 	Check: func(run *rule.Run) *rule.Violation {
 		h := history.Of(run)
 		rejected := map[int64]target.Proposal{} // by node, since the last change
-		for i := range h.Moments {
-			m := &h.Moments[i]
+		for m := range h.All() {
 			if m.Heartbeat == nil {
-				if len(rejected) > 0 && !sameState(m.Before, m.After) {
+				if len(rejected) > 0 && !changesNothing(m) {
 					clear(rejected)
 				}
 				continue
 			}
 			node := m.Heartbeat.Node
-			if reservationOn(m.Before, node) != nil && !sameState(m.Before, m.After) {
+			if len(rejected) > 0 && reservationOn(m.Before, node) != nil && !changesNothing(m) {
 				clear(rejected)
 			}
 			for _, p := range m.After.Proposals {

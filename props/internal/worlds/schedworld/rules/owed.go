@@ -29,13 +29,19 @@ var preemptsOnTime = rule.Rule{
 }
 
 func eachMonitor(check func(*monitorStep) *rule.Violation) func(*rule.Run) *rule.Violation {
-	return func(run *rule.Run) *rule.Violation { return firstOf(claimsOf(run).monitors, check) }
+	return func(run *rule.Run) *rule.Violation {
+		return firstOf(claimsOf(run).monitors, func(s *monitorStep) *rule.Violation {
+			s.Visit(s.Moment)
+			return check(s)
+		})
+	}
 }
 
 func (s *monitorStep) checkWarningsAreOwed() *rule.Violation {
 	var victims []target.Container
+	warned := history.SetOf(s.Warned)
 	for _, c := range s.Containers {
-		if slices.Contains(s.Warned, c.ID) {
+		if warned.Has(c.ID) {
 			victims = append(victims, c)
 		}
 	}
@@ -101,8 +107,8 @@ func (s *monitorStep) checkClaimsAreServed() *rule.Violation {
 		if size.Memory > owed || !s.withinFairLimits(c.App, size) || slices.ContainsFunc(s.Nodes, func(n target.Node) bool { return s.hasRoomFor(&n, asks) }) {
 			return nil
 		}
-		return firstOf(s.Nodes, func(n *target.Node) *rule.Violation {
-			room := s.fairVictims(c.App, n.ID, size.Memory > c.leastOfShare)
+		return s.firstNode(func(n *target.Node, here view) *rule.Violation {
+			room := here.fairVictims(c.App, n.ID, size.Memory > c.leastOfShare)
 			if len(s.claimants) == 1 { // or another may have claimed what is free
 				room = room.Add(s.free(n))
 			}
@@ -123,9 +129,12 @@ func checkRoomGoesToClaimant(run *rule.Run) *rule.Violation {
 	}
 	return firstOf(heartbeats(run), func(b *heartbeat) *rule.Violation {
 		claim, owed := owedRoom[b.Index]
-		before := viewBefore(b.History, b.Moment)
+		if !owed {
+			return nil
+		}
+		before := viewBefore(b.History, b.Visit(b.Moment))
 		a, n := history.FindApp(b.Before, claim.app), history.FindNode(b.Before, b.node.ID)
-		if !owed || a == nil || n == nil || !claim.ask.Vector().Fits(before.free(n)) || !before.withinFairLimits(a, claim.ask.Vector()) ||
+		if a == nil || n == nil || !claim.ask.Vector().Fits(before.free(n)) || !before.withinFairLimits(a, claim.ask.Vector()) ||
 			slices.ContainsFunc(b.Started, func(c target.Container) bool { return c.App == a.ID }) {
 			return nil
 		}

@@ -2,6 +2,7 @@ package rules
 
 import (
 	"github.com/snag/snag/props/internal/rule"
+	"github.com/snag/snag/props/internal/worlds/schedworld/history"
 	"github.com/snag/snag/props/internal/worlds/schedworld/model"
 	"github.com/snag/snag/props/target"
 )
@@ -19,7 +20,7 @@ func atRest(check func(*rest, *target.App) *rule.Violation) func(*rule.Run) *rul
 		if s.Rest == nil {
 			return nil
 		}
-		r := &rest{view{s.history, s.Rest, s.last.Settings, s.last.Total}, s.last.Index, s.Rounds}
+		r := &rest{view{s.history, s.Rest, s.last.Settings, s.last.Total, history.ReservedTotals{}.Changed(nil, s.Rest.Reservations)}, s.last.Index, s.Rounds}
 		return firstOf(r.Apps, func(a *target.App) *rule.Violation {
 			if len(a.Asks) == 0 {
 				return nil

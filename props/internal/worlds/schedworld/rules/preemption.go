@@ -22,7 +22,7 @@ var noDemandNoPreemption = rule.Rule{
 			return rule.Broken(s.step, "preemption for nobody", "%s loses %v of its %v, though nothing is pending and no queue is above its maximum",
 				leaf.name, sizeOf(leaf.taken), leaf.used).As(rule.Severe)
 		}),
-		eachFairVictim(func(v view, step int, c *target.Container, _ []target.Container) *rule.Violation {
+		eachFairVictim(func(v view, step int, c *target.Container, _ *marks) *rule.Violation {
 			if !v.Queues[0].Pending.IsZero() {
 				return nil
 			}
@@ -50,7 +50,7 @@ var protectedLoseNothing = rule.Rule{
 			}
 			return nil
 		}),
-		eachFairVictim(func(v view, step int, c *target.Container, _ []target.Container) *rule.Violation {
+		eachFairVictim(func(v view, step int, c *target.Container, _ *marks) *rule.Violation {
 			if v.settings[v.Leaf(c.App)].Protected || !v.Preemption.Enabled {
 				return rule.Broken(step, "protected queue preempted", "app %d is to lose %v, though preemption is off for %s", c.App, c.Vector(), v.leafName(c.App)).As(rule.Severe)
 			}
@@ -80,13 +80,13 @@ var victimsKeepShare = rule.Rule{
 			}
 			return nil
 		}),
-		eachFairVictim(func(v view, step int, c *target.Container, marked []target.Container) *rule.Violation {
+		eachFairVictim(func(v view, step int, c *target.Container, marked *marks) *rule.Violation {
 			a := history.FindApp(v.Cluster, c.App)
-			if !v.belowShare(a, a.Used.Sub(total(marked))) {
+			if !v.belowShare(a, a.Used.Sub(marked.total)) {
 				return nil
 			}
 			return rule.Broken(step, "victim left below its share", "%s is to lose %v of its %v, which leaves it below its fair share of %v",
-				v.describe(a.ID), total(marked), a.Used, a.Share).As(rule.Severe)
+				v.describe(a.ID), marked.total, a.Used, a.Share).As(rule.Severe)
 		})),
 }
 
@@ -100,8 +100,7 @@ var warnBeforeKill = rule.Rule{
 func checkKillsWait(run *rule.Run) *rule.Violation {
 	h := history.Of(run)
 	wait, warnedAt := h.Preemption.Wait, map[int64]int64{}
-	for i := range h.Moments {
-		m := &h.Moments[i]
+	for m := range h.All() {
 		for _, id := range m.After.Killed {
 			at, warned := warnedAt[id]
 			if warned && m.Now-at >= wait {
@@ -117,8 +116,9 @@ func checkKillsWait(run *rule.Run) *rule.Violation {
 			}
 			return rule.Broken(m.Index, "killed too soon", "%s was killed %d ms after its warning, and the wait is %d ms%s", victim, m.Now-at, wait, claimants)
 		}
+		running := history.FindContainers(m.Before, m.After.Warned)
 		for _, id := range m.After.Warned {
-			if history.FindContainer(m.Before, id) == nil {
+			if running[id] == nil {
 				return rule.Broken(m.Index, "warning for no container", "container %d was warned, and is not running", id)
 			}
 			warnedAt[id] = m.Now

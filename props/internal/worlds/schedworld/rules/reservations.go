@@ -115,15 +115,16 @@ var onlyStarvedReserve = rule.Rule{
 		"or if its queue has a timeout for its minimum and was short of that at the last monitor step.",
 	Check: func(run *rule.Run) *rule.Violation {
 		h := history.Of(run)
-		var monitor *history.Moment
-		return firstOf(h.Moments, func(m *history.Moment) *rule.Violation {
+		var monitored view
+		return firstMoment(h, func(m *history.Moment) *rule.Violation {
 			if m.Monitor != nil {
-				monitor = m
+				monitored = viewAfter(h, m)
+				monitored.Cluster = h.KeepQueuesAndApps(m)
 			}
-			return firstOf(history.MissingReservations(m.After.Reservations, m.Before.Reservations), func(c *target.Container) *rule.Violation {
+			return firstOf(m.Reserved, func(c *target.Container) *rule.Violation {
 				leaf, a := h.Leaf(c.App), history.FindApp(m.Before, c.App)
 				if a == nil || viewBefore(h, m).belowShare(a, a.Used) ||
-					monitor != nil && monitor.Settings[leaf].MinTimeout != model.None && !viewAfter(h, monitor).shortfall(leaf).IsZero() {
+					monitored.Cluster != nil && monitored.settings[leaf].MinTimeout != model.None && !monitored.shortfall(leaf).IsZero() {
 					return nil
 				}
 				return about(h.Names[leaf], rule.Broken(m.Index, "reservation by an app that is not starved",

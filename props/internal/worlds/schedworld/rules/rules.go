@@ -66,27 +66,17 @@ func For(features model.Feature) (rules []rule.Rule) {
 	return rules
 }
 
-type replyValidation struct{ *rule.Violation }
-
 // onValidReplies makes a rule object to a reply that names what does not exist,
 // rather than misread it or pass it.
 func onValidReplies(r rule.Rule) rule.Rule {
 	check := r.Check
 	r.Check = func(run *rule.Run) *rule.Violation {
-		invalid := rule.Shared(run, validateReplies).Violation
-		if invalid != nil {
-			return new(*invalid)
+		if step, err := history.Of(run).Validate(); err != nil {
+			return rule.Broken(step, "books name what does not exist", "%v", err).As(rule.Severe)
 		}
 		return check(run)
 	}
 	return r
-}
-
-func validateReplies(run *rule.Run) replyValidation {
-	if step, err := history.Of(run).Validate(); err != nil {
-		return replyValidation{rule.Broken(step, "books name what does not exist", "%v", err).As(rule.Severe)}
-	}
-	return replyValidation{}
 }
 
 // firstOf returns the first violation that a check finds among the items.
@@ -114,8 +104,19 @@ func with(feature model.Feature, check func(*rule.Run) *rule.Violation) func(*ru
 func eachMoment(check func(*history.History, *history.Moment) *rule.Violation) func(*rule.Run) *rule.Violation {
 	return func(run *rule.Run) *rule.Violation {
 		h := history.Of(run)
-		return firstOf(h.Moments, func(m *history.Moment) *rule.Violation { return check(h, m) })
+		return firstMoment(h, func(m *history.Moment) *rule.Violation { return check(h, m) })
 	}
+}
+
+// firstMoment visits each moment in turn, and returns the first violation that a check finds.
+func firstMoment(h *history.History, check func(*history.Moment) *rule.Violation) *rule.Violation {
+	for m := range h.All() {
+		v := check(m)
+		if v != nil {
+			return v
+		}
+	}
+	return nil
 }
 
 // either returns a check that reports the first of the checks' violations.

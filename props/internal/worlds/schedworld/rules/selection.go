@@ -15,6 +15,7 @@ import (
 // A selection is one round of capacity preemption, on a live cluster or on a snapshot.
 type selection struct {
 	step    int
+	moment  *history.Moment // nil for a snapshot
 	total   resource.Vector
 	parents []int
 	queues  []donor
@@ -38,7 +39,9 @@ type donor struct {
 	amLimit               float64
 	// leastWanted and mostWanted bound the memory that preemption should find for a leaf.
 	leastWanted, mostWanted int64
-	taken, spared           []candidate
+	taken                   []candidate
+	// spared has every AM, and of the others only the newest of those that are alike.
+	spared []candidate
 	// undecided may have been chosen without the reply showing it.
 	undecided []candidate
 }
@@ -47,6 +50,16 @@ type donor struct {
 type candidate struct {
 	target.Container
 	reserved bool
+}
+
+func (d *donor) spare(c candidate) {
+	for i := len(d.spared) - 1; i >= 0 && !c.AM; i-- {
+		if alike(&d.spared[i], &c) {
+			d.spared[i].ID = max(d.spared[i].ID, c.ID)
+			return
+		}
+	}
+	d.spared = append(d.spared, c)
 }
 
 func sizeOf(candidates []candidate) (sum resource.Vector) {
@@ -69,8 +82,7 @@ func selections(run *rule.Run) []selection {
 			}
 		}
 		warnedAt := map[int64]int64{}
-		for i := range h.Moments {
-			m := &h.Moments[i]
+		for m := range h.All() {
 			if m.Monitor == nil {
 				continue
 			}
@@ -90,7 +102,7 @@ func selections(run *rule.Run) []selection {
 func liveSelection(h *history.History, m *history.Moment, warnedAt map[int64]int64) selection {
 	before := viewBefore(h, m)
 	s := selection{
-		step: m.Index, total: m.Total, parents: h.Parents, queues: make([]donor, len(h.Names)),
+		step: m.Index, moment: m, total: m.Total, parents: h.Parents, queues: make([]donor, len(h.Names)),
 		enabled: h.Preemption.Enabled, withinMax: true, byMemory: h.Calculator == model.MemoryOnly,
 		demand: slices.ContainsFunc(m.Before.Apps, func(a target.App) bool { return waits(&a) }),
 		servedBefore: func(a, b int64) bool {
@@ -105,7 +117,7 @@ func liveSelection(h *history.History, m *history.Moment, warnedAt map[int64]int
 		}
 		s.withinMax = s.withinMax && h.Calculator.Fits(q.Used, q.Max)
 	}
-	dropped := history.MissingReservations(m.Before.Reservations, m.After.Reservations)
+	nowWarned, killed := history.SetOf(m.After.Warned), history.SetOf(m.After.Killed)
 	sortOut := func(c candidate, taken, waiting bool) {
 		switch leaf := &s.queues[h.Leaf(c.App)]; {
 		case taken:
@@ -113,15 +125,15 @@ func liveSelection(h *history.History, m *history.Moment, warnedAt map[int64]int
 		case waiting || history.FindApp(m.After, c.App) == nil: // or it went with its app's AM
 			leaf.undecided = append(leaf.undecided, c)
 		default:
-			leaf.spared = append(leaf.spared, c)
+			leaf.spare(c)
 		}
 	}
 	for _, c := range m.Before.Containers {
 		at, warned := warnedAt[c.ID]
-		sortOut(candidate{Container: c}, slices.Contains(m.After.Warned, c.ID) || slices.Contains(m.After.Killed, c.ID), warned && m.Now-at < h.Preemption.Wait)
+		sortOut(candidate{Container: c}, nowWarned.Has(c.ID) || killed.Has(c.ID), warned && m.Now-at < h.Preemption.Wait)
 	}
 	for _, c := range m.Before.Reservations {
-		taken := slices.Contains(dropped, c) && history.FindApp(m.After, c.App) != nil
+		taken := slices.Contains(m.Unreserved, c) && history.FindApp(m.After, c.App) != nil
 		c.AM = false
 		sortOut(candidate{c, true}, taken, false)
 	}
@@ -172,14 +184,13 @@ func snapshotSelection(calculator model.Calculator, step int, round *scenario.Ro
 			if group.Reserved {
 				d.leastWanted = max(0, d.leastWanted-group.Memory*group.Count)
 			}
-			d.spared = slices.Grow(d.spared, int(group.Count))
 			for range group.Count {
 				id++
 				c := candidate{target.Container{ID: id, App: group.App, Priority: group.Priority, AM: group.AM, Size: target.Size(group.Resource)}, group.Reserved}
 				if _, ok := slices.BinarySearch(warned, id); ok {
 					d.taken = append(d.taken, c)
 				} else {
-					d.spared = append(d.spared, c)
+					d.spare(c)
 				}
 			}
 		}
@@ -231,6 +242,7 @@ func eachLeaf(check func(*history.History, *selection, *donor) *rule.Violation) 
 	return func(run *rule.Run) *rule.Violation {
 		h := history.Of(run)
 		return firstOf(selections(run), func(s *selection) *rule.Violation {
+			h.Visit(s.moment)
 			return firstOf(s.queues, func(leaf *donor) *rule.Violation {
 				if !leaf.leaf {
 					return nil
@@ -255,22 +267,36 @@ func eachDonor(check func(*history.History, *selection, *donor) *rule.Violation)
 	})
 }
 
+// marks are the warned containers of one app that still run.
+type marks struct {
+	warned map[int64]bool // the ids of all that were ever warned, of any app
+	total  resource.Vector
+}
+
 // eachFairVictim makes a check of one that looks at a newly warned container.
-// marked lists the warned containers of its app that still run.
-func eachFairVictim(check func(v view, step int, c *target.Container, marked []target.Container) *rule.Violation) func(*rule.Run) *rule.Violation {
+func eachFairVictim(check func(v view, step int, c *target.Container, marked *marks) *rule.Violation) func(*rule.Run) *rule.Violation {
 	return with(model.SharePreemption, func(run *rule.Run) *rule.Violation {
 		h, warned := history.Of(run), map[int64]bool{}
-		return firstOf(h.Moments, func(m *history.Moment) *rule.Violation {
+		return firstMoment(h, func(m *history.Moment) *rule.Violation {
+			if len(m.After.Warned) == 0 {
+				return nil
+			}
 			for _, id := range m.After.Warned {
 				warned[id] = true
 			}
+			totals := map[int64]resource.Vector{} // by app
+			for _, c := range m.After.Containers {
+				if warned[c.ID] {
+					totals[c.App] = totals[c.App].Add(c.Vector())
+				}
+			}
+			running, after := history.FindContainers(m.After, m.After.Warned), viewAfter(h, m)
 			return firstOf(m.After.Warned, func(id *int64) *rule.Violation {
-				c, after := history.FindContainer(m.After, *id), viewAfter(h, m)
+				c := running[*id]
 				if c == nil {
 					return nil // warn-before-kill objects
 				}
-				marked := slices.DeleteFunc(slices.Clone(m.After.Containers), func(other target.Container) bool { return other.App != c.App || !warned[other.ID] })
-				v := about(after.leafName(c.App), check(after, m.Index, c, marked))
+				v := about(after.leafName(c.App), check(after, m.Index, c, &marks{warned, totals[c.App]}))
 				if v != nil {
 					v.Message += after.whoWaits(c.App)
 				}

@@ -62,8 +62,8 @@ type decisionGroup struct {
 
 func newOrderSearch(b *heartbeat, decisions []target.Container) *orderSearch {
 	s := &orderSearch{order: b.order, step: b.Index, reserved: b.reserved, tries: 1000 + 10*len(decisions)}
-	s.Cluster = &target.Cluster{Nodes: slices.Clone(b.Nodes), Queues: slices.Clone(b.Queues), Apps: slices.Clone(b.Apps), Reservations: b.Reservations}
-	s.node = history.FindNode(s.Cluster, b.node.ID)
+	s.Cluster = &target.Cluster{Nodes: b.Nodes, Queues: slices.Clone(b.Queues), Apps: slices.Clone(b.Apps)}
+	s.node = copyOf(b.node)
 	for _, c := range b.given {
 		at := slices.IndexFunc(s.groups, func(g decisionGroup) bool { return sameRequest(&g.Container, &c) })
 		if at < 0 {
@@ -76,7 +76,7 @@ func newOrderSearch(b *heartbeat, decisions []target.Container) *orderSearch {
 
 func (s *orderSearch) run() *rule.Violation {
 	if s.reserved != nil {
-		s.Reservations = slices.DeleteFunc(slices.Clone(s.Reservations), func(c target.Container) bool { return c.Node == s.node.ID })
+		s.reservedTotals = s.reservedTotals.Changed([]target.Container{*s.reserved}, nil)
 		for q := s.Leaf(s.reserved.App); q >= 0 && s.Has(model.ReservationsAreUsage); q = s.Parents[q] {
 			s.Queues[q].Used = s.Queues[q].Used.Sub(s.reserved.Vector())
 		}

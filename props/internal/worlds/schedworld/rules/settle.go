@@ -34,8 +34,9 @@ type Settling struct {
 	churnEnd         int
 	takesAllSteps    bool // of the kinds that settling plays
 	history          *history.History
-	last             history.Moment
+	last             *history.Moment
 	state            *target.Cluster
+	asks             []*scenario.Ask // of the scenario
 }
 
 // Settle leaves a run's cluster alone until it is at rest. It does so once for each run.
@@ -59,7 +60,7 @@ func settle(run *rule.Run) *Settling {
 	if len(h.Moments) == 0 {
 		return s
 	}
-	s.last = h.Moments[len(h.Moments)-1]
+	s.last = h.Visit(&h.Moments[len(h.Moments)-1])
 	if len(s.last.After.Nodes) == 0 || s.last.After.Queues[0].Pending.IsZero() {
 		return s // nobody is waiting
 	}
@@ -68,18 +69,23 @@ func settle(run *rule.Run) *Settling {
 		return s
 	}
 	s.takesAllSteps = !slices.ContainsFunc([]string{"monitor", "heartbeat", "advance", "ask"}, func(kind string) bool { return !world.Takes(run.Capabilities, kind) })
-	s.state = s.Run.Replies[len(s.Run.Replies)-1].Cluster
+	s.state = s.Run.Reply(len(s.Run.Replies) - 1).Cluster
 	if h.ValidateReply(s.state) != nil {
 		return s
+	}
+	for i := range h.Moments {
+		if h.Moments[i].Ask != nil {
+			s.asks = append(s.asks, h.Moments[i].Ask)
+		}
 	}
 	s.demandIsConstant = !s.mayFragment()
 	// Any container may have to make way, and the room that it leaves be refilled, a few times over.
 	mostKills, kills := 4*s.containersWanted()+8, 0
 	// A claim needs a round to be noticed, one to warn and one to kill.
 	for quiet := 0; quiet < 3; s.Rounds++ {
-		before := s.state
-		killed, ok := s.round()
-		if !ok {
+		before := s.Run.Keep(s.state)
+		killed, ok := s.round(before)
+		if !ok || h.ValidateReply(s.state) != nil {
 			return s
 		}
 		kills += killed
@@ -102,10 +108,8 @@ func settle(run *rule.Run) *Settling {
 
 func (s *Settling) containersWanted() int {
 	n := len(s.state.Apps)
-	for _, m := range s.history.Moments {
-		if m.Ask != nil {
-			n += int(m.Ask.Count)
-		}
+	for _, ask := range s.asks {
+		n += int(ask.Count)
 	}
 	return n
 }
@@ -115,21 +119,21 @@ func (s *Settling) do(step scenario.Step) bool {
 		return false
 	}
 	reply, ok := s.Run.Extend(step)
-	if !ok || s.history.ValidateReply(reply.Cluster) != nil {
+	if !ok {
 		return false
 	}
 	s.state = reply.Cluster
 	return true
 }
 
-func (s *Settling) round() (kills int, ok bool) {
-	before := s.state
+func (s *Settling) round(before *target.Cluster) (kills int, ok bool) {
 	if !s.do(scenario.Step{Monitor: &struct{}{}}) {
 		return 0, false
 	}
 	killed := s.state.Killed
+	victims := history.FindContainers(before, killed)
 	for _, id := range killed {
-		c := history.FindContainer(before, id)
+		c := victims[id]
 		if s.demandIsConstant && c != nil && !s.askAgain(c) {
 			return 0, false
 		}
@@ -162,11 +166,11 @@ func (s *Settling) pause() int64 {
 
 func (s *Settling) askAgain(c *target.Container) bool {
 	a := history.FindApp(s.state, c.App)
-	for _, m := range slices.Backward(s.history.Moments) {
-		if a == nil || m.Ask == nil || m.Ask.App != c.App || m.Ask.Priority != c.Priority {
+	for _, earlier := range slices.Backward(s.asks) {
+		if a == nil || earlier.App != c.App || earlier.Priority != c.Priority {
 			continue
 		}
-		ask := *m.Ask
+		ask := *earlier
 		ask.Count = 1
 		for _, outstanding := range a.Asks {
 			if outstanding.Priority == c.Priority {
@@ -187,7 +191,8 @@ func (s *Settling) mayFragment() bool {
 // one size and everything else is a whole number of them.
 func fragmented(h *history.History, state *target.Cluster) bool {
 	var size resource.Vector
-	for _, m := range h.Moments {
+	for i := range h.Moments {
+		m := &h.Moments[i]
 		var asked *scenario.Resource
 		switch {
 		case m.Ask != nil && history.FindApp(state, m.Ask.App) != nil:
@@ -237,9 +242,12 @@ var preemptionStops = rule.Rule{
 // describeChurn tells who lost containers while demand was constant, who waited, and who got the room.
 func (s *Settling) describeChurn() string {
 	h := history.Of(s.Run)
+	if _, err := h.Validate(); err != nil {
+		return "meanwhile " + err.Error()
+	}
 	var events []string
 	for i := s.last.Index + 1; i < s.churnEnd; i++ {
-		m := &h.Moments[i]
+		m := h.Visit(&h.Moments[i])
 		before := viewBefore(h, m)
 		for _, c := range m.Ended {
 			events = append(events, before.describe(c.App)+" is preempted"+strings.Replace(before.whoWaits(c.App), "; ", ", ", 1))

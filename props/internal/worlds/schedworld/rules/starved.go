@@ -35,18 +35,16 @@ func (r *rest) starvedOfGuarantee(a *target.App) *rule.Violation {
 	if len(donors) == 0 || !r.Calculator.Fits(r.roundingLoss(len(donors)), lacking) {
 		return nil
 	}
-	for _, n := range r.Nodes {
-		victims := sumOf(r.Containers, func(c *target.Container) bool {
-			return c.Node == n.ID && slices.Contains(donors, r.Leaf(c.App)) && r.takeable(c)
-		})
-		if r.Calculator.Fits(size, r.free(&n).Add(victims)) {
-			donor := r.Queues[donors[0]]
-			return rule.Broken(r.step, "starved queue never served",
-				"after %d rounds left alone, app %d still waits for %v, though %s uses only %v of its guarantee of %v; %s uses %v against %v, and preempting on node %d would make room",
-				r.rounds, a.ID, size, q.Name, q.Used, q.Guaranteed, donor.Name, donor.Used, donor.Guaranteed, n.ID).As(rule.Severe)
+	return r.firstNode(func(n *target.Node, here view) *rule.Violation {
+		victims := sumOf(here.Containers, func(c *target.Container) bool { return slices.Contains(donors, r.Leaf(c.App)) && r.takeable(c) })
+		if !r.Calculator.Fits(size, r.free(n).Add(victims)) {
+			return nil
 		}
-	}
-	return nil
+		donor := r.Queues[donors[0]]
+		return rule.Broken(r.step, "starved queue never served",
+			"after %d rounds left alone, app %d still waits for %v, though %s uses only %v of its guarantee of %v; %s uses %v against %v, and preempting on node %d would make room",
+			r.rounds, a.ID, size, q.Name, q.Used, q.Guaranteed, donor.Name, donor.Used, donor.Guaranteed, n.ID).As(rule.Severe)
+	})
 }
 
 // takeable reports whether a container is no AM and fits a round's budget.
@@ -136,13 +134,17 @@ func (r *rest) starvedOfShare(a *target.App) *rule.Violation {
 		if size.Memory > fairOwed {
 			kind, owed = "its queue's minimum", minOwed
 		}
-		for _, n := range r.Nodes {
-			victims := r.fairVictims(a, n.ID, size.Memory > fairOwed)
-			if !victims.IsZero() && size.Fits(r.free(&n).Add(victims)) {
-				return rule.Broken(r.step, "app never given "+kind,
-					"after %d rounds left alone, app %d still waits for %v, though it is owed %d MB of %s; node %d has %v free, and %s could lose %v there and keep their shares",
-					r.rounds, a.ID, size, owed, kind, n.ID, r.free(&n), r.possibleVictims(a, n.ID), victims).As(rule.Severe)
+		v := r.firstNode(func(n *target.Node, here view) *rule.Violation {
+			victims := here.fairVictims(a, n.ID, size.Memory > fairOwed)
+			if victims.IsZero() || !size.Fits(r.free(n).Add(victims)) {
+				return nil
 			}
+			return rule.Broken(r.step, "app never given "+kind,
+				"after %d rounds left alone, app %d still waits for %v, though it is owed %d MB of %s; node %d has %v free, and %s could lose %v there and keep their shares",
+				r.rounds, a.ID, size, owed, kind, n.ID, r.free(n), r.possibleVictims(a, n.ID), victims).As(rule.Severe)
+		})
+		if v != nil {
+			return v
 		}
 	}
 	return nil

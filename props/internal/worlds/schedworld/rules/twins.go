@@ -96,8 +96,12 @@ var unusedResource = rule.Rule{
 			}
 		})
 		replay := run.Replay(toggled)
-		for i := 0; replay != nil && i < len(run.Replies); i++ {
-			without, with := run.Replies[i], replay.Replies[i]
+		if replay == nil {
+			return nil
+		}
+		replayed := replay.Reader()
+		for i, reply := range run.AllReplies() {
+			without, with := reply, replayed(i)
 			if !declared {
 				without, with = with, without
 			}
@@ -196,7 +200,7 @@ func (t twin) compare(run *rule.Run, edit func(*scenario.Scenario) bool, step in
 	return nil
 }
 
-func lastReply(run *rule.Run) *target.Cluster { return run.Replies[len(run.Replies)-1].Cluster }
+func lastReply(run *rule.Run) *target.Cluster { return run.Reply(len(run.Replies) - 1).Cluster }
 
 // figure returns a queue's ideal or share; a reply has only one of the two.
 func figure(state *target.Cluster, queue string) resource.Vector {

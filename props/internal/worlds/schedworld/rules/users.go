@@ -18,7 +18,7 @@ var userLimit = rule.Rule{
 		if m.Heartbeat == nil {
 			return nil
 		}
-		given := slices.Concat(m.Started, history.MissingReservations(m.After.Reservations, m.Before.Reservations))
+		given := slices.Concat(m.Started, m.Reserved)
 		var judged []*history.App
 		return firstOf(given, func(c *target.Container) *rule.Violation {
 			app := h.Submitted(c.App)
@@ -79,7 +79,7 @@ func (v view) usersOf(leaf int) (all users) {
 		if !slices.ContainsFunc(all, func(u user) bool { return u.name == app.User }) {
 			all = append(all, user{name: app.User})
 		}
-		u, reserved := all.find(app.User), reservedBy(v.Cluster, a.ID)
+		u, reserved := all.find(app.User), v.reservedBy(a.ID)
 		u.held = u.held.Add(a.Used).Add(reserved)
 		if a.Active {
 			u.pending, u.unreserved = u.pending.Add(pendingOf(a)), u.unreserved.Add(model.Positive(pendingOf(a).Sub(reserved)))

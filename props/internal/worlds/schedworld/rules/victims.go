@@ -19,11 +19,9 @@ var victimsInOrder = rule.Rule{
 }
 
 func checkVictimOrder(h *history.History, s *selection, leaf *donor) *rule.Violation {
-	// Containers of one kind follow each other, and it is enough to compare the oldest taken with the newest spared.
-	taken, spared := slices.CompactFunc(slices.Clone(leaf.taken), alike), slices.Clone(leaf.spared)
+	spared := slices.Clone(leaf.spared)
 	slices.Reverse(spared)
-	spared = slices.CompactFunc(spared, alike)
-	return firstOf(taken, func(lost *candidate) *rule.Violation {
+	return firstOf(leaf.taken, func(lost *candidate) *rule.Violation {
 		return firstOf(spared, func(kept *candidate) *rule.Violation {
 			comparable := kept.Size == lost.Size || h.Calculator == model.MemoryOnly && kept.Memory <= lost.Memory
 			if lost.AM || kept.AM || !comparable {
@@ -39,7 +37,7 @@ func checkVictimOrder(h *history.History, s *selection, leaf *donor) *rule.Viola
 	})
 }
 
-func alike(a, b candidate) bool {
+func alike(a, b *candidate) bool {
 	return sameRequest(&a.Container, &b.Container) && a.reserved == b.reserved && a.Size == b.Size && a.AM == b.AM
 }
 
@@ -60,12 +58,12 @@ func (s *selection) whyGoesFirst(a, b *candidate) string {
 	return ""
 }
 
-func checkAMIsLastOnItsNode(v view, step int, c *target.Container, marked []target.Container) *rule.Violation {
+func checkAMIsLastOnItsNode(v view, step int, c *target.Container, marked *marks) *rule.Violation {
 	if !c.AM {
 		return nil
 	}
 	return firstOf(v.Containers, func(kept *target.Container) *rule.Violation {
-		if kept.App != c.App || kept.Node != c.Node || !kept.Vector().Fits(c.Vector()) || slices.Contains(marked, *kept) {
+		if kept.App != c.App || kept.Node != c.Node || !kept.Vector().Fits(c.Vector()) || marked.warned[kept.ID] {
 			return nil
 		}
 		return rule.Broken(step, "AM taken before its app's other containers", "%s is to lose its AM on node %d, and keeps an ordinary container of %v there", v.describe(c.App), c.Node, kept.Vector())
@@ -87,8 +85,8 @@ func (s *monitorStep) checkAMsAreSpared() *rule.Violation {
 	ordinary.Containers = slices.DeleteFunc(slices.Clone(s.Containers), func(c target.Container) bool { return c.AM })
 	withoutAMs, am := s.view, s.Containers[at]
 	withoutAMs.Cluster = &ordinary
-	return firstOf(s.Nodes, func(n *target.Node) *rule.Violation {
-		if reservationOn(s.Cluster, n.ID) != nil || !size.Fits(s.free(n).Add(withoutAMs.fairVictims(c.App, n.ID, size.Memory > c.leastOfShare))) {
+	return withoutAMs.firstNode(func(n *target.Node, here view) *rule.Violation {
+		if reservationOn(s.Cluster, n.ID) != nil || !size.Fits(s.free(n).Add(here.fairVictims(c.App, n.ID, size.Memory > c.leastOfShare))) {
 			return nil
 		}
 		return about(s.leafName(am.App), rule.Broken(s.Index, "AM taken though other victims would do", "%s is to lose its AM on node %d for %v of %s, though node %d has room for that without any AM",

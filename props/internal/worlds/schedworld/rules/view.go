@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/snag/snag/core/resource"
+	"github.com/snag/snag/props/internal/rule"
 	"github.com/snag/snag/props/internal/worlds/schedworld/history"
 	"github.com/snag/snag/props/internal/worlds/schedworld/model"
 	"github.com/snag/snag/props/target"
@@ -14,16 +15,17 @@ import (
 type view struct {
 	*history.History
 	*target.Cluster
-	settings []model.Queue
-	total    resource.Vector
+	settings       []model.Queue
+	total          resource.Vector
+	reservedTotals history.ReservedTotals
 }
 
 func viewBefore(h *history.History, m *history.Moment) view {
-	return view{h, m.Before, m.Settings, m.Total}
+	return view{h, m.Before, m.Settings, m.Total, m.ReservedBefore}
 }
 
 func viewAfter(h *history.History, m *history.Moment) view {
-	return view{h, m.After, m.Settings, m.Total}
+	return view{h, m.After, m.Settings, m.Total, m.ReservedAfter}
 }
 
 func (v view) leafName(app int64) string { return v.Names[v.Leaf(app)] }
@@ -48,20 +50,36 @@ func wanted(a *target.App, priority int64) int64 {
 }
 
 // anyPriority stands for all of an app's priorities.
-const anyPriority = -1
+const anyPriority = history.AnyPriority
 
 // reservedNodes counts the nodes that an app has reserved at a priority.
-func (v view) reservedNodes(app, priority int64) (n int64) {
-	for _, c := range v.Reservations {
-		if c.App == app && (priority == anyPriority || c.Priority == priority) {
-			n++
-		}
+func (v view) reservedNodes(app, priority int64) int64 {
+	nodes, _ := v.reservedTotals.Of(app, priority)
+	return nodes
+}
+
+// reservedBy is what an app has reserved.
+func (v view) reservedBy(app int64) resource.Vector {
+	_, sum := v.reservedTotals.Of(app, anyPriority)
+	return sum
+}
+
+// firstNode returns the first violation that a check finds at a node. The check is given a view with only that node's containers.
+func (v view) firstNode(check func(n *target.Node, here view) *rule.Violation) *rule.Violation {
+	byNode := make(map[int64][]target.Container, len(v.Nodes))
+	for _, c := range v.Containers {
+		byNode[c.Node] = append(byNode[c.Node], c)
 	}
-	return n
+	here := v
+	here.Cluster = new(*v.Cluster)
+	return firstOf(v.Nodes, func(n *target.Node) *rule.Violation {
+		here.Containers = byNode[n.ID]
+		return check(n, here)
+	})
 }
 
 // held is what an app uses or has reserved.
-func (v view) held(a *target.App) resource.Vector { return a.Used.Add(reservedBy(v.Cluster, a.ID)) }
+func (v view) held(a *target.App) resource.Vector { return a.Used.Add(v.reservedBy(a.ID)) }
 
 // headroom is what a queue with a guarantee may still take.
 func (v view) headroom(q int) resource.Vector {
