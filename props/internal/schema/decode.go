@@ -32,13 +32,34 @@ func (e *Error) Error() string { return fmt.Sprintf("%s:%d: %s", e.File, e.Line,
 
 // Decode reads one YAML or JSON document into a struct. The error is an *Error.
 func Decode[T any](file string, text []byte, into *T) error {
-	root, err := parse(file, joinSurrogates(text))
+	text = joinSurrogates(text)
+	long := findLongList(text)
+	if long != nil {
+		blank := *into
+		err := decode(file, text, long, reflect.ValueOf(into).Elem())
+		if !errors.Is(err, errMiscut) {
+			return err
+		}
+		*into = blank
+	}
+	return decode(file, text, nil, reflect.ValueOf(into).Elem())
+}
+
+func decode(file string, text []byte, long *longList, into reflect.Value) (err error) {
+	var root *yaml.Node
+	if long != nil {
+		root, err = long.parseRest(file)
+	} else {
+		root, err = parse(file, text)
+	}
 	if err != nil {
 		return err
 	}
-	d := decoder{file: file}
-	return d.value(root, reflect.ValueOf(into).Elem(), &field{})
+	d := decoder{file: file, long: long}
+	return d.value(root, into, &field{})
 }
+
+var limitNesting = yaml.WithPlugin(loaderlimits.New(loaderlimits.DepthValue(maxNesting)))
 
 var escapes = regexp.MustCompile(`\\\\|\\u[dD][89abAB]..\\u[dD][c-fC-F]..`)
 
@@ -57,7 +78,7 @@ func joinSurrogates(text []byte) []byte {
 }
 
 func parse(file string, text []byte) (*yaml.Node, error) {
-	loader, err := yaml.NewLoader(bytes.NewReader(text), yaml.WithPlugin(loaderlimits.New(loaderlimits.DepthValue(maxNesting))))
+	loader, err := yaml.NewLoader(bytes.NewReader(text), limitNesting)
 	if err != nil {
 		return nil, err
 	}
@@ -116,6 +137,7 @@ type decoder struct {
 	path    []string
 	alias   *yaml.Node // the outermost alias being followed
 	aliased int
+	long    *longList // nil unless a list is read in pieces
 }
 
 func (d *decoder) errorAt(node *yaml.Node, format string, args ...any) error {
@@ -165,7 +187,10 @@ func (d *decoder) value(node *yaml.Node, v reflect.Value, f *field) error {
 }
 
 func (d *decoder) list(node *yaml.Node, v reflect.Value, f *field) error {
-	if len(node.Content) == 0 {
+	switch {
+	case d.long != nil && node == d.long.node:
+		return d.longList(v, f)
+	case len(node.Content) == 0:
 		return nil
 	}
 	v.Set(reflect.MakeSlice(v.Type(), len(node.Content), len(node.Content)))
@@ -238,7 +263,7 @@ func (d *decoder) finish(node *yaml.Node, v reflect.Value, err error) error {
 	}
 	if err := validateSelf(v); err != nil {
 		if located, ok := errors.AsType[*FieldError](err); ok {
-			node = located.find(node)
+			node = located.find(node, d.long)
 		}
 		return d.errorAt(node, "%v", err)
 	}

@@ -17,8 +17,11 @@ type FieldError struct {
 
 func (e *FieldError) Error() string { return e.Key + ": " + e.Err.Error() }
 
-func (e *FieldError) find(parent *yaml.Node) *yaml.Node {
+func (e *FieldError) find(parent *yaml.Node, long *longList) *yaml.Node {
 	node := valueOf(parent, e.Key)
+	if long != nil && node == long.node && e.Item < len(long.lines) {
+		return &yaml.Node{Line: long.lines[e.Item]}
+	}
 	if node.Kind == yaml.SequenceNode && e.Item < len(node.Content) {
 		return node.Content[e.Item]
 	}
