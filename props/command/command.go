@@ -11,6 +11,7 @@ import (
 
 	"github.com/snag/snag/internal/cli"
 	"github.com/snag/snag/internal/units"
+	"github.com/snag/snag/props/internal/check"
 	"github.com/snag/snag/props/internal/schema"
 )
 
@@ -20,10 +21,10 @@ var commands = []struct {
 }{
 	{"check", "generate scenarios, check a target against the rules, and shrink what fails", runCheck},
 	{"run", "play scenario files, checking every want and rule", runFiles},
-	{"shrink", "minimize a scenario or a Go fuzz crasher", runShrink},
-	{"pin", "minimize one and file it as a regression", runPin},
-	{"show", "draw a scenario, in the terminal or as a page", runShow},
-	{"explain", "say what each queue of your scheduler configuration gets", runExplain},
+	{"shrink", "minimize a scenario or a Go fuzz crasher", interruptible(runShrink)},
+	{"pin", "minimize one and file it as a regression", interruptible(runPin)},
+	{"show", "draw a scenario, in the terminal or as a page", interruptible(runShow)},
+	{"explain", "say what each queue of your scheduler configuration gets", interruptible(runExplain)},
 	{"list", "list rules, faults or targets", runList},
 	{"power", "measure how fast each engine finds each fault", runPower},
 	{"serve", "answer the protocol on standard input and output", runServe},
@@ -39,7 +40,10 @@ Exit status: 0 nothing found, 1 findings, 2 could not do what was asked, 130 int
 Run 'snag COMMAND -h' for a command's flags, and 'snag version' for the version.`
 
 // Main runs the command on the process's arguments, and exits.
-func Main() { cli.Main("snag", dispatch) }
+func Main() {
+	check.LimitMemory()
+	cli.Main("snag", dispatch)
+}
 
 func dispatch(ctx context.Context, streams cli.Streams, args []string) (cli.Status, error) {
 	if len(args) == 0 {

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/snag/snag/internal/cli"
 	"github.com/snag/snag/props/internal/check"
@@ -46,41 +47,60 @@ func runFiles(ctx context.Context, streams cli.Streams, args []string) (cli.Stat
 	}
 	var knownFiles []check.File
 	if *knownDir != "" {
-		if knownFiles, err = check.LoadAll(*knownDir); err != nil {
+		if knownFiles, err = untilInterrupted(ctx, func() ([]check.File, error) { return check.LoadAll(*knownDir) }); err != nil {
 			return cli.Trouble, err
 		}
 		if len(operands) == 0 {
 			operands = []string{*knownDir}
 		}
 	}
-	files, loadErr := loadOperands(operands, streams)
+	files, loadErr := untilInterrupted(ctx, func() ([]check.File, error) { return loadOperands(operands, streams) })
 	if len(files) == 0 {
 		return cli.Trouble, loadErr
 	}
 	status := cli.Clean
-	err = p.with(ctx, streams.Err, func(subject world.Subject) (err error) {
-		pool := check.NewPool(ctx, catalog.Worlds, subject, p.rules, p.parallel)
-		defer func() { err = errors.Join(err, pool.Close()) }()
-		known, err := pool.Recall(ctx, knownFiles)
-		if err != nil {
-			return err
-		}
-		results := make([]played, len(files))
-		playErr := pool.Each(ctx, len(files), func(judge *check.Judge, i int) (err error) {
-			result := played{File: files[i]}
-			result.Outcome, err = judge.Examine(files[i].Scenario)
-			if err == nil && result.Failed() {
-				result.known, err = known.Explains(ctx, judge, result.Outcome)
-			}
-			if err == nil {
-				results[i] = result
-			}
-			return err
+	err = p.with(ctx, streams.Err, func(subject world.Subject) error {
+		r := &runResults{files: make([]played, len(files))}
+		_, playErr := untilInterrupted(ctx, func() (struct{}, error) {
+			pool := check.NewPool(ctx, catalog.Worlds, subject, p.rules, p.parallel)
+			return struct{}{}, errors.Join(r.play(ctx, pool, files, knownFiles), pool.Close())
 		})
-		status, err = printPlayed(streams.Out, results, known, *verbose)
+		r.Lock()
+		defer r.Unlock()
+		status, err = printPlayed(streams.Out, r.files, r.known, *verbose)
 		return errors.Join(playErr, err)
 	})
 	return status, errors.Join(loadErr, err)
+}
+
+// runResults are those so far. After an interrupt they are printed while a scenario may still be playing.
+type runResults struct {
+	sync.Mutex
+	known check.Known
+	files []played
+}
+
+func (r *runResults) play(ctx context.Context, pool *check.Pool, files, knownFiles []check.File) error {
+	known, err := pool.Recall(ctx, knownFiles)
+	if err != nil {
+		return err
+	}
+	r.Lock()
+	r.known = known
+	r.Unlock()
+	return pool.Each(ctx, len(files), func(judge *check.Judge, i int) (err error) {
+		result := played{File: files[i]}
+		result.Outcome, err = judge.Examine(files[i].Scenario)
+		if err == nil && result.Failed() {
+			result.known, err = known.Explains(ctx, judge, result.Outcome)
+		}
+		if err == nil {
+			r.Lock()
+			defer r.Unlock()
+			r.files[i] = result
+		}
+		return err
+	})
 }
 
 // loadOperands returns the good files along with the errors of the others.

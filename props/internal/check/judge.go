@@ -171,6 +171,7 @@ func (c *worldChecker) judge(run *rule.Run, rules []rule.Rule) (Outcome, error) 
 	}
 	outcome := Outcome{World: c.World, Run: run}
 	for _, r := range rules {
+		run.SaveMemory()
 		violation := r.Check(run)
 		if violation != nil {
 			violation.Rule = r.Name

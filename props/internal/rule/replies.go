@@ -12,6 +12,9 @@ import (
 // edits. Below it, whole states are quicker to read. Only tests change it.
 var LargeCluster = 200
 
+// A localSession is one of target.New.
+type localSession interface{ Player() target.Player }
+
 // do plays the next step, and returns its reply as it is stored.
 func (r *Run) do(step scenario.Step) (target.Reply, error) {
 	if r.editor != nil {
@@ -21,7 +24,7 @@ func (r *Run) do(step scenario.Step) (target.Reply, error) {
 	reply, err := r.bench.Session.Do(step)
 	if r.Edits == nil && reply.Cluster != nil && step.Round == nil && edits.Size(reply.Cluster) >= LargeCluster {
 		r.Edits = edits.NewLog(len(r.Replies))
-		if local, ok := r.bench.Session.(interface{ Player() target.Player }); ok {
+		if local, ok := r.bench.Session.(localSession); ok {
 			r.editor, _ = local.Player().(edits.Editor)
 		}
 	}

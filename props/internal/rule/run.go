@@ -26,6 +26,7 @@ type Bench struct {
 	Answers func(scenario.Step, target.Reply) error
 
 	current *Run // the run whose end the session is at, if any
+	spare   part
 }
 
 // A Run is a scenario and what a target answered.
@@ -53,17 +54,24 @@ type Run struct {
 // Play plays a scenario from its start.
 func (b *Bench) Play(s scenario.Scenario) *Run {
 	run := &Run{Scenario: s, Replies: make([]target.Reply, 0, len(s.Steps)), Capabilities: b.Capabilities, FailedStep: -1, bench: b}
-	run.origin, b.current = run, run
-	if remote, ok := b.Session.(interface{ Foresee([]scenario.Step) }); ok {
-		remote.Foresee(s.Steps) // so that it need not wait for each reply before the next request
+	run.origin = run
+	run.start()
+	return run
+}
+
+// start starts the target afresh, and plays the run's steps.
+func (r *Run) start() {
+	session := r.bench.Session
+	r.bench.current = r
+	if remote, ok := session.(interface{ Foresee([]scenario.Step) }); ok {
+		remote.Foresee(r.Scenario.Steps) // so that it need not wait for each reply before the next request
 	}
-	run.guarded(func() error {
-		if err := b.Session.Start(s.Setup); err != nil {
+	r.guarded(func() error {
+		if err := session.Start(r.Scenario.Setup); err != nil {
 			return err
 		}
-		return run.playRest()
+		return r.playRest()
 	})
-	return run
 }
 
 // Confirm ends a finished run. It fails the last step if a target in another process has

@@ -77,7 +77,10 @@ func joinSurrogates(text []byte) []byte {
 	})
 }
 
-func parse(file string, text []byte) (*yaml.Node, error) {
+func parse(file string, text []byte) (*yaml.Node, error) { return parsePart(file, text, text) }
+
+// parsePart parses a text that has the lines of the whole file, some of them emptied.
+func parsePart(file string, text, whole []byte) (*yaml.Node, error) {
 	loader, err := yaml.NewLoader(bytes.NewReader(text), limitNesting)
 	if err != nil {
 		return nil, err
@@ -92,7 +95,7 @@ func parse(file string, text []byte) (*yaml.Node, error) {
 		case errors.Is(err, io.EOF):
 			return root, nil
 		case err != nil:
-			return nil, syntaxError(file, text, err)
+			return nil, syntaxError(file, text, whole, err)
 		case len(document.Content) == 0 || isEmpty(document.Content[0]):
 		case root != nil:
 			return nil, &Error{file, document.Content[0].Line, "a second document starts here; expected one to a file"}
@@ -102,7 +105,7 @@ func parse(file string, text []byte) (*yaml.Node, error) {
 	}
 }
 
-func syntaxError(file string, text []byte, err error) error {
+func syntaxError(file string, text, whole []byte, err error) error {
 	cause, ok := errors.AsType[*yaml.LoadError](err)
 	if !ok {
 		return &Error{file, 1, "not YAML or JSON: " + err.Error()}
@@ -115,14 +118,14 @@ func syntaxError(file string, text []byte, err error) error {
 	if cause.ContextMsg != "" && cause.ContextMark.Line != line {
 		message += fmt.Sprintf(" (%s from line %d)", cause.ContextMsg, cause.ContextMark.Line)
 	}
-	lines := bytes.SplitN(text, []byte("\n"), line+1)
+	lines := bytes.SplitN(whole, []byte("\n"), line+1)
 	if line <= len(lines) {
 		message += ", in " + quote(string(bytes.Trim(lines[line-1], " \r")))
 		if bytes.HasPrefix(bytes.TrimLeft(lines[line-1], " "), []byte("\t")) {
 			message += "; YAML is indented with spaces, not tabs"
 		}
 	}
-	if before, _, found := bytes.Cut(text, []byte("\u00a0")); found {
+	if before, _, found := bytes.Cut(whole, []byte("\u00a0")); found {
 		message += fmt.Sprintf("; line %d holds a non-breaking space, which YAML takes for a letter", 1+bytes.Count(before, []byte("\n")))
 	}
 	return &Error{file, line, message}

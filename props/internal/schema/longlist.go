@@ -6,6 +6,7 @@ import (
 	"io"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v4"
@@ -133,26 +134,27 @@ func longestInBrackets(text []byte) *longList {
 	return longest
 }
 
-// textWithout returns the text with the pieces before a cut replaced by one item, and every other line where it was.
-func (l *longList) textWithout(cut int) []byte {
-	item := `"\0pieces",`
-	if l.dash != "" {
-		item = l.dash + ` "\0pieces"`
-	}
-	lines := lineBreaks(l.text[l.cuts[0]:l.cuts[cut]])
-	return slices.Concat(l.text[:l.cuts[0]], []byte(item), bytes.Repeat([]byte("\n"), lines), l.text[l.cuts[cut]:])
+// textWithout returns the text with the pieces before a cut replaced, and every other line where it was.
+func (l *longList) textWithout(cut int, replacement string) []byte {
+	lines := bytes.Repeat([]byte("\n"), lineBreaks(l.text[l.cuts[0]:l.cuts[cut]]))
+	return slices.Concat(l.text[:l.cuts[0]], []byte(replacement), lines, l.text[l.cuts[cut]:])
 }
 
 // parseRest parses the file without the list's items, and prepares to read those.
 func (l *longList) parseRest(file string) (*yaml.Node, error) {
-	rest := l.textWithout(len(l.cuts) - 1)
-	if _, err := parse(file, rest); err != nil { // this refuses a second document
+	rest := l.textWithout(len(l.cuts)-1, l.dash+" "+strconv.Quote(placeholder))
+	alone, err := parse(file, rest) // this refuses a second document
+	if err != nil {
 		return nil, errMiscut
 	}
 	stream := []io.Reader{bytes.NewReader(rest)}
-	opening, closing := "\n---\n[", "]"
-	if l.dash != "" {
-		opening, closing = "\n---\n", ""
+	// A piece stands under a key, as the list does, so that the same indentation is demanded of it.
+	opening, closing := "\n---\nkey: [", "]"
+	switch {
+	case l.dash != "":
+		opening, closing = "\n---\nkey:\n", ""
+	case alone.Style&yaml.FlowStyle != 0:
+		opening, closing = "\n---\n{key: [", "]}"
 	}
 	for i := range l.cuts[1:] {
 		stream = append(stream, strings.NewReader(opening), bytes.NewReader(l.text[l.cuts[i]:l.cuts[i+1]]), strings.NewReader(closing))
@@ -189,7 +191,7 @@ func (l *longList) next() *yaml.Node {
 
 // explain returns the syntax error of the text from a cut on, or errMiscut if cutting may have caused it.
 func (l *longList) explain(file string, cut int) error {
-	_, err := parse(file, l.textWithout(cut))
+	_, err := parsePart(file, l.textWithout(cut, ""), l.text)
 	mayLackAnchor := bytes.Contains(l.text[l.cuts[0]:l.cuts[cut]], []byte("&"))
 	if err == nil || mayLackAnchor && strings.Contains(err.Error(), "anchor") {
 		return errMiscut
@@ -203,10 +205,11 @@ func (d *decoder) longList(v reflect.Value, f *field) error {
 	v.Grow(l.items)
 	line := 1 + lineBreaks(l.text[:l.cuts[0]])
 	for i := range l.cuts[1:] {
-		piece := l.next()
-		if piece == nil || piece.Kind != yaml.SequenceNode {
+		holder := l.next()
+		if holder == nil || len(holder.Content) != 2 || holder.Content[1].Kind != yaml.SequenceNode {
 			return l.explain(d.file, i)
 		}
+		piece := holder.Content[1]
 		moveLines(piece, line-piece.Line)
 		for _, item := range piece.Content {
 			v.Grow(1)

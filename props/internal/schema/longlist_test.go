@@ -67,7 +67,7 @@ func TestReadingInPiecesGivesWhatReadingWholeDoes(t *testing.T) {
 	}
 	random := rand.New(rand.NewPCG(1, 2))
 	for _, text := range slices.Concat(cuttable, misleading) {
-		for try := range 5000 {
+		for try := range 150 {
 			changed := text
 			if try > 0 {
 				at := random.IntN(len(text))

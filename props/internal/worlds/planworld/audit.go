@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/snag/snag/core/resource"
+	"github.com/snag/snag/core/timeline"
 	"github.com/snag/snag/props/internal/rule"
 	"github.com/snag/snag/props/internal/world"
 	"github.com/snag/snag/props/scenario"
@@ -45,52 +46,104 @@ func auditLoads(run *rule.Run) audit {
 	if !world.Takes(run.Capabilities, "load") {
 		return audit{}
 	}
-	events := historyOf(run)
-	played := len(events)
-	if played == len(run.Replies) && world.Takes(run.Capabilities, "delete") {
-		events = append(slices.Clip(events), events.deletesOfAll()...)
+	a := auditor{run: run, events: historyOf(run)}
+	if len(a.events) == len(run.Replies) && world.Takes(run.Capabilities, "delete") {
+		a.leftOver = a.events.live()
 	}
-	probed, starts := probe(run, events)
-	replay := run.Replay(probed)
-	if replay == nil {
+	if !run.ReplayInParts(rule.Script{Setup: run.Scenario.Setup, Groups: len(a.events) + len(a.leftOver), Append: a.appendProbed}, a.judge) {
 		return audit{}
 	}
-	for i, e := range events {
-		steps, replies := probed.Steps[starts[i]:starts[i+1]], replay.Replies[starts[i]:starts[i+1]]
-		probes, blamed := len(steps)/2, min(i, played-1)
-		lost := events.lostByRefusal(run, i, replies[probes])
-		if lost != nil {
-			return audit{refusal: lost}
-		}
-		verdict := replies[probes].Verdict
-		if e.accepted != (verdict == scenario.Accepted) {
-			if i < played {
-				return audit{} // answering in two ways is another rule's business
-			}
-			return audit{deletion: rule.Broken(blamed, "cannot delete what it accepted", "after the last step, a %s was answered %s",
-				describe(*e.Step), because(replies[probes])).As(rule.Severe)}
-		}
-		for k := range probes {
-			before, after := *replies[k].Resource, *replies[probes+1+k].Resource
-			found := e.judgeChange(blamed, i >= played, steps[k].Load.At, before, after)
-			if found != (audit{}) {
-				return found
+	return a.found
+}
+
+// An auditor replays each event between load steps, and then deletes the reservations that are left over in the same way.
+type auditor struct {
+	run      *rule.Run
+	events   history
+	leftOver []holding
+	found    audit
+}
+
+func (a *auditor) event(i int) event {
+	if i < len(a.events) {
+		return a.events[i]
+	}
+	return event{accepted: true, held: a.leftOver[i-len(a.events)]}
+}
+
+// In a scenario longer than this, each step gets one probe, which bounds the replay's time.
+const longScenario = 10_000
+
+// appendProbed appends an event's step, with the same load steps before and after it.
+func (a *auditor) appendProbed(steps []scenario.Step, i int) []scenario.Step {
+	e := a.event(i)
+	var room [12]scenario.Instant
+	instants := e.asked.appendEnds(e.held.appendEnds(room[:0]))
+	if len(a.events)+len(a.leftOver) > longScenario {
+		instants = instants[:min(len(instants), 1)]
+	}
+	probes, start := slices.Clone(instants), len(steps)
+	for k := range probes {
+		steps = append(steps, scenario.Step{Load: &probes[k]})
+	}
+	if e.Step == nil {
+		steps = append(steps, scenario.Step{Delete: &scenario.Ref{ID: e.held.ID}})
+	} else {
+		steps = append(steps, *e.Step)
+	}
+	return append(steps, steps[start:][:len(probes)]...)
+}
+
+// appendEnds adds the instants around the first and last intervals, which are enough to see a reservation come or go.
+func (h holding) appendEnds(instants []scenario.Instant) []scenario.Instant {
+	if h.Reservation == nil {
+		return instants
+	}
+	for _, in := range [...]scenario.Interval{h.Intervals[0], h.Intervals[len(h.Intervals)-1]} {
+		for _, at := range [...]scenario.Instant{{At: in.From}, {At: in.To - 1}, {At: in.To}} {
+			if !slices.Contains(instants, at) {
+				instants = append(instants, at)
 			}
 		}
 	}
-	return audit{}
+	return instants
+}
+
+// judge looks at what appendProbed gave for an event, and reports whether the audit goes on.
+func (a *auditor) judge(i int, steps []scenario.Step, replies []target.Reply) bool {
+	e, probes := a.event(i), len(steps)/2
+	e.Step = &steps[probes]
+	appended, blamed, reply := i >= len(a.events), min(i, len(a.events)-1), replies[probes]
+	a.found.refusal = a.events[:min(i, len(a.events))].lostByRefusal(a.run, e, reply)
+	if a.found.refusal != nil {
+		return false
+	}
+	if e.accepted != (reply.Verdict == scenario.Accepted) {
+		if appended { // otherwise it answers in two ways, which is another rule's business
+			a.found.deletion = rule.Broken(blamed, "cannot delete what it accepted", "after the last step, a %s was answered %s", describe(*e.Step), because(reply)).As(rule.Severe)
+		}
+		return false
+	}
+	var gone, come timeline.Timeline
+	if e.accepted {
+		gone, come = e.held.load(), e.asked.load()
+	}
+	for k := 0; k < probes && a.found == (audit{}); k++ {
+		at := steps[k].Load.At
+		a.found = e.judgeChange(blamed, appended, probe{at, *replies[k].Resource, *replies[probes+1+k].Resource, gone.At(at), come.At(at)})
+	}
+	return a.found == audit{}
 }
 
 const refusalChanged = "a refusal changed the plan"
 
-// lostByRefusal blames a delete that no longer finds its reservation on the refusal before which it still did.
+// lostByRefusal blames a delete after these events that no longer finds its reservation on the refusal before which it still did.
 // That catches the loss of a reservation which holds nothing, and so never showed in the load.
-func (h history) lostByRefusal(run *rule.Run, i int, reply target.Reply) *rule.Violation {
-	e := h[i]
+func (h history) lostByRefusal(run *rule.Run, e event, reply target.Reply) *rule.Violation {
 	if reply.Verdict != scenario.Invalid || e.held.Reservation == nil || e.Delete == nil {
 		return nil
 	}
-	for k, earlier := range slices.Backward(h[:i]) {
+	for k, earlier := range slices.Backward(h) {
 		if earlier.asked.Reservation == e.held.Reservation && earlier.accepted {
 			break
 		}
@@ -103,14 +156,6 @@ func (h history) lostByRefusal(run *rule.Run, i int, reply target.Reply) *rule.V
 		}
 	}
 	return nil
-}
-
-// deletesOfAll returns the deletes that would empty the plan.
-func (h history) deletesOfAll() (deletes history) {
-	for _, held := range h.live() {
-		deletes = append(deletes, event{Step: &scenario.Step{Delete: &scenario.Ref{ID: held.ID}}, accepted: true, held: held})
-	}
-	return deletes
 }
 
 // live returns the reservations that the plan holds at the end, oldest first.
@@ -128,54 +173,18 @@ func (h history) live() (holdings []holding) {
 	return holdings
 }
 
-// In a scenario longer than this, each step gets one probe, which bounds the replay's memory.
-const longScenario = 10_000
-
-// probe surrounds each step with the same load steps. Event i starts at step starts[i] of the result.
-func probe(run *rule.Run, events history) (probed scenario.Scenario, starts []int) {
-	instants := make([]scenario.Instant, 0, 4*len(events))
-	ends := make([]int, len(events))
-	for i, e := range events {
-		own := len(instants)
-		for _, h := range [...]holding{e.held, e.asked} {
-			if h.Reservation == nil {
-				continue
-			}
-			// The first and last intervals are enough to see a reservation come or go.
-			for _, in := range [...]scenario.Interval{h.Intervals[0], h.Intervals[len(h.Intervals)-1]} {
-				for _, at := range [...]scenario.Instant{{At: in.From}, {At: in.To - 1}, {At: in.To}} {
-					if !slices.Contains(instants[own:], at) {
-						instants = append(instants, at)
-					}
-				}
-			}
-		}
-		if len(events) > longScenario {
-			instants = instants[:min(len(instants), own+1)]
-		}
-		ends[i] = len(instants)
-	}
-	probed = scenario.Scenario{Setup: run.Scenario.Setup, Steps: make([]scenario.Step, 0, len(events)+2*len(instants))}
-	own := 0
-	for i, e := range events {
-		start := len(probed.Steps)
-		for k := own; k < ends[i]; k++ {
-			probed.Steps = append(probed.Steps, scenario.Step{Load: &instants[k]})
-		}
-		loads := probed.Steps[start:]
-		probed.Steps, starts, own = append(append(probed.Steps, *e.Step), loads...), append(starts, start), ends[i]
-	}
-	return probed, append(starts, len(probed.Steps))
+// A probe is the load at one instant before and after an event, with what the event takes away and adds then.
+type probe struct {
+	at            int64
+	before, after scenario.Resource
+	gone, come    resource.Vector
 }
 
 // judgeChange compares the load at one instant before and after the event.
-func (e event) judgeChange(step int, appended bool, at int64, before, after scenario.Resource) (found audit) {
+func (e event) judgeChange(step int, appended bool, p probe) (found audit) {
+	at, before, after, gone, come := p.at, p.before, p.after, p.gone, p.come
 	// Wrapping is harmless here: a sum beyond int64 breaks the capacity rule.
-	right, gone, come := before, resource.Vector{}, resource.Vector{}
-	if e.accepted {
-		gone, come = e.held.load.At(at), e.asked.load.At(at)
-		right = scenario.Resource{Memory: before.Memory - gone.Memory + come.Memory, Vcores: before.Vcores - gone.Vcores + come.Vcores}
-	}
+	right := scenario.Resource(vector(before).Sub(gone).Add(come))
 	if after == right || vector(right).HasNegative() && e.Delete == nil {
 		return found
 	}

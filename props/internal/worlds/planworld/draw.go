@@ -170,7 +170,7 @@ func (s *snapshot) request(kind resource.Kind) []chart.Series {
 		return nil
 	}
 	var load timeline.Load
-	load.Add(s.asked.load)
+	load.Add(s.asked.load())
 	verdict := "refused"
 	if s.accepted {
 		verdict = "accepted"

@@ -9,10 +9,21 @@ import (
 	"github.com/snag/snag/props/scenario"
 )
 
-// A holding is a reservation and the load that it stands for. The zero holding is none.
-type holding struct {
-	*scenario.Reservation
-	load timeline.Timeline
+// A holding is a reservation that stands for a load. The zero holding is none.
+type holding struct{ *scenario.Reservation }
+
+// load is worked out each time, since keeping it for every step would take more memory than the plan.
+func (h holding) load() timeline.Timeline {
+	load, _ := h.fold()
+	return load
+}
+
+func (h holding) fold() (timeline.Timeline, error) {
+	if h.Reservation == nil {
+		return timeline.Timeline{}, nil
+	}
+	var room [3]timeline.Interval
+	return timeline.Fold(h.Period, appendIntervals(room[:0], h.Reservation)...)
 }
 
 // An event is what one step did to the plan, going by the target's own verdict.
@@ -72,11 +83,11 @@ func holdingOf(p *scenario.Plan, r *scenario.Reservation) holding {
 	if r.Period > 0 && p.MaxPeriod%r.Period != 0 {
 		return holding{}
 	}
-	load, err := timeline.Fold(r.Period, intervals(r)...)
+	_, err := holding{r}.fold()
 	if err != nil || len(r.Intervals) == 0 {
 		return holding{}
 	}
-	return holding{r, load}
+	return holding{r}
 }
 
 // A ledger sums holdings, in all and by user.
@@ -97,19 +108,21 @@ func (l *ledger) of(user string) *timeline.Load {
 
 func (l *ledger) remove(h holding) {
 	if h.Reservation != nil {
-		l.total.Remove(h.load)
-		l.of(h.User).Remove(h.load)
+		load := h.load()
+		l.total.Remove(load)
+		l.of(h.User).Remove(load)
 	}
 }
 
 func (l *ledger) add(h holding) {
 	if h.Reservation != nil {
-		l.total.Add(h.load)
-		l.of(h.User).Add(h.load)
+		load := h.load()
+		l.total.Add(load)
+		l.of(h.User).Add(load)
 	}
 }
 
 func (l *ledger) overflows(h holding) bool {
-	_, over := l.total.Exceeds(h.load, resource.Vector{Memory: math.MaxInt64, Vcores: math.MaxInt64})
+	_, over := l.total.Exceeds(h.load(), resource.Vector{Memory: math.MaxInt64, Vcores: math.MaxInt64})
 	return over
 }

@@ -2,12 +2,11 @@ package planworld
 
 import (
 	"fmt"
-	"math"
-	"slices"
 
 	"github.com/snag/snag/props/internal/rule"
 	"github.com/snag/snag/props/internal/world"
 	"github.com/snag/snag/props/scenario"
+	"github.com/snag/snag/props/target"
 )
 
 var unchangedUpdateAccepted = rule.Rule{
@@ -48,32 +47,30 @@ func checkUnchangedUpdates(run *rule.Run) *rule.Violation {
 	if len(live) == 0 || !world.Takes(run.Capabilities, "update") {
 		return nil
 	}
-	extended := scenario.Scenario{Setup: run.Scenario.Setup, Steps: slices.Grow(slices.Clip(run.Scenario.Steps[:len(events)]), len(live))}
-	for _, h := range live {
-		extended.Steps = append(extended.Steps, scenario.Step{Update: h.Reservation})
-	}
-	replay := run.Replay(extended)
-	if replay == nil {
-		return nil
-	}
-	for i, reply := range replay.Replies[len(events):] {
-		if reply.Verdict != scenario.Accepted {
-			v := rule.Broken(len(events)-1, "refuses an unchanged update", "after this step, an update of reservation %d to what it already is was %s", live[i].ID, because(reply))
-			v.Witness = &extended
-			return v
+	extended := rule.Script{Setup: run.Scenario.Setup, Groups: len(events) + len(live), Append: func(steps []scenario.Step, i int) []scenario.Step {
+		if i < len(events) {
+			return append(steps, run.Scenario.Steps[i])
 		}
-	}
-	return nil
+		return append(steps, scenario.Step{Update: live[i-len(events)].Reservation})
+	}}
+	var v *rule.Violation
+	run.ReplayInParts(extended, func(i int, steps []scenario.Step, replies []target.Reply) bool {
+		if i >= len(events) && replies[0].Verdict != scenario.Accepted {
+			v = rule.Broken(len(events)-1, "refuses an unchanged update", "after this step, an update of reservation %d to what it already is was %s", steps[0].Update.ID, because(replies[0]))
+			v.Witness = new(extended.Scenario(extended.Groups))
+		}
+		return v == nil
+	})
+	return v
 }
 
 func checkShift(run *rule.Run) *rule.Violation {
 	period := run.Scenario.Plan.MaxPeriod
 	// Towards a real date if there is room, since that is where plans are used.
 	for _, by := range []int64{max(1, someMidnight/period) * period, period} {
-		shifted, ok := transformed(run.Scenario, func(t int64) (int64, bool) { return t + by, t <= math.MaxInt64-by }, times(1), times(1))
-		replay := replayIf(run, shifted, ok)
-		if replay != nil {
-			return compareVerdicts(run, replay, "a shift changed a verdict", "every time is %d ms later", by)
+		changed, played := firstChangedVerdict(run, transformation{shift: by, time: 1, amount: 1})
+		if played {
+			return changed.violation(run, "a shift changed a verdict", "every time is %d ms later", by)
 		}
 	}
 	return nil
@@ -81,102 +78,53 @@ func checkShift(run *rule.Run) *rule.Violation {
 
 func checkScaling(run *rule.Run) *rule.Violation {
 	factors := [][2]int64{{1000, 1024}, {1, 3}, {3, 1}}
-	if slices.ContainsFunc(run.Scenario.Steps, func(step scenario.Step) bool { return step.SetCapacity != nil }) {
+	if changesCapacity(run.Scenario.Steps) {
 		factors = [][2]int64{{1, 1024}, {1, 3}}
 	}
 	for _, by := range factors {
-		larger, ok := scaled(run.Scenario, by[0], by[1])
-		replay := replayIf(run, larger, ok)
-		if replay != nil {
-			return compareVerdicts(run, replay, "scaling changed a verdict", "times are multiplied by %d and amounts by %d", by[0], by[1])
+		changed, played := firstChangedVerdict(run, transformation{time: by[0], amount: by[1]})
+		if played {
+			return changed.violation(run, "scaling changed a verdict", "times are multiplied by %d and amounts by %d", by[0], by[1])
 		}
 	}
 	return nil
 }
 
-func replayIf(run *rule.Run, s scenario.Scenario, ok bool) *rule.Run {
-	if !ok {
+func changesCapacity(steps []scenario.Step) bool {
+	for i := range steps {
+		if steps[i].SetCapacity != nil {
+			return true
+		}
+	}
+	return false
+}
+
+// A changedVerdict is a step that is answered otherwise in a transformed scenario.
+type changedVerdict struct {
+	step        int
+	reply       target.Reply
+	transformed scenario.Scenario
+}
+
+// firstChangedVerdict replays a transformed scenario, if its numbers fit and the target takes it. It returns nil if no verdict changed.
+func firstChangedVerdict(run *rule.Run, t transformation) (changed *changedVerdict, played bool) {
+	script, fits := t.script(run.Scenario)
+	played = fits && run.ReplayInParts(script, func(i int, steps []scenario.Step, replies []target.Reply) bool {
+		if steps[0].Load == nil && replies[0].Verdict != run.Replies[i].Verdict {
+			changed = &changedVerdict{i, replies[0], script.Scenario(script.Groups)}
+		}
+		return changed == nil
+	})
+	return changed, played
+}
+
+func (c *changedVerdict) violation(run *rule.Run, kind, format string, args ...any) *rule.Violation {
+	if c == nil {
 		return nil
 	}
-	return run.Replay(s)
-}
-
-func compareVerdicts(run, replay *rule.Run, kind, format string, args ...any) *rule.Violation {
-	for i, reply := range replay.Replies {
-		step := run.Scenario.Steps[i]
-		if step.Load == nil && reply.Verdict != run.Replies[i].Verdict {
-			// A changed verdict says less than a rule that knows which of the two is wrong, so it ranks below one.
-			v := rule.Broken(i, kind, "%s is %s, but %s when %s", describe(step), because(run.Replies[i]), because(reply), fmt.Sprintf(format, args...)).As(rule.Minor)
-			v.Witness = &replay.Scenario
-			return v
-		}
-	}
-	return nil
-}
-
-// A mapping changes a number that is not negative, and reports whether the result fits int64.
-type mapping func(int64) (int64, bool)
-
-func times(factor int64) mapping {
-	return func(n int64) (int64, bool) { return n * factor, n <= math.MaxInt64/factor }
-}
-
-func scaled(s scenario.Scenario, time, amount int64) (scenario.Scenario, bool) {
-	return transformed(s, times(time), times(time), times(amount))
-}
-
-// transformed returns a copy with its numbers mapped, up to the first step of a kind that
-// history does not follow. Negative numbers are kept, so that invalid requests stay invalid.
-func transformed(s scenario.Scenario, instant, duration, amount mapping) (scenario.Scenario, bool) {
-	ok := true
-	apply := func(f mapping, numbers ...*int64) {
-		for _, n := range numbers {
-			if n != nil && *n >= 0 {
-				mapped, fits := f(*n)
-				*n, ok = mapped, ok && fits
-			}
-		}
-	}
-	p := *s.Plan
-	apply(amount, &p.Capacity.Memory, &p.Capacity.Vcores)
-	apply(duration, &p.Step, &p.MaxPeriod, &p.Policy.Window)
-	copyOf := func(old *scenario.Reservation) *scenario.Reservation {
-		r := *old
-		r.Intervals = slices.Clone(r.Intervals)
-		if r.Start != nil {
-			r.Start = new(*r.Start)
-		}
-		if r.End != nil {
-			r.End = new(*r.End)
-		}
-		apply(duration, &r.Period)
-		apply(instant, r.Start, r.End)
-		for i := range r.Intervals {
-			apply(instant, &r.Intervals[i].From, &r.Intervals[i].To)
-			apply(amount, &r.Intervals[i].Memory, &r.Intervals[i].Vcores)
-		}
-		return &r
-	}
-	result := scenario.Scenario{Setup: scenario.Setup{Plan: &p}, Steps: make([]scenario.Step, 0, len(s.Steps))}
-	for _, old := range s.Steps {
-		var step scenario.Step
-		switch {
-		case old.Add != nil:
-			step.Add = copyOf(old.Add)
-		case old.Update != nil:
-			step.Update = copyOf(old.Update)
-		case old.Delete != nil:
-			step.Delete = old.Delete
-		case old.Load != nil:
-			step.Load = new(*old.Load)
-			apply(instant, &step.Load.At)
-		case old.SetCapacity != nil:
-			step.SetCapacity = new(*old.SetCapacity)
-			apply(amount, &step.SetCapacity.Memory, &step.SetCapacity.Vcores)
-		default:
-			return result, ok
-		}
-		result.Steps = append(result.Steps, step)
-	}
-	return result, ok
+	// A changed verdict says less than a rule that knows which of the two is wrong, so it ranks below one.
+	v := rule.Broken(c.step, kind, "%s is %s, but %s when %s",
+		describe(run.Scenario.Steps[c.step]), because(run.Replies[c.step]), because(c.reply), fmt.Sprintf(format, args...)).As(rule.Minor)
+	v.Witness = &c.transformed
+	return v
 }

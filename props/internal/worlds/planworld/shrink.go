@@ -141,7 +141,7 @@ var plainerForms = []func(*scenario.Plan, *scenario.Reservation){
 	func(p *scenario.Plan, r *scenario.Reservation) {
 		h := holdingOf(p, r)
 		if h.Reservation != nil {
-			r.Intervals = scenarioIntervals(h.load.Intervals())
+			r.Intervals = scenarioIntervals(h.load().Intervals())
 		}
 	},
 	// One interval covers them all.

@@ -146,7 +146,7 @@ func findExcesses(run *rule.Run) (found excesses) {
 			continue
 		}
 		err := limits.Admit(plan.Proposal{
-			ID: e.asked.ID, User: e.asked.User, Request: e.asked.load,
+			ID: e.asked.ID, User: e.asked.User, Request: e.asked.load(),
 			Capacity: e.capacity, Total: &accepted.total, Own: accepted.of(e.asked.User),
 		})
 		if refusal, ok := errors.AsType[*policy.Refusal](err); ok {

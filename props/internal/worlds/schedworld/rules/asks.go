@@ -34,7 +34,9 @@ type demand struct {
 	seen   map[int64]bool // containers
 	// running has the ids of each app's containers other than its AM, in order.
 	running map[int64][]int64
-	killed  history.Set // by the present step
+	// killed and justEnded are the containers and the apps that the present step ends.
+	killed    history.Set
+	justEnded []int64
 }
 
 func (d *demand) find(app, priority int64) *target.Ask {
@@ -45,7 +47,13 @@ func (d *demand) find(app, priority int64) *target.Ask {
 	return nil
 }
 
+func (d *demand) end(app int64) {
+	delete(d.wanted, app)
+	d.justEnded = append(d.justEnded, app)
+}
+
 func (d *demand) follow(m *history.Moment) {
+	d.justEnded = d.justEnded[:0]
 	switch {
 	case m.Submit != nil:
 		var master target.Ask
@@ -60,7 +68,7 @@ func (d *demand) follow(m *history.Moment) {
 		ask := d.find(m.Ask.App, m.Ask.Priority)
 		ask.Count, ask.Size = m.Ask.Count, target.Size(d.Sizes.Round(m.Ask.Resource))
 	case m.Stop != nil:
-		delete(d.wanted, m.Stop.App)
+		d.end(m.Stop.App)
 	}
 	d.killed = history.SetOf(m.After.Killed)
 	if m.Leave == nil && len(d.killed) == 0 {
@@ -69,7 +77,7 @@ func (d *demand) follow(m *history.Moment) {
 	for i := range m.Before.Containers {
 		c := &m.Before.Containers[i]
 		if c.AM && d.killedOrLost(m, c) {
-			delete(d.wanted, c.App)
+			d.end(c.App)
 		}
 	}
 }
@@ -118,19 +126,17 @@ func (d *demand) ends(m *history.Moment) *rule.Violation {
 		oldestFirst := d.running[m.Finish.App]
 		finished = oldestFirst[:min(int64(len(oldestFirst)), m.Finish.Count)]
 	}
-	due := func(c target.Container) bool {
-		return finished.Has(c.ID) || d.wanted[c.App] == nil || d.killedOrLost(m, &c)
-	}
 	for _, c := range m.Ended {
-		if !due(c) {
+		if !finished.Has(c.ID) && d.wanted[c.App] != nil && !d.killedOrLost(m, &c) {
 			return rule.Broken(m.Index, "container vanished", "container %d of app %d left node %d for no reason", c.ID, c.App, c.Node).As(rule.Severe)
 		}
 	}
 	if m.Stop == nil && m.Leave == nil && len(m.After.Killed) == 0 && len(m.Ended) == len(finished) {
 		return nil // nothing else is due
 	}
-	for _, c := range m.After.Containers {
-		if due(c) {
+	for i := range m.After.Containers {
+		c := &m.After.Containers[i]
+		if finished.Has(c.ID) || slices.Contains(d.justEnded, c.App) || d.killedOrLost(m, c) {
 			return rule.Broken(m.Index, "container did not end", "container %d of app %d should have ended, and still holds %v", c.ID, c.App, c.Vector())
 		}
 	}

@@ -69,7 +69,13 @@ func (b *books) nodesBalance(m *history.Moment) *rule.Violation {
 		}
 		return rule.Broken(m.Index, "node usage is off", "node %d reports %v in use, but its containers total %v", n.ID, n.Used, b.onNode[n.ID])
 	}
-	hostBalances := func(c *target.Container) *rule.Violation { return balances(history.FindNode(m.After, c.Node)) }
+	var host *target.Node
+	hostBalances := func(c *target.Container) *rule.Violation {
+		if host == nil || host.ID != c.Node {
+			host = history.FindNode(m.After, c.Node)
+		}
+		return balances(host)
+	}
 	return cmp.Or(firstOf(m.ChangedNodes, balances), firstOf(m.ChangedContainers.Old, hostBalances), firstOf(m.ChangedContainers.New, hostBalances))
 }
 

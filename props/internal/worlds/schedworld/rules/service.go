@@ -48,10 +48,11 @@ type orderSearch struct {
 	node   *target.Node
 	groups []decisionGroup
 	// reserved is the reservation that ended the heartbeat, if any.
-	reserved *target.Container
-	deadEnds map[string]bool
-	tries    int // left; when they run out, the heartbeat passes
-	first    *rule.Violation
+	reserved  *target.Container
+	deadEnds  map[string]bool
+	tries     int // left; when they run out, the heartbeat passes
+	first     *rule.Violation
+	leafRanks []leafRank // a buffer
 }
 
 // A decisionGroup is the containers given to one request that have not been taken back yet.
@@ -61,7 +62,7 @@ type decisionGroup struct {
 }
 
 func newOrderSearch(b *heartbeat, decisions []target.Container) *orderSearch {
-	s := &orderSearch{order: b.order, step: b.Index, reserved: b.reserved, tries: 1000 + 10*len(decisions)}
+	s := &orderSearch{order: b.order, step: b.Index, reserved: b.reserved, tries: 1000 + 10*len(decisions), leafRanks: make([]leafRank, len(b.Names))}
 	s.Cluster = &target.Cluster{Nodes: b.Nodes, Queues: slices.Clone(b.Queues), Apps: slices.Clone(b.Apps)}
 	s.node = copyOf(b.node)
 	for _, c := range b.given {
@@ -166,9 +167,10 @@ func (s *orderSearch) move(a *target.App, growth resource.Vector, asks []target.
 // wasRight reports whether serving a request was right in the present state. It records the first that was not.
 func (s *orderSearch) wasRight(c *target.Container) bool {
 	served := history.FindApp(s.Cluster, c.App)
+	comesFirst := s.comesBefore(served)
 	for i := range s.Apps {
 		a := &s.Apps[i]
-		if !waits(a) || a == served && a.Asks[0].Priority >= c.Priority || a != served && !s.before(a, served) {
+		if !waits(a) || a == served && a.Asks[0].Priority >= c.Priority || a != served && !comesFirst(a) {
 			continue
 		}
 		e, ok := s.entitled(a, s.node)
@@ -183,6 +185,22 @@ func (s *orderSearch) wasRight(c *target.Container) bool {
 	}
 	return true
 }
+
+// comesBefore returns a function that reports whether an app comes before the one served. It ranks each other leaf only once.
+func (s *orderSearch) comesBefore(served *target.App) func(*target.App) bool {
+	clear(s.leafRanks)
+	ownLeaf := s.Leaf(served.ID)
+	return func(a *target.App) bool {
+		leaf := s.Leaf(a.ID)
+		rank := &s.leafRanks[leaf]
+		if leaf == ownLeaf || !rank.known {
+			*rank = leafRank{known: true, first: s.before(a, served)}
+		}
+		return rank.first
+	}
+}
+
+type leafRank struct{ known, first bool }
 
 func (s *orderSearch) violation(c *target.Container, a *target.App, e entitlement, passedOver bool) *rule.Violation {
 	served := history.FindApp(s.Cluster, c.App)
