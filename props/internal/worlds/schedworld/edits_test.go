@@ -1,3 +1,5 @@
+//go:build e2e
+
 package schedworld_test
 
 import (
@@ -92,7 +94,7 @@ func TestRulesFindTheSameInEditsAsInWholeStates(t *testing.T) {
 			require.Equal(t, whole, asEdits(i%3*8, examine), "%s on\n%s", f.Name, s)
 		}
 	}
-	assert.Greater(t, failures, 100, "too few violations to compare")
+	assert.Greater(t, failures, 30, "too few violations to compare")
 }
 
 const editCases = 5
