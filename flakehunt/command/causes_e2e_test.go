@@ -105,7 +105,7 @@ func TestEveryHookWorks(t *testing.T) {
 	for _, test := range tests {
 		flakes[test] = all[test]
 	}
-	r, out := huntIn(t, causesModule, append(packages, "-vet=off", "-count", "60", ampleBudget, "-vary", "rand,map,select,clock,tz,cpu,schedule",
+	r, out := huntIn(t, causesModule, append(packages, "-vet=off", "-count", "60", ampleBudget, "-vary", "rand,map,select,clock,tz,cpu,schedule,interleave",
 		"-run", "^("+strings.Join(tests, "|")+"|TestBusyHooks|TestAllocations|TestFakeTime|TestPrintsLookalikes)$")...)
 	require.NotContains(t, out.Stderr, "warning", "every patch must fit %s", r.Go)
 	requireDiagnosed(t, flakes, r, out)

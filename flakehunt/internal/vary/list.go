@@ -12,7 +12,7 @@ func All() Sources {
 }
 
 // Default lists the sources that a hunt varies unless -vary says otherwise.
-func Default() Sources { return All().Without(Interleave) }
+func Default() Sources { return All() }
 
 // Conditions are one run's settings. The zero value is a plain run, and a zero
 // field leaves its source as `go test` would.

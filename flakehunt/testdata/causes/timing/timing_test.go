@@ -54,8 +54,8 @@ type account struct {
 func (a *account) deposit() {
 	a.mu.RLock()
 	balance := a.balance
-	a.mu.RUnlock() // blame TestLostUpdate schedule
-	a.mu.Lock()    // blame TestLostUpdate schedule
+	a.mu.RUnlock() // blame TestLostUpdate interleaving
+	a.mu.Lock()    // blame TestLostUpdate interleaving
 	a.balance = balance + 1
 	a.mu.Unlock()
 }
@@ -79,8 +79,8 @@ func TestSignalBeforeWrite(t *testing.T) {
 	go func() {
 		changed.L.Lock()
 		signalled = true
-		changed.L.Unlock()  // blame TestSignalBeforeWrite schedule
-		changed.Broadcast() // blame TestSignalBeforeWrite schedule
+		changed.L.Unlock()  // blame TestSignalBeforeWrite interleaving
+		changed.Broadcast() // blame TestSignalBeforeWrite interleaving
 		value.Store(7)
 	}()
 	changed.L.Lock()
