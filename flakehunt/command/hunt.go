@@ -59,7 +59,7 @@ type huntFlags struct {
 }
 
 func (h *huntFlags) register(flags *flag.FlagSet) {
-	h.sharedFlags.register(flags, vary.Default())
+	h.sharedFlags.register(flags, vary.All())
 	plan := &h.options.Plan
 	flags.Var(&sourcesFlag{options: &h.options}, "vary", "the `SOURCES` to vary: names, all, none, or all,-NAME (default: all)")
 	flags.DurationVar(&h.hang, "hang", 0, "a test running for this `TIME` is hung (default: judged from its other runs)")
@@ -109,6 +109,10 @@ func (h *huntFlags) complete(flags *flag.FlagSet) error {
 	}
 	if plan.Memory == 0 {
 		plan.Vary = plan.Vary.Without(vary.Memory)
+	}
+	// The interleave source makes goroutines late too, which one who leaves out schedule does not want.
+	if !plan.Vary.Has(vary.Schedule) && !named.Has(vary.Interleave) && plan.Vary.Has(vary.Interleave) {
+		plan.Delay = 0
 	}
 	if plan.Delay == 0 {
 		plan.Vary = plan.Vary.Without(vary.Schedule)

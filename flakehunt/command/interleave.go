@@ -51,7 +51,7 @@ func (f *interleaveFlags) applyToHunt(flags *flag.FlagSet, plan *vary.Plan) erro
 	if !interleaves && cli.Given(flags, "leaks") && plan.Leaks != vary.NoLeaks {
 		return errors.New("-leaks needs interleave in -vary: only interleaved runs look for leaks")
 	}
-	if interleaves && cli.Given(flags, "from") && !cli.Given(flags, "delay") {
+	if interleaves && cli.Given(flags, "from") && !cli.Given(flags, "delay") && plan.Delay > 0 {
 		plan.Delay = interleave.WidestMargin
 	}
 	return nil

@@ -23,7 +23,12 @@ func (p *packageHunt) exemptSources(test string) (sources vary.Sources) {
 	return sources
 }
 
-// delayable drops the visits of the tests that do without delays. Those tests can then stay in every run.
+func (p *packageHunt) isExemptFromLateness(test string) bool {
+	sources := p.exemptSources(test)
+	return sources.Has(vary.Schedule) || sources.Has(vary.Interleave)
+}
+
+// delayable drops the visits of the tests that do without delays. Those tests can then stay in the runs that have only those.
 func (p *packageHunt) delayable(visits []vary.Visit) []vary.Visit {
 	return slices.DeleteFunc(slices.Clone(visits), func(v vary.Visit) bool { return p.exemptSources(v.Test).Has(vary.Schedule) })
 }
@@ -31,7 +36,8 @@ func (p *packageHunt) delayable(visits []vary.Visit) []vary.Visit {
 // exemptFrom lists the tests that a run with these conditions must leave out.
 func (p *packageHunt) exemptFrom(c vary.Conditions) (tests []string) {
 	for _, e := range p.hunt.options.Exemptions {
-		if e.Package == p.info.Name && slices.ContainsFunc(e.Without.Without(vary.Schedule), c.Uses) {
+		makesLate := c.Interleaving.Lateness() > 0 && e.Without.Has(vary.Schedule)
+		if e.Package == p.info.Name && (makesLate || slices.ContainsFunc(e.Without.Without(vary.Schedule), c.Uses)) {
 			tests = append(tests, e.Test)
 		}
 	}

@@ -29,6 +29,8 @@ func (p *packageHunt) finish() {
 	for i := range tests {
 		test := &tests[i]
 		test.Slow = p.slow[vary.TopLevel(test.Test)] > 0
+		covered := p.coverageOf(test.Test)
+		test.FurtherSeeds, test.Interleavings = covered.seeds, covered.interleavings
 		test.Package, test.Test = p.suite.Identify(test.Test)
 		if !listed[test.Package] { // another runner's classes share the runs of its command
 			class := packages[0]
@@ -36,7 +38,7 @@ func (p *packageHunt) finish() {
 			packages = append(packages, class)
 		}
 	}
-	p.finished, p.tally, p.progressOf, p.recording = true, nil, nil, nil
+	p.finished, p.tally, p.progressOf, p.recording, p.paths, p.quickest, p.candidates = true, nil, nil, nil, nil, nil, nil
 	p.hunt.mu.Lock()
 	defer p.hunt.mu.Unlock()
 	r := &p.hunt.report

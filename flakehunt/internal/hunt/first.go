@@ -34,6 +34,8 @@ func (p *packageHunt) firstRun(ctx context.Context) error {
 	p.order, p.catalog = append(p.order, result.Order...), vary.NewCatalog(p.delayable(result.Trace.Visits))
 	p.plan.Seen = result.Trace.Seen(func(test string) bool { return result.Outcomes[test] == runner.Skipped })
 	p.doNoHarm(probe.changedFiles(), result)
+	p.candidates = findCandidates(p.order, &result.Trace)
+	p.allowRepetitions(result)
 	if len(p.order) > 0 && !slices.ContainsFunc(result.Failures, func(f runner.Failure) bool { return f.Key == failure.HangKey }) {
 		p.shareTime(result)
 		p.estimate(result)
@@ -67,6 +69,7 @@ func (p *packageHunt) countFirstRunIfNeeded(ctx context.Context) {
 // doNoHarm keeps copies of a package from meeting in files, ports or services.
 func (p *packageHunt) doNoHarm(changed []string, first *runner.Result) {
 	ports, services := first.Trace.FixedPorts(), first.Trace.Services()
+	p.affectsOutside = len(changed)+len(ports)+len(services) > 0
 	if len(changed) > 0 {
 		p.suite.Serialize(false)
 		p.note("", "its runs are serial: the tests change files in their directory ("+report.List(changed)+")")

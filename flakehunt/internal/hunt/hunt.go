@@ -110,7 +110,7 @@ func (h *hunter) completeReport() *report.Report {
 	r, o := &h.report, h.options
 	r.Seed, r.Date, r.Count, r.Shard = o.Plan.Seed, o.Plan.Date.Format(time.DateOnly), o.Count, o.Shard
 	r.Vary, r.Required, r.MinRuns = o.Plan.Vary.Strings(), o.Named.Strings(), o.MinRuns
-	if slices.ContainsFunc(r.Packages, func(p report.Package) bool { return p.Varied[vary.Schedule.Name] > 0 }) {
+	if slices.ContainsFunc(r.Packages, func(p report.Package) bool { return p.Varied[vary.Schedule.Name]+p.Varied[vary.Interleave.Name] > 0 }) {
 		r.DelayMicros = o.Plan.Delay.Microseconds()
 	}
 	r.Began, r.Quarantine = o.Began.UTC().Truncate(time.Millisecond), o.Quarantine

@@ -31,7 +31,7 @@ func TestTheEstimateRespectsTheBudget(t *testing.T) {
 func TestAResumedPackageGetsEachMissingRunOnce(t *testing.T) {
 	q := &packageHunt{hunt: &hunter{options: Options{Count: 6}}, tally: tally.New()}
 	q.tally.Runs = []*tally.Run{{Index: 0}, {Index: 3}, {Index: 1}}
-	queue := q.newQueue(t.Context())
+	queue := q.newQueue(t.Context(), 6)
 	defer queue.close()
 	var got []int
 	for i, more := queue.next(); more; i, more = queue.next() {

@@ -2,15 +2,12 @@ package hunt
 
 import (
 	"context"
-	"maps"
-	"slices"
 	"time"
 
 	"github.com/snag/snag/flakehunt/internal/interleave"
 	"github.com/snag/snag/flakehunt/internal/report"
 	"github.com/snag/snag/flakehunt/internal/runner"
 	"github.com/snag/snag/flakehunt/internal/srcfile"
-	"github.com/snag/snag/flakehunt/internal/tally"
 	"github.com/snag/snag/flakehunt/internal/vary"
 )
 
@@ -27,7 +24,7 @@ func (p *packageHunt) searchMargins(ctx context.Context, runsTook time.Duration,
 		return
 	}
 	left := max(leastMarginTime, runsTook/marginTimeParts) // waiting for a core does not count
-	search, complete := interleave.NewSearch(func(in vary.Interleaving, tests []string) (interleave.Outcome, bool) {
+	margins, complete := interleave.Margins(func(in vary.Interleaving, tests []string) (interleave.Outcome, bool) {
 		if left <= 0 || spent() {
 			return interleave.Outcome{}, false
 		}
@@ -38,17 +35,13 @@ func (p *packageHunt) searchMargins(ctx context.Context, runsTook time.Duration,
 		left -= result.Wall
 		return outcomeOf(result), true
 	})
-	if !complete {
-		return
-	}
-	margins, complete := search.Margins()
 	if !complete && ctx.Err() == nil {
 		p.note("", "the search for timing margins ran out of time, so some may be tighter or missing")
 	}
 	var withinDelay []vary.Switch
 	for _, margin := range margins {
 		switch {
-		case p.hasFailed(margin.Test):
+		case p.hasFailed(func(test string) bool { return test == margin.Test }), p.isExemptFromLateness(margin.Test):
 		case margin.Least() <= p.plan.Delay:
 			withinDelay = append(withinDelay, margin.Replay.Switches...)
 		default:
@@ -56,29 +49,10 @@ func (p *packageHunt) searchMargins(ctx context.Context, runsTook time.Duration,
 		}
 	}
 	if len(withinDelay) > 0 {
-		p.runOnceMore(ctx, margins[0].Replay.Following(withinDelay...))
+		late := margins[0].Replay.Following(withinDelay...)
+		late.Leaks = p.plan.Leaks
+		p.runOnceMore(ctx, vary.Conditions{Interleaving: late})
 	}
-	ties := search.Ties(p.plan.Delay)
-	for _, test := range slices.Sorted(maps.Keys(ties)) {
-		if !p.hasFailed(test) {
-			p.runOnceMore(ctx, ties[test])
-		}
-	}
-}
-
-// runOnceMore adds a run to the planned ones, to make a finding of a failure within -delay that they missed.
-func (p *packageHunt) runOnceMore(ctx context.Context, in vary.Interleaving) {
-	in.Leaks = p.plan.Leaks
-	job := marginJob(in, nil)
-	result, err := p.execute(ctx, job)
-	if err != nil {
-		return
-	}
-	index := p.hunt.options.Count
-	for _, r := range p.tally.Runs {
-		index = max(index, r.Index+1)
-	}
-	p.count(ctx, tally.Run{Index: index, Conditions: job.Conditions}, job, result)
 }
 
 func marginJob(in vary.Interleaving, tests []string) runner.Job {
@@ -94,17 +68,6 @@ func outcomeOf(result *runner.Result) interleave.Outcome {
 		outcome.Failed[f.Test] = f.Says
 	}
 	return outcome
-}
-
-func (p *packageHunt) hasFailed(test string) bool {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	for _, s := range p.tally.Suspects {
-		if s.Test == test {
-			return true
-		}
-	}
-	return false
 }
 
 func (p *packageHunt) listMargin(margin interleave.Margin) {

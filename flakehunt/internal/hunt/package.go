@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"hash/fnv"
+	"math"
 	"slices"
 	"strconv"
 	"sync"
@@ -36,6 +37,9 @@ type packageHunt struct {
 	uncountedFirst *finishedRun
 	slow           slowTests
 	eachRun        time.Duration // an estimate of the time from one run's start to the next
+	affectsOutside bool          // the tests change files, listen on fixed ports or use services
+	candidates     []*candidate
+	repeater       repeater
 
 	// outOfTime is set if its part of the budget ended before its runs did.
 	outOfTime atomic.Bool
@@ -44,6 +48,10 @@ type packageHunt struct {
 	mu         sync.Mutex
 	tally      *tally.Tally
 	progressOf map[*tally.Suspect]*suspectProgress
+	nextIndex  int                      // above that of every counted run
+	busy       time.Duration            // the processor time of the counted runs
+	quickest   map[string]time.Duration // each test's least time in a run in virtual time
+	paths      map[string]*paths
 	lost       []report.Loss
 	unfinished []report.Unfinished
 	// recording lets diagnoses share their runs, if each run has all the tests anyway.
@@ -54,6 +62,7 @@ func (h *hunter) newPackageHunt(suite runner.Suite) *packageHunt {
 	return &packageHunt{
 		hunt: h, suite: suite, info: suite.Info(), tally: tally.New(),
 		progressOf: map[*tally.Suspect]*suspectProgress{}, recording: runner.Record(suite),
+		quickest: map[string]time.Duration{}, paths: map[string]*paths{},
 	}
 }
 
@@ -72,11 +81,16 @@ func (p *packageHunt) start(ctx context.Context) error {
 	}
 	defer p.countFirstRunIfNeeded(ctx)
 	began := time.Now()
-	if err := p.runRest(ctx, spent); err != nil {
+	// With no count the runs would use all the time, so the searches come after the usual number.
+	if err := p.runUpTo(ctx, cmp.Or(p.hunt.options.Count, usualCount*max(1, p.hunt.options.Shard.Of)), spent); err != nil || len(p.unfinished) > 0 {
 		return err
 	}
 	p.searchMargins(ctx, time.Since(began), spent)
-	return nil
+	p.searchSeeds(ctx, spent)
+	if p.hunt.options.Count > 0 {
+		return ctx.Err()
+	}
+	return p.runRest(ctx, spent)
 }
 
 func (p *packageHunt) prepare(ctx context.Context) error {
@@ -140,27 +154,35 @@ func (p *packageHunt) note(test, text string) {
 	p.hunt.note(note)
 }
 
-// runRest does the runs that have not been counted yet, until the package's time is spent.
-// A run that cannot be judged ends them, and what they showed so far stands.
 func (p *packageHunt) runRest(ctx context.Context, spent func() bool) error {
+	return p.runUpTo(ctx, cmp.Or(p.hunt.options.Count, math.MaxInt), spent)
+}
+
+// runUpTo does those of the first count runs that have not been counted yet, until the package's time is spent.
+// A run that cannot be judged ends them, and what they showed so far stands.
+func (p *packageHunt) runUpTo(ctx context.Context, count int, spent func() bool) error {
 	p.outOfTime.Store(spent())
 	if p.lacksRuns() {
 		return nil
 	}
-	queue := p.newQueue(ctx)
+	queue := p.newQueue(ctx, count)
 	defer queue.close()
 	workers, workersCtx := errgroup.WithContext(ctx)
 	for range p.suite.Parallelism() {
 		workers.Go(func() error {
+			var indexes []int
 			for !spent() {
-				i, more := queue.next()
-				if !more {
+				if len(indexes) == 0 {
+					indexes = queue.take(p.repeater.isWorthwhile())
+				}
+				if len(indexes) == 0 {
 					return nil
 				}
-				if p.plan.Run(i).Race && !queue.awaitRaceBuild(spent) {
+				if p.plan.Run(indexes[0]).Race && !queue.awaitRaceBuild(spent) {
 					break
 				}
-				if err := p.run(workersCtx, i); err != nil {
+				var err error
+				if indexes, err = p.runFirstOf(workersCtx, indexes); err != nil {
 					return err
 				}
 			}
@@ -200,11 +222,13 @@ const usualCount = 100
 
 func (p *packageHunt) jobFor(r tally.Run) runner.Job {
 	// A process for each test would at most double the hunt's start-up costs.
-	return runner.Job{Conditions: p.catalog.Resolve(r.Conditions), Skip: r.LeftOut, Complete: true, Groups: cmp.Or(p.hunt.options.Count, usualCount)}
+	job := runner.Job{Conditions: p.catalog.Resolve(r.Conditions), Skip: r.LeftOut, Complete: true, Groups: cmp.Or(p.hunt.options.Count, usualCount)}
+	job.Repeat.Report = r.Conditions.InVirtualTime() && p.canRepeat()
+	return job
 }
 
 // run does run i, again if the first attempt shows that the package cannot have its conditions or its neighbours.
-func (p *packageHunt) run(ctx context.Context, i int) error {
+func (p *packageHunt) run(ctx context.Context, i int) (*runner.Result, error) {
 	r := p.plannedRun(i)
 	for {
 		job, serial := p.jobFor(r), p.suite.Parallelism() == 1
@@ -215,7 +239,7 @@ func (p *packageHunt) run(ctx context.Context, i int) error {
 			p.lose(vary.Sources{vary.Race}, "the package does not build with the race detector: "+refused.Output)
 			r.Conditions = r.Conditions.Without(vary.Race)
 		case err != nil:
-			return err
+			return nil, err
 		case !serial && result.Crowded && !r.Conditions.TakenPorts && slices.ContainsFunc(result.Failures, func(f runner.Failure) bool { return f.Collided }):
 			p.suite.Serialize(true)
 			p.note("", "its runs are serial: two at once compete for a port or a lock")
@@ -224,7 +248,7 @@ func (p *packageHunt) run(ctx context.Context, i int) error {
 			r.Conditions = r.Conditions.Without(vary.Memory)
 		default:
 			p.count(ctx, r, job, result)
-			return nil
+			return result, nil
 		}
 	}
 }
@@ -251,6 +275,7 @@ func (p *packageHunt) count(ctx context.Context, r tally.Run, job runner.Job, re
 	var fresh []*tally.Suspect
 	worthKeeping := false
 	p.mu.Lock()
+	p.learnFrom(r, result)
 	announced := len(p.tally.Suspects)
 	for _, s := range p.tally.Add(r, job.Conditions.Delays, result) {
 		worthKeeping = worthKeeping || s.Count() <= logsPerSuspect
@@ -278,6 +303,19 @@ func (p *packageHunt) count(ctx context.Context, r tally.Run, job runner.Job, re
 	}
 	if len(fresh) > 0 && p.hunt.options.FailFast {
 		p.failFast(ctx, fresh)
+	}
+}
+
+// learnFrom keeps what the searches need to know of a counted run. The lock must be held.
+func (p *packageHunt) learnFrom(r tally.Run, result *runner.Result) {
+	p.nextIndex, p.busy = max(p.nextIndex, r.Index+1), p.busy+result.Busy
+	p.notePaths(result, false)
+	for _, repetition := range result.Trace.Repetitions {
+		for _, test := range repetition.Tests {
+			if test.Busy > 0 {
+				p.quickest[test.Test] = min(test.Busy, cmp.Or(p.quickest[test.Test], test.Busy))
+			}
+		}
 	}
 }
 

@@ -3,10 +3,10 @@ package hunt
 import (
 	"context"
 	"maps"
-	"math"
 	"sync"
 	"time"
 
+	"github.com/snag/snag/flakehunt/internal/overlay"
 	"github.com/snag/snag/flakehunt/internal/vary"
 	"github.com/snag/snag/internal/cli"
 )
@@ -26,14 +26,11 @@ type queue struct {
 	deferred []int
 }
 
-func (p *packageHunt) newQueue(ctx context.Context) *queue {
+func (p *packageHunt) newQueue(ctx context.Context, count int) *queue {
 	ctx, cancel := context.WithCancel(ctx)
 	q := &queue{
-		plan: p.plan, count: p.hunt.options.Count, shard: p.hunt.options.Shard,
+		plan: p.plan, count: count, shard: p.hunt.options.Shard,
 		counted: map[int]bool{}, raceBuilt: make(chan struct{}), cancel: cancel,
-	}
-	if q.count == 0 {
-		q.count = math.MaxInt
 	}
 	for _, r := range p.tally.Runs {
 		q.counted[r.Index] = true
@@ -54,6 +51,18 @@ func (p *packageHunt) newQueue(ctx context.Context) *queue {
 		}
 	}()
 	return q
+}
+
+// take returns the next run, or none. If several may share a process, and the next is searched, it returns as many as one can take.
+func (q *queue) take(several bool) (indexes []int) {
+	for len(indexes) == 0 || several && len(indexes) < overlay.MostRepetitions && q.plan.IsSearched(indexes[0]) {
+		i, more := q.next()
+		if !more {
+			break
+		}
+		indexes = append(indexes, i)
+	}
+	return indexes
 }
 
 func (q *queue) next() (index int, more bool) {

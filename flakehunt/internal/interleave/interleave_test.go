@@ -146,9 +146,7 @@ func TestMarginsAreTheTightestOfEachTimedTest(t *testing.T) {
 		}
 		return outcome, true
 	}
-	search, ok := NewSearch(run)
-	require.True(t, ok)
-	margins, complete := search.Margins()
+	margins, complete := Margins(run)
 	require.True(t, complete)
 	require.Len(t, margins, 1)
 	require.InEpsilon(t, 40*time.Millisecond, margins[0].Least(), 0.04)
@@ -156,8 +154,7 @@ func TestMarginsAreTheTightestOfEachTimedTest(t *testing.T) {
 	require.Equal(t, 31, margins[0].From.At.Number)
 	require.Equal(t, timer.At, margins[0].Deadline)
 
-	search.run = func(vary.Interleaving, []string) (Outcome, bool) { return Outcome{}, false }
-	margins, complete = search.Margins()
+	margins, complete = Margins(func(vary.Interleaving, []string) (Outcome, bool) { return Outcome{}, false })
 	require.Empty(t, margins)
 	require.False(t, complete)
 }

@@ -13,11 +13,10 @@ import (
 // WidestMargin is the most lateness that the search for margins tries.
 const WidestMargin = 500 * time.Millisecond
 
-// Limits on the search: the steps of each test that it looks at, the turns among them that it makes late, and the seeds for Ties.
+// Limits on the search: the steps of each test that it looks at, and the turns among them that it makes late.
 const (
 	marginSteps  = 400
 	marginRounds = 40
-	tieSeeds     = 40
 )
 
 // Outcome is what one run says about its tests.
@@ -43,50 +42,16 @@ type Margin struct {
 // Least is the lateness.
 func (m Margin) Least() time.Duration { return m.Replay.Lateness() }
 
-// Search finds how much lateness the tests bear.
-type Search struct {
-	run      Run
-	base     vary.Interleaving
-	baseline Outcome
-}
-
-// NewSearch runs the tests once in the default order. It returns false if that ran out of time.
-func NewSearch(run Run) (Search, bool) {
-	s := Search{run: run, base: vary.Interleaving{Seed: 1, Leaks: vary.NoLeaks}}
-	described := s.base.Following()
-	described.Describe = marginSteps
-	baseline, ok := run(described, nil)
-	s.baseline = baseline
-	return s, ok
-}
-
-// Ties looks for failures that need a goroutine to be late by just as much as a short timer, so that the
-// two interleave. No single late turn gives those. It returns one failing interleaving for each test.
-func (s Search) Ties(delay time.Duration) map[string]vary.Interleaving {
-	starts, sleeps := map[string]bool{}, map[string]bool{}
-	for _, step := range s.baseline.Steps.Steps {
-		test := vary.TopLevel(step.Test)
-		starts[test] = starts[test] || step.Kind == overlay.Starts && step.At.File != ""
-		sleeps[test] = sleeps[test] || step.Kind == overlay.SetsTimer && step.Timer <= delay
-	}
-	tests := slices.DeleteFunc(slices.Sorted(maps.Keys(starts)), func(test string) bool { return !starts[test] || !sleeps[test] || !s.baseline.Passed[test] })
-	failing := map[string]vary.Interleaving{}
-	for seed, ok := uint64(1), true; seed <= tieSeeds && ok && len(tests) > 0; seed++ {
-		in := vary.Interleaving{Seed: seed, Late: delay, Leaks: vary.NoLeaks}
-		var outcome Outcome
-		outcome, ok = s.run(in, tests)
-		for test := range outcome.Failed {
-			failing[test] = in
-			tests = slices.DeleteFunc(tests, func(other string) bool { return other == vary.TopLevel(test) })
-		}
-	}
-	return failing
-}
-
 // Margins makes one turn of every test late in each run, in the default order. It lists the
 // margins tightest first, and says whether it had the time to try all the turns that it wanted to.
-func (s Search) Margins() (margins []Margin, complete bool) {
-	run, base, baseline, ok := s.run, s.base, s.baseline, true
+func Margins(run Run) (margins []Margin, complete bool) {
+	base := vary.Interleaving{Seed: 1, Leaks: vary.NoLeaks}
+	described := base.Following()
+	described.Describe = marginSteps
+	baseline, ok := run(described, nil)
+	if !ok {
+		return nil, false
+	}
 	candidates, tightest := marginCandidates(baseline), map[string]Margin{}
 	for round := 0; round < marginRounds && ok; round++ {
 		late, tests := map[string]vary.Switch{}, []string{}

@@ -117,6 +117,8 @@ func addTest(a, b report.Test) report.Test {
 	a.Interrupted += b.Interrupted
 	a.Unreached += b.Unreached
 	a.Induced += b.Induced
+	// Shards may have had the same interleavings.
+	a.FurtherSeeds, a.Interleavings = a.FurtherSeeds+b.FurtherSeeds, max(a.Interleavings, b.Interleavings)
 	return a
 }
 

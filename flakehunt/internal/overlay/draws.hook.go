@@ -16,6 +16,9 @@ func fhDraw(kind int) (value uint64, seeded bool) {
 		return 0, false
 	}
 	fhTraceVisit(kind, &at, false)
+	if fhRepetition.reported {
+		fhTraceDraw(kind, &at)
+	}
 	if fhSiteGetsOther(kind, &at) {
 		seed = fh.other
 	}

@@ -18,7 +18,7 @@ var features = []feature{
 	{patchSet: wallClock, source: vary.Clock},
 	{patchSet: delays, source: vary.Schedule},
 	// Some of its anchors are text that wallClock and delays put in.
-	{patchSet: join(scheduler, yields, virtualTime, outside, locks, leaks), source: vary.Interleave},
+	{patchSet: join(scheduler, yields, virtualTime, outside, locks, leaks, repetitions), source: vary.Interleave},
 	{patchSet: memoryCap, source: vary.Memory},
 	{patchSet: join(streams, forks), source: vary.IO},
 	{patchSet: collector, source: vary.GC},

@@ -91,10 +91,13 @@ func fhFindLeaks() {
 	})
 }
 
+func fhWaitsToSend(gp *g) bool {
+	return gp.waitreason == waitReasonChanSend || gp.waitreason == waitReasonChanSendNilChan
+}
+
 // fhIsStuck reports a goroutine that is blocked for ever in a lock or a send.
 func fhIsStuck(gp *g) bool {
-	turns := &gp.fh.turns
-	sends := gp.waitreason == waitReasonChanSend || gp.waitreason == waitReasonChanSendNilChan
+	turns, sends := &gp.fh.turns, fhWaitsToSend(gp)
 	switch {
 	case turns.stop.pc == 0 || !sends && !fhWaitsForLock(gp):
 		return false

@@ -34,6 +34,7 @@ type fhTest struct {
 	// Under the interleave source.
 	madeLate       int64
 	describedSteps int
+	trace          fhTestTrace
 
 	mu      mutex
 	streams fhStreams // for draws shared by its goroutines
@@ -109,12 +110,8 @@ func fhBeginTest(name string, level int) {
 		return
 	}
 	state, test := &getg().fh, fhNew[fhTest]()
-	nameHash, repetition := fhStableNameHash(name), uint64(1)
-	runs := fhWordFor(0, nameHash)
-	if runs != nil {
-		repetition = runs.Add(1)
-	}
-	test.id = fhMix(nameHash, repetition) | 1
+	nameHash := fhStableNameHash(name)
+	test.id = fhMix(nameHash, fhCountRun(nameHash)) | 1
 	if name != "" {
 		kept := fhNewSlice[byte](len(name))
 		test.name = unsafe.String(&kept[0], copy(kept, name))
@@ -124,6 +121,7 @@ func fhBeginTest(name string, level int) {
 		parent = nil
 	}
 	test.clock = fhClockFor(parent)
+	fhTraceTest(test, parent)
 	fhAssignDelays(test, fhHash(name))
 	state.streams.reset()
 	state.id, state.test, state.children = test.id, test, 0

@@ -24,7 +24,7 @@ var fhMachine struct {
 	crypto                 bool
 	shortReads, takenPorts bool
 	dropsPooled, collects  bool
-	lateExec bool
+	lateExec               bool
 	dirOrder               uint64
 	resolution, fileLag    int64
 }

@@ -16,7 +16,7 @@ var fhTick struct {
 	mu        mutex
 	reader    atomic.Uint64 // the goroutine's number; 0 once the tick has ended
 	sec, mono int64
-	began int64 // after the hooks' own work, which the first pass through a site makes long
+	began     int64 // after the hooks' own work, which the first pass through a site makes long
 	nsec      int32
 }
 

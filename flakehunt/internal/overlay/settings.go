@@ -2,6 +2,7 @@ package overlay
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/snag/snag/flakehunt/internal/vary"
@@ -20,14 +21,14 @@ type Split struct {
 	Other uint64
 }
 
-// Settings is the value of Variable for one process: each source's own items, and those of the split.
+// Settings is the value of Variable for one process: each source's own items, and those of the split and the repetitions.
 // With trace, the hooks report to a Trace.
-func Settings(c vary.Conditions, split Split, trace bool) string {
+func Settings(c vary.Conditions, split Split, repeat Repeat, trace bool) string {
 	items := []string{"trace=0"}
 	if trace {
 		items = []string{"trace=1"}
 	}
-	items = append(items, c.Launch().Hooks...)
+	items = slices.Concat(items, c.Launch().Hooks, repeat.hooks(c.Interleaving.Leaks))
 	if split.Kind != "" {
 		items = append(items, fmt.Sprintf("split=%d:%d", split.Kind.Number(), split.Other))
 	}

@@ -135,6 +135,12 @@ func fhSet(key string, n [4]uint64) {
 		fhDrain.wanted = n[0] != 0
 	case "steps":
 		fhSteps.limit = int(n[0])
+	case "report":
+		fhRepetition.reported = true
+	case "repeat":
+		fhRepetition.reported, fhRepetition.repeats, fhRepetition.timeLimit, fhRepetition.anyLeftoverEnds = true, true, int64(n[0]), n[1] != 0
+	case "next":
+		fhRepetition.further = append(fhRepetition.further, fhRepetitionSeed{seed: n[0], late: int64(n[1])})
 	default:
 		fhSetMachine(key, n)
 	}

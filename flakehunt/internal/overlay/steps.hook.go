@@ -39,6 +39,9 @@ func fhRecordStep(gp *g) {
 		described = &test.describedSteps
 		fhSteps.hash = fhMix(fhSteps.hash+gp.fh.id, uint64(stop.kind)+stop.names)
 	}
+	if fhRepetition.reported {
+		fhTraceStep(gp)
+	}
 	if *described < fhSteps.limit {
 		*described++
 		fhWriteStep(gp)
@@ -106,6 +109,8 @@ func fhWriteSummary() {
 		return
 	}
 	fhSteps.summaryIsOut = true
+	fhWriteTestTraces() // of a repetition that crashed
+	fhWriteHeldRecords()
 	if fhSteps.limit > 0 {
 		fhWriteCrashStep()
 		fhWriteWaits()

@@ -26,11 +26,14 @@ type Trace struct {
 	Crashed string
 	// Interleaving is what the scheduler reported, under the interleave source.
 	Interleaving Interleaving
+	// Repetitions are there if the job asked for them.
+	Repetitions []Repetition
 	// Probe is what a probed run reported, traced or not.
 	Probe probe.Observed
 
 	index                   map[visitKey]int
 	bound, listened, dialed []string
+	listeners               []string // top-level tests
 	uses                    []use
 }
 
@@ -47,6 +50,12 @@ func (t *Trace) Add(record string) {
 		t.visit(fields)
 	case tag == "read" && len(fields) == 4 && len(t.Reads) < maxVisits:
 		t.Reads = append(t.Reads, vary.Visit{Test: fields[1], Site: site(vary.ClockRead, fields[2], fields[3])})
+	case tag == "ran" && len(fields) == 6:
+		t.addTestTrace(fields)
+	case tag == "left" && len(fields) == 2:
+		t.openRepetition().LeftBy = intern(fields[1])
+	case tag == "clean" && len(fields) == 2:
+		t.openRepetition().Clean = true
 	case tag == "probe" && len(fields) == 4:
 		t.Probe.Add(fields[2], fields[3])
 	case tag == "uses" && len(fields) == 6 && len(t.uses) < maxVisits:
@@ -54,7 +63,7 @@ func (t *Trace) Add(record string) {
 	case tag == "crash" && len(fields) == 2:
 		t.Crashed = fields[1]
 	case tag == "bind" && len(fields) == 3:
-		t.bound = remember(t.bound, fields[2])
+		t.bound, t.listeners = remember(t.bound, fields[2]), remember(t.listeners, vary.TopLevel(fields[1]))
 	case tag == "listen" && len(fields) == 3:
 		t.listened = remember(t.listened, port(fields[2]))
 	case tag == "dial" && len(fields) == 3 && !slices.Contains(t.listened, port(fields[2])) && len(t.listened) < maxAddresses:
@@ -113,6 +122,9 @@ func port(address string) string {
 
 // Services lists the addresses that the tests reached without listening there themselves.
 func (t *Trace) Services() []string { return t.dialed }
+
+// Listens reports whether a top-level test listened on a socket.
+func (t *Trace) Listens(test string) bool { return slices.Contains(t.listeners, test) }
 
 // FixedPorts lists the addresses that the tests listened on without first getting the port from the system.
 func (t *Trace) FixedPorts() []string {

@@ -36,3 +36,13 @@ func (t *Trace) Seen(skipped func(test string) bool) vary.Seen {
 	seen.Zones, seen.Variables = slices.Compact(seen.Zones), slices.Compact(seen.Variables)
 	return seen
 }
+
+// CryptoUsers lists the tests that drew from crypto/rand. "" stands for code outside any test.
+func (t *Trace) CryptoUsers() (tests []string) {
+	for _, u := range t.uses {
+		if u.what == "crypto" {
+			tests = append(tests, u.test)
+		}
+	}
+	return tests
+}

@@ -115,6 +115,18 @@ func (t Test) verdict() Verdict {
 	return Unknown
 }
 
+// Search says what a test had besides its counted runs, or is "" if that is nothing.
+func (t Test) Search() string {
+	var parts []string
+	if t.Interleavings > 1 {
+		parts = append(parts, Plural(t.Interleavings, "distinct interleaving"))
+	}
+	if t.FurtherSeeds > 0 {
+		parts = append(parts, Plural(t.FurtherSeeds, "seed")+" after the runs")
+	}
+	return strings.Join(parts, ", ")
+}
+
 // Line is the source text at f.At, or "".
 func (f Finding) Line() string {
 	line, _ := strconv.Atoi(f.At[strings.LastIndexByte(f.At, ':')+1:])

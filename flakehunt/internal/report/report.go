@@ -144,6 +144,9 @@ type Test struct {
 	// Seconds is its mean duration. Slow says that it was left out of some runs, to keep the budget for quicker tests.
 	Seconds float64 `json:"seconds,omitempty"`
 	Slow    bool    `json:"slow,omitempty"`
+	// FurtherSeeds counts those that a top-level test got after the runs, and Interleavings the distinct ones that it had in all.
+	FurtherSeeds  int `json:"further_seeds,omitempty"`
+	Interleavings int `json:"interleavings,omitempty"`
 }
 
 // Symptom is how a failure showed.

@@ -66,6 +66,8 @@ type Abilities struct {
 	Unavailable map[*vary.Source]string
 	// Traces says that Job.Trace and Job.Split work.
 	Traces bool
+	// Repeats says that Job.Repeat works.
+	Repeats bool
 	// SelectsTests says that Job.Tests works. Otherwise every run has all the tests.
 	SelectsTests bool
 	// ClockResolution is how closely it can choose the time at which a test starts.
@@ -84,6 +86,9 @@ type Job struct {
 	Skip  []string
 	Split overlay.Split
 	Trace bool
+	// Repeat asks for Trace.Repetitions. If they are in one process, no test is judged: the result has only
+	// the trace, the times, and a failed outcome outside the tests if the exit status was not 0.
+	Repeat overlay.Repeat
 	// Marks runs the build whose statements are marked. It needs Abilities.Traces too.
 	Marks probe.Settings
 	// Instrumented adds Abilities.Instrument even if the conditions do not need it.

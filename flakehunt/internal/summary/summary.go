@@ -33,6 +33,7 @@ func Write(out io.Writer, r *report.Report) {
 		}
 	}
 	p.gaps()
+	p.searched()
 	p.tests("always skipped", func(test report.Test) bool { return test.Verdict == report.Skipped })
 	p.tests("never ran to a verdict", func(test report.Test) bool { return test.Verdict == report.Unknown && test.Passed == 0 })
 	p.conclusion()

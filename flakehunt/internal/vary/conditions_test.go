@@ -90,7 +90,7 @@ func TestAShortHuntReachesTheSourcesThatItNames(t *testing.T) {
 
 func TestVaryCanLeaveSourcesOut(t *testing.T) {
 	for text, want := range map[string]vary.Sources{
-		"all,-race": vary.Default().Without(vary.Race), "-race -TZ": vary.Default().Without(vary.Race, vary.Zone), "map,tz,-tz": {vary.Map},
+		"all,-race": vary.All().Without(vary.Race), "-race -TZ": vary.All().Without(vary.Race, vary.Zone), "map,tz,-tz": {vary.Map},
 	} {
 		chosen, _, err := vary.ParseSources(text)
 		require.NoError(t, err, text)

@@ -40,16 +40,22 @@ var Interleave = &Source{
 	check: func(c Conditions) error { return c.Interleaving.Check() },
 	copy:  func(c *Conditions, from Conditions) { c.Interleaving = from.Interleaving },
 	rotate: func(c *Conditions, plan Plan, n int, random *rand.Rand) {
-		c.Interleaving = Interleaving{Seed: drawSeed(random), RealTime: plan.RealTime, Leaks: plan.Leaks}
-		if n%4 != 0 {
-			c.Interleaving.Late = plan.Delay
-		}
+		c.Interleaving = plan.interleaving(drawSeed(random), n)
 	},
 	apply: func(c Conditions, launch *Launch) {
 		launch.Hooks = append(launch.Hooks, c.Interleaving.Hooks()...)
 		launch.Slowdown *= interleaveSlowdown
 		launch.Added += c.Interleaving.Lateness()
 	},
+}
+
+// interleaving lets three seeds of four make goroutines late.
+func (p Plan) interleaving(seed uint64, n int) Interleaving {
+	in := Interleaving{Seed: seed, RealTime: p.RealTime, Leaks: p.Leaks}
+	if n%4 != 0 {
+		in.Late = p.Delay
+	}
+	return in
 }
 
 // InVirtualTime reports whether a run's sleeps take no real time.

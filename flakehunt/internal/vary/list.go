@@ -11,9 +11,6 @@ func All() Sources {
 	return Sources{Rand, Map, Select, Clock, Zone, Order, Repeat, Schedule, Interleave, Race, CPU, Memory, IO, GC, Dir, Env}
 }
 
-// Default lists the sources that a hunt varies unless -vary says otherwise.
-func Default() Sources { return All() }
-
 // Conditions are one run's settings. The zero value is a plain run, and a zero
 // field leaves its source as `go test` would.
 type Conditions struct {

@@ -48,6 +48,8 @@ func (p Plan) Run(i int) Conditions {
 		return p.Seeds(0)
 	case i <= len(p.First):
 		return p.First[i-1].Only(p.Vary...)
+	case p.IsSearched(i):
+		return p.Searched("runs", i)
 	}
 	lap, slot := i/cycle, i%cycle
 	switch {

@@ -163,7 +163,7 @@ func ParseSources(text string) (chosen, named Sources, err error) {
 		case minus && source != nil:
 			dropped = append(dropped, source)
 		case word == "all":
-			chosen = append(chosen, Default()...)
+			chosen = append(chosen, All()...)
 		case word == "none" && len(words) == 1:
 		case source != nil:
 			chosen, named = append(chosen, source), append(named, source)
@@ -172,7 +172,7 @@ func ParseSources(text string) (chosen, named Sources, err error) {
 		}
 	}
 	if len(dropped) == len(words) {
-		chosen = Default()
+		chosen = All()
 	}
 	return All().Where(chosen.Has).Without(dropped...), All().Where(named.Has).Without(dropped...), nil
 }

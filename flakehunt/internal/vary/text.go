@@ -140,7 +140,9 @@ func formatDuration(d time.Duration) string { return strings.ReplaceAll(d.String
 
 // drawSeed is short enough to type, and far enough below today's Unix time
 // that the hooks never take it for a reading of the clock.
-func drawSeed(random *rand.Rand) uint64 { return 1 + random.Uint64N(999_999_999) }
+func drawSeed(random *rand.Rand) uint64 { return 1 + random.Uint64N(mostSeeds) }
+
+const mostSeeds = 999_999_999
 
 func (l *Launch) addSeed(name string, seed uint64) {
 	l.Hooks = append(l.Hooks, name+"="+strconv.FormatUint(seed, 10))

@@ -93,6 +93,12 @@ func (s *Suite) execute(ctx context.Context, l launch, result *runner.Result) (t
 	}
 	busy := cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
 	result.Wall, result.Busy = result.Wall+time.Since(began), result.Busy+busy
+	if l.job.Repeat.InOneProcess() {
+		if end.code != 0 {
+			result.Count(failure.OutsideTests, runner.Failed)
+		}
+		return t, "", nil
+	}
 	end.busy = busy > end.silent/10
 	if s.isSilent(ctx, l, t, end) {
 		stoppedBy = judgeSilent(t, s.Tree, end, result)
@@ -139,8 +145,9 @@ func (s *Suite) watch(ctx context.Context, cmd *exec.Cmd, group *process.Group, 
 		case <-ticker.C:
 			t.mu.Lock()
 			age, end.silent = age+tick, end.silent+tick
-			if t.events != events {
-				events, end.silent = t.events, 0
+			progress := t.events + len(t.trace.Repetitions)
+			if progress != events {
+				events, end.silent = progress, 0
 			}
 			t.mu.Unlock()
 			if end.hung && age > quitAt+dumpGrace {

@@ -87,7 +87,10 @@ func (s *Suite) patterns(l launch) (run, skip string) {
 
 func (s *Suite) commandLine(l launch) []string {
 	verbose := "-test.v=test2json"
-	if l.unframed {
+	switch {
+	case l.job.Repeat.InOneProcess():
+		verbose = "-test.v=false"
+	case l.unframed:
 		verbose = "-test.v=true"
 	}
 	return slices.Concat(s.workspace.exec,
@@ -98,7 +101,7 @@ func (s *Suite) commandLine(l launch) []string {
 func (s *Suite) settings(job runner.Job) []string {
 	env := []string{"RAPID_NOFAILFILE=true"} // for the programs that a test starts; the test binary also gets a flag
 	if variantOf(job).Overlay {
-		env = append(env, overlay.Variable+"="+overlay.Settings(job.Conditions, job.Split, job.Trace))
+		env = append(env, overlay.Variable+"="+overlay.Settings(job.Conditions, job.Split, job.Repeat, job.Trace))
 	}
 	return append(env, s.launchOf(job).Env...)
 }

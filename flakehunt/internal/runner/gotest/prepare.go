@@ -30,6 +30,7 @@ func (s *Suite) Identify(test string) (pkg, name string) { return s.Package.Impo
 func (s *Suite) Abilities() runner.Abilities {
 	abilities := s.abilities
 	abilities.SelectsTests = !s.silent.Load()
+	abilities.Repeats = abilities.Traces && abilities.SelectsTests
 	return abilities
 }
 

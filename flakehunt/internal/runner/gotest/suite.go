@@ -151,6 +151,9 @@ func (s *Suite) runOn(ctx context.Context, l launch) (*runner.Result, error) {
 	if err := s.runAll(ctx, l, result); err != nil {
 		return nil, err
 	}
+	if l.job.Repeat.InOneProcess() {
+		return result, nil
+	}
 	if ownTemp && slices.ContainsFunc(result.Failures, func(f runner.Failure) bool { return socketPathTooLong.MatchString(f.Output) }) {
 		s.usersTemp.Store(true)
 		return s.runOn(ctx, l)
