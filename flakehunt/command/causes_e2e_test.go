@@ -93,6 +93,7 @@ func TestEveryCauseIsNamed(t *testing.T) {
 	require.Contains(t, out.Stdout, "listen on a fixed port (127.0.0.1:28471)")
 	require.Regexp(t, `timing_test.go:\d+  \(the select\)`, out.Stdout, "TestStopsBeforeTheJob needs a late goroutine and then an unlucky select")
 	require.Contains(t, out.Stdout, "fails whenever the clock is shifted")
+	require.NotContains(t, out.Stdout, "TestTimerSendsThePresentTime\n", "not even a note: its clock is the timer's")
 	require.NotContains(t, out.Stdout, "hooks", "the hooks must never crash")
 }
 
@@ -109,6 +110,8 @@ func TestEveryHookWorks(t *testing.T) {
 		"-run", "^("+strings.Join(tests, "|")+"|TestBusyHooks|TestAllocations|TestFakeTime|TestPrintsLookalikes)$")...)
 	require.NotContains(t, out.Stderr, "warning", "every patch must fit %s", r.Go)
 	requireDiagnosed(t, flakes, r, out)
+	require.True(t, slices.ContainsFunc(r.Tests, func(test report.Test) bool { return test.Interleavings > 1 && test.FurtherSeeds > 1 }),
+		"some healthy test must have been searched in repetitions")
 }
 
 func TestFrameworks(t *testing.T) {

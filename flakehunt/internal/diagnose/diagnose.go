@@ -28,6 +28,8 @@ type Case struct {
 	Passing []*tally.Run
 	// Order is the package's top-level tests as a plain run starts them.
 	Order []string
+	// SleepingRun is how long a run of the package takes, if that is long and its tests spend most of it asleep.
+	SleepingRun time.Duration
 	// Plan gives fresh values of the sources that may be varied, and the greatest delay that makes a finding.
 	Plan vary.Plan
 
@@ -74,15 +76,13 @@ type Place struct {
 
 // Diagnose runs experiments on one case. Cut short, it returns what it has shown so far.
 func Diagnose(ctx context.Context, c Case) Diagnosis {
-	e, stop := newExperiments(ctx, c)
-	defer stop()
+	e := newExperiments(ctx, c)
 	return e.conclude(e.diagnose())
 }
 
 // Undiagnosed describes a case for which there was no time.
 func Undiagnosed(c Case) Diagnosis {
-	e, stop := newExperiments(context.Background(), c)
-	defer stop()
+	e := newExperiments(context.Background(), c)
 	sample := c.Suspect.Samples[0]
 	d := e.unknown(e.asSampled(sample, e.company(sample)).interleaved(sample.Conditions.Interleaving))
 	if len(c.Passing) == 0 {

@@ -59,19 +59,15 @@ type record struct {
 
 func (r *record) runs() int { return r.answers[neither] + r.answers[recurs] + r.answers[passes] }
 
-func newExperiments(ctx context.Context, c Case) (e *experiments, stop func()) {
+func newExperiments(ctx context.Context, c Case) *experiments {
 	c.Plan.Seed += " diagnosis" // the hunt's own seeds have been tried
 	if c.Clock == nil {
 		c.Clock = realClock{}
 	}
-	stop = func() {}
-	if c.TimeLimit > 0 {
-		ctx, stop = context.WithTimeout(ctx, c.TimeLimit)
-	}
 	return &experiments{
 		Case: c, ctx: ctx, abilities: c.Runner.Abilities(), sample: c.Suspect.Samples[0].Failure,
 		began: c.Clock.Now(), phaseEnd: explainUntil, records: map[string]*record{}, stacks: slices.Clone(c.Suspect.Stacks),
-	}, stop
+	}
 }
 
 // repeats is how many equal answers in a row are believed.
@@ -106,7 +102,7 @@ func (e *experiments) run(job runner.Job) answer {
 	if e.outOfTime() {
 		return neither
 	}
-	result, err := e.Runner.Run(e.ctx, job)
+	result, err := e.runWithinLimit(job)
 	if err != nil {
 		e.outOfTime()
 		e.spent += time.Second // so that a search of jobs that cannot run comes to an end
@@ -117,6 +113,15 @@ func (e *experiments) run(job runner.Job) answer {
 	r.answers[a]++
 	r.order = result.Order
 	return a
+}
+
+func (e *experiments) runWithinLimit(job runner.Job) (*runner.Result, error) {
+	if e.TimeLimit == 0 {
+		return e.Runner.Run(e.ctx, job)
+	}
+	ctx, cancel := context.WithTimeout(e.ctx, e.TimeLimit-e.Clock.Now().Sub(e.began))
+	defer cancel()
+	return e.Runner.Run(ctx, job)
 }
 
 func (e *experiments) judge(result *runner.Result) answer {

@@ -14,8 +14,7 @@ import (
 // a diagnosis of its own. With withSiblings, a subtest is run with all of its top-level test, so that cases
 // whose runners read one recording share their runs.
 func Extend(ctx context.Context, c Case, from Diagnosis, withSiblings bool) (Diagnosis, bool) {
-	e, stop := newExperiments(ctx, c)
-	defer stop()
+	e := newExperiments(ctx, c)
 	own := e.narrowest()
 	if withSiblings {
 		own = e.widest()

@@ -119,7 +119,7 @@ func (e *experiments) copiesCollide(t Trial) bool {
 	for round := 0; round < rounds && len(results) > 1 && failed < enough && !e.outOfTime(); round++ {
 		var copies sync.WaitGroup
 		for i := range results {
-			copies.Go(func() { results[i], _ = e.Runner.Run(e.ctx, t.job()) })
+			copies.Go(func() { results[i], _ = e.runWithinLimit(t.job()) })
 		}
 		copies.Wait()
 		for _, result := range results {

@@ -42,6 +42,9 @@ func (e *experiments) diagnose() Diagnosis {
 	if found && !interleaved.tentative {
 		return e.withStory(interleaved)
 	}
+	if d, shown := e.diagnoseInVirtualTime(); shown {
+		return d
+	}
 	d := e.diagnoseUninterleaved()
 	if d.Induced != nil && (!onlyInterleaved || d.Control != nil) || d.reliable() && d.Cause != vary.UnknownCause && d.Cause != vary.Schedule.Cause {
 		return d

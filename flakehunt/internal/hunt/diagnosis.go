@@ -309,7 +309,7 @@ func (p *packageHunt) caseOf(s *tally.Suspect, recording *runner.Recording, limi
 	defer p.mu.Unlock()
 	c := diagnose.Case{
 		Runner: p.suite, Tree: p.info.Tree, Suspect: s.Snapshot(), Runs: len(p.tally.Runs), Passing: p.tally.Passing(s.Test),
-		Order: p.order, Plan: p.plan, TimeLimit: limit, Clock: p.hunt.options.Clock,
+		Order: p.order, SleepingRun: p.sleepingRun, Plan: p.plan, TimeLimit: limit, Clock: p.hunt.options.Clock,
 	}
 	c.Plan.Vary = c.Plan.Vary.Without(p.exemptSources(s.Test)...)
 	if !p.suite.Abilities().SelectsTests {

@@ -38,6 +38,7 @@ type packageHunt struct {
 	slow           slowTests
 	eachRun        time.Duration // an estimate of the time from one run's start to the next
 	affectsOutside bool          // the tests change files, listen on fixed ports or use services
+	sleepingRun    time.Duration // as in diagnose.Case
 	candidates     []*candidate
 	repeater       repeater
 

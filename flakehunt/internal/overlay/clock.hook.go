@@ -4,7 +4,10 @@ package runtime
 
 // These hooks shift the wall clock. They leave the monotonic clock alone.
 
-import "internal/runtime/atomic"
+import (
+	"internal/runtime/atomic"
+	"unsafe"
+)
 
 type fhClock struct{ shift, reads atomic.Int64 }
 
@@ -49,10 +52,23 @@ func fhClockFor(parent *fhTest) *fhClock {
 	return clock
 }
 
+// fhClockAddress is a *fhClock that needs no write barrier. Clocks are never on the heap.
+type fhClockAddress uintptr
+
+func fhClockAddressOf(gp *g) fhClockAddress {
+	if gp.fh.test == nil {
+		return 0
+	}
+	return fhClockAddress(unsafe.Pointer(gp.fh.test.clock))
+}
+
 func fhCurrentClock() *fhClock {
-	test := getg().fh.test
-	if test != nil {
-		return test.clock
+	state := &getg().fh
+	switch {
+	case state.timerClock != 0:
+		return (*fhClock)(unsafe.Pointer(state.timerClock))
+	case state.test != nil:
+		return state.test.clock
 	}
 	return &fhProcessClock
 }

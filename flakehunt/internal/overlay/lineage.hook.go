@@ -14,6 +14,8 @@ type fhGoroutine struct {
 	childID  uint64  // for the go statement under way
 	children uint64
 	streams  fhStreams
+	// timerClock is set on the scheduler's goroutine while it runs a timer.
+	timerClock fhClockAddress
 
 	// Under the interleave source.
 	childPC uintptr // the site of the go statement under way

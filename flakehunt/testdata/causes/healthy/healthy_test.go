@@ -173,3 +173,13 @@ func TestASeedRewinds(t *testing.T) {
 		t.Error("one seed gave two sequences")
 	}
 }
+
+// A timer's value is read by the runtime, and must be on the same clock as the test's own reads.
+func TestTimerSendsThePresentTime(t *testing.T) {
+	before := time.Now().Round(0)
+	sent := (<-time.After(time.Microsecond)).Round(0)
+	after := time.Now().Round(0)
+	if sent.Before(before.Add(-time.Millisecond)) || sent.After(after.Add(time.Millisecond)) {
+		t.Fatalf("the timer sent %v, between %v and %v", sent, before, after)
+	}
+}
