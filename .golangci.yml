@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [e2e, hadoop, tools, power, soak]
+  build-tags: [e2e, hadoop, yunikorn, tools, power, soak]
 linters:
   default: standard
   enable:
@@ -35,13 +35,13 @@ linters:
           deny:
             - {pkg: github.com/snag/snag/flakehunt, desc: the two products never import each other}
         below-snag-command:
-          files: ["**/props/internal/**", "**/props/scenario/**", "**/props/target/**", "!$test"]
+          files: ["**/props/internal/**", "**/props/scenario/**", "**/props/books/**", "**/props/target/**", "!$test"]
           deny:
             - {pkg: github.com/snag/snag/props/command, desc: only cmd/snag imports the command}
             - {pkg: github.com/snag/snag/props$, desc: package props is above these}
-        # Exception: scenario reads its files with props/internal/schema, which imports nothing of ours.
+        # Exception: scenario and target read and copy values with props/internal/schema, which imports nothing of ours.
         scenario-and-target:
-          files: ["**/props/scenario/**", "**/props/target/**", "!$test"]
+          files: ["**/props/scenario/**", "**/props/books/**", "**/props/target/**", "!$test"]
           deny:
             - {pkg: github.com/snag/snag/props/internal/check, desc: these are below the checker}
             - {pkg: github.com/snag/snag/props/internal/world, desc: these are below the worlds}
@@ -67,6 +67,10 @@ linters:
             - {pkg: github.com/snag/snag/internal/sched/share, desc: the rules share no code with the reference}
             - {pkg: github.com/snag/snag/props/internal/worlds/schedworld/play, desc: the rules share no code with the reference}
             - {pkg: github.com/snag/snag/props/internal/worlds/schedworld/schedfault, desc: the rules know no fault}
+        quota-rules:
+          files: ["**/quotaworld/rules/**", "**/quotaworld/workload/**", "!$test"]
+          deny:
+            - {pkg: github.com/snag/snag/props/internal/worlds/quotaworld/reference, desc: rules and generators know no scheduler}
         # Exception: internal/plantest prints a failing case as a scenario, for the tests of core, props and fuzz.
         shared:
           files: ["**/internal/cli/**", "**/internal/page/**", "**/internal/process/**", "**/internal/textfile/**", "**/internal/units/**", "**/internal/sched/**", "**/internal/oracle/**", "!**/flakehunt/internal/**"]

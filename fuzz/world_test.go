@@ -18,3 +18,5 @@ func FuzzPlanWorld(f *testing.F) { fuzzWorld(f, "plan") }
 func FuzzCapacityWorld(f *testing.F) { fuzzWorld(f, "capacity") }
 
 func FuzzFairWorld(f *testing.F) { fuzzWorld(f, "fair") }
+
+func FuzzQuotaWorld(f *testing.F) { fuzzWorld(f, "quota") }

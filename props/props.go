@@ -2,7 +2,7 @@
 //
 // Check searches for failures, Fuzz hands the search to `go test -fuzz`, and Replay runs
 // the scenarios that `snag pin` has filed. Each takes a target, which target.FromPlan makes
-// of a reservation plan. Every failure is reported with a minimal scenario and the command that pins it.
+// of a reservation plan, and target.FromScheduler of a scheduler. Every failure is reported with a minimal scenario and the command that pins it.
 //
 //	var mine = target.FromPlan(NewPlan)
 //
@@ -11,6 +11,7 @@
 //	func FuzzPlan(f *testing.F) { props.Fuzz(f, mine) }
 //
 // Rapid, Gopter and Property are the parts, for use in properties of your own.
+// Serve makes a target into a program for the snag command.
 //
 // The module is not published, so point yours at a clone:
 //
@@ -70,7 +71,7 @@ type checker struct {
 
 func newChecker(tgt target.Target, options []Option) (c checker, err error) {
 	if tgt.Open == nil {
-		return c, errors.New("the target has no Open function; make it with target.FromPlan or target.New")
+		return c, errors.New("the target has no Open function; make it with target.FromPlan, target.FromScheduler or target.New")
 	}
 	c.subject = world.Subject{Target: watched(tgt, hangTimeout)}
 	for _, option := range options {

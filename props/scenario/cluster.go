@@ -115,6 +115,8 @@ type script struct {
 	sizes           map[[2]int64]Resource
 	lastApp, now    int64
 	live, snapshots bool
+	// The requests of the quota world, by ask and by app.
+	asks, firstRequests map[int64]*Request
 }
 
 // checkCluster refuses a step that makes no sense in a scheduler's scenario.
@@ -125,6 +127,8 @@ func (s Scenario) checkCluster() error {
 		c.most = resource.Vector(*s.Capacity.Allocation.filled().MaxAllocation)
 	case s.Fair != nil:
 		c.most = resource.Vector(*s.Fair.Allocation.filled().MaxAllocation)
+	case s.Quota != nil:
+		c.asks, c.firstRequests = map[int64]*Request{}, map[int64]*Request{}
 	default:
 		return nil
 	}
@@ -172,7 +176,7 @@ func (c *script) follow(step Step) error {
 		}
 		c.now += step.Advance.By
 	}
-	return nil
+	return c.followQuota(step)
 }
 
 func (c *script) checkWant(want Want) error {

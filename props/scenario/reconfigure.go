@@ -11,6 +11,7 @@ import (
 type Reconfigure struct {
 	Capacity []CapacityQueue `json:"capacity,omitempty"`
 	Fair     []FairQueue     `json:"fair,omitempty"`
+	Quota    []QuotaQueue    `json:"quota,omitempty"`
 }
 
 // Apply returns a scheduler's setup with the new queues.
@@ -23,19 +24,30 @@ func (r Reconfigure) Apply(setup Setup) Setup {
 		setup.Fair = new(*setup.Fair)
 		setup.Fair.Queues = r.Fair
 	}
+	if setup.Quota != nil {
+		setup.Quota = new(*setup.Quota)
+		setup.Quota.Queues = r.Quota
+	}
 	return setup
 }
 
-// MarshalJSON fills in root and what is inherited.
-func (r Reconfigure) MarshalJSON() ([]byte, error) {
+func (r Reconfigure) filled() Reconfigure {
 	if len(r.Capacity) > 0 {
 		r.Capacity = Capacity{Queues: r.Capacity}.filled().Queues
 	}
 	if len(r.Fair) > 0 {
 		r.Fair = Fair{Queues: r.Fair}.filled().Queues
 	}
+	if len(r.Quota) > 0 {
+		r.Quota = Quota{Queues: r.Quota}.filled().Queues
+	}
+	return r
+}
+
+// MarshalJSON fills in root and what is inherited.
+func (r Reconfigure) MarshalJSON() ([]byte, error) {
 	type plain Reconfigure
-	return json.Marshal(plain(r))
+	return json.Marshal(plain(r.filled()))
 }
 
 // check refuses what would be refused in the setup, and any change to the queue tree.
@@ -43,10 +55,12 @@ func (r Reconfigure) check(setup Setup) error {
 	changed := r.Apply(setup)
 	var err error
 	switch {
-	case setup.Capacity != nil && len(r.Capacity) > 0 && len(r.Fair) == 0:
+	case setup.Capacity != nil && len(r.Capacity) > 0 && len(r.Fair)+len(r.Quota) == 0:
 		err = changed.Capacity.Validate()
-	case setup.Fair != nil && len(r.Fair) > 0 && len(r.Capacity) == 0:
+	case setup.Fair != nil && len(r.Fair) > 0 && len(r.Capacity)+len(r.Quota) == 0:
 		err = changed.Fair.Validate()
+	case setup.Quota != nil && len(r.Quota) > 0 && len(r.Capacity)+len(r.Fair) == 0:
+		err = changed.Quota.Validate()
 	default:
 		return fmt.Errorf("reconfigure: expected only %q, with the list of queues", setup.World())
 	}
@@ -69,6 +83,11 @@ func (s Setup) queueNames() (names []string) {
 	}
 	if s.Fair != nil {
 		for _, q := range s.Fair.filled().Queues {
+			names = append(names, q.Name)
+		}
+	}
+	if s.Quota != nil {
+		for _, q := range s.Quota.filled().Queues {
 			names = append(names, q.Name)
 		}
 	}

@@ -39,6 +39,7 @@ type Setup struct {
 	Plan     *Plan     `json:"plan,omitempty"`
 	Capacity *Capacity `json:"capacity,omitempty"`
 	Fair     *Fair     `json:"fair,omitempty"`
+	Quota    *Quota    `json:"quota,omitempty"`
 }
 
 // A Step is one request. Exactly one of its pointers is set, and that one's key is its kind.
@@ -60,18 +61,28 @@ type Step struct {
 	Held        *Holding     `json:"held,omitempty" world:"plan" optin:"true"`
 
 	Join      *Node     `json:"join,omitempty" world:"capacity,fair"`
-	Leave     *NodeRef  `json:"leave,omitempty" world:"capacity,fair"`
+	Leave     *NodeRef  `json:"leave,omitempty" world:"capacity,fair,quota"`
 	Submit    *App      `json:"submit,omitempty" world:"capacity,fair"`
 	Ask       *Ask      `json:"ask,omitempty" world:"capacity,fair"`
 	Heartbeat *NodeRef  `json:"heartbeat,omitempty" world:"capacity,fair"`
 	Finish    *Finish   `json:"finish,omitempty" world:"capacity,fair"`
-	Stop      *AppRef   `json:"stop,omitempty" world:"capacity,fair"`
-	Advance   *Advance  `json:"advance,omitempty" world:"capacity,fair"`
+	Stop      *AppRef   `json:"stop,omitempty" world:"capacity,fair,quota"`
+	Advance   *Advance  `json:"advance,omitempty" world:"capacity,fair,quota"`
 	Monitor   *struct{} `json:"monitor,omitempty" world:"capacity,fair"`
 	Round     *Round    `json:"round,omitempty" world:"capacity"`
 	Order     *Order    `json:"order,omitempty" world:"capacity,fair"`
 
-	Reconfigure *Reconfigure `json:"reconfigure,omitempty" world:"capacity,fair" optin:"true"`
+	Reconfigure *Reconfigure `json:"reconfigure,omitempty" world:"capacity,fair,quota" optin:"true"`
+	// Schedule lets the target start what it likes, on nodes of its own choice.
+	Schedule *struct{} `json:"schedule,omitempty" world:"capacity,fair,quota"`
+
+	SetNode *NodeSpec `json:"set_node,omitempty" world:"quota"`
+	Request *Request  `json:"request,omitempty" world:"quota"`
+	// Withdraw ends an ask, whether it waits, runs or is a victim.
+	Withdraw *AskRef `json:"withdraw,omitempty" world:"quota"`
+	Resize   *Resize `json:"resize,omitempty" world:"quota"`
+	// Exit ends every victim that still holds its room.
+	Exit *struct{} `json:"exit,omitempty" world:"quota"`
 
 	// Want is what the answer must be. Targets do not see it.
 	Want Want `json:"-" snag:"key=want,optional"`
@@ -137,6 +148,29 @@ func (s Step) Kind() string {
 		return set.key
 	}
 	return ""
+}
+
+// Filled returns a copy of a scheduler's setup as the protocol sends it: with root, and nothing left out or inherited.
+func (s Setup) Filled() Setup {
+	s = schema.Clone(s)
+	switch {
+	case s.Capacity != nil:
+		*s.Capacity = s.Capacity.filled()
+	case s.Fair != nil:
+		*s.Fair = s.Fair.filled()
+	case s.Quota != nil:
+		*s.Quota = s.Quota.filled()
+	}
+	return s
+}
+
+// Filled returns a copy of the step in which the queues of a reconfigure step are as in a filled setup.
+func (s Step) Filled() Step {
+	s = schema.Clone(s)
+	if s.Reconfigure != nil {
+		*s.Reconfigure = s.Reconfigure.filled()
+	}
+	return s
 }
 
 // Clone returns a copy that shares no memory with the scenario.

@@ -4,8 +4,10 @@ package target
 // shrinker all stay inside them. The JSON form is the protocol's greeting.
 type Capabilities struct {
 	Name string `json:"name"`
-	// Supports lists the worlds: "plan", "capacity" or "fair".
+	// Supports lists the worlds: "plan", "capacity", "fair" or "quota".
 	Supports []string `json:"supports"`
+	// Features lists what a scheduler has. Nil means all, and an empty list none.
+	Features []Feature `json:"features,omitzero"`
 	// Steps lists the kinds of step. Nil means each world's basic ones;
 	// those of the plan world are add, update, delete and load.
 	Steps []string `json:"steps,omitempty"`

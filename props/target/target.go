@@ -1,6 +1,6 @@
 // Package target describes what Snag checks: anything that answers the steps of a scenario.
 //
-// FromPlan makes a target of a reservation plan written in Go, and New of anything else.
+// FromPlan makes a target of a reservation plan written in Go, FromScheduler of a scheduler, and New of anything else.
 package target
 
 import (
@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"errors"
 
+	"github.com/snag/snag/props/books"
 	"github.com/snag/snag/props/scenario"
 )
 
@@ -51,6 +52,8 @@ type Reply struct {
 	*Planning
 	// Cluster answers a step of the capacity or fair world, other than order.
 	*Cluster
+	// Report answers a step of the quota world. Nil means that nothing was decided.
+	*books.Report
 	// Order answers an order step: the sign of comparing entry i with entry j.
 	Order [][]int `json:"order,omitempty"`
 }

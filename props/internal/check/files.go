@@ -73,11 +73,11 @@ func isOtherJSON(path string) bool {
 	if err != nil || !json.Valid(text) {
 		return false
 	}
-	var parts struct{ Plan, Capacity, Fair, Steps json.RawMessage }
+	var parts struct{ Plan, Capacity, Fair, Quota, Steps json.RawMessage }
 	if json.Unmarshal(text, &parts) != nil {
 		return true
 	}
-	return parts.Plan == nil && parts.Capacity == nil && parts.Fair == nil && !bytes.HasPrefix(parts.Steps, []byte("["))
+	return parts.Plan == nil && parts.Capacity == nil && parts.Fair == nil && parts.Quota == nil && !bytes.HasPrefix(parts.Steps, []byte("["))
 }
 
 // Load reads the scenarios. It returns the good files along with the errors of the others.

@@ -174,7 +174,7 @@ func (c *worldChecker) judge(run *rule.Run, rules []rule.Rule) (Outcome, error) 
 		run.SaveMemory()
 		violation := r.Check(run)
 		if violation != nil {
-			violation.Rule = r.Name
+			violation.Rule = r.ReportedAs()
 			outcome.Violations = append(outcome.Violations, *violation)
 		}
 	}
@@ -187,7 +187,18 @@ func (c *worldChecker) judge(run *rule.Run, rules []rule.Rule) (Outcome, error) 
 	slices.SortStableFunc(outcome.Violations, func(a, b rule.Violation) int {
 		return cmp.Or(cmp.Compare(a.Step, b.Step), cmp.Compare(b.Severity, a.Severity))
 	})
+	outcome.Violations = firstOfEachRule(outcome.Violations)
 	return outcome, nil
+}
+
+// firstOfEachRule keeps one violation for a rule and its parts together.
+func firstOfEachRule(all []rule.Violation) (kept []rule.Violation) {
+	for _, v := range all {
+		if !slices.ContainsFunc(kept, func(earlier rule.Violation) bool { return earlier.Rule == v.Rule }) {
+			kept = append(kept, v)
+		}
+	}
+	return kept
 }
 
 // judgeUnfinished judges a run that did not reach its end.

@@ -37,7 +37,7 @@ func (s *shrinker) stopped() bool { return s.err != nil || s.ctx.Err() != nil }
 // goal accepts the candidates that break the finding's rule in its way, and records the latest in it.
 func (s *shrinker) goal(f *Finding) shrink.Goal {
 	c, want := s.checker(f.Run.Scenario), f.Violation
-	only := slices.DeleteFunc(slices.Clone(c.rules), func(r rule.Rule) bool { return r.Name != want.Rule })
+	only := slices.DeleteFunc(slices.Clone(c.rules), func(r rule.Rule) bool { return r.ReportedAs() != want.Rule })
 	failsOnce := func(candidate scenario.Scenario) bool {
 		outcome, err := c.try(candidate, only)
 		if err != nil {

@@ -70,16 +70,16 @@ func (s Selection) Check(worlds world.List) error {
 
 func (s Selection) of(w *world.World) []rule.Rule {
 	return slices.DeleteFunc(Rules(w), func(r rule.Rule) bool {
-		named := slices.Contains(s.Only, r.Name) || slices.Contains(s.Also, r.Name)
+		named := r.NamedIn(s.Only) || r.NamedIn(s.Also)
 		chosen := named || len(s.Only) == 0 && !r.OptIn || r.Name == responds || r.Name == wanted
-		return !chosen || slices.Contains(s.Skip, r.Name)
+		return !chosen || r.NamedIn(s.Skip)
 	})
 }
 
 // searches refuses a selection under which a search of the world could find nothing that was asked for.
 func (s Selection) searches(w *world.World) error {
 	for _, r := range s.of(w) {
-		if r.Name != wanted && (len(s.Only) == 0 || slices.Contains(s.Only, r.Name)) {
+		if r.Name != wanted && (len(s.Only) == 0 || r.NamedIn(s.Only)) {
 			return nil
 		}
 	}

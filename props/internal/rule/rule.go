@@ -2,7 +2,9 @@
 package rule
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/snag/snag/props/scenario"
 )
@@ -12,6 +14,9 @@ type Rule struct {
 	Name string
 	// Doc is a paragraph. Its first sentence stands alone in `snag list rules`.
 	Doc string
+	// PartOf, if set, names the rule that this one was split from. That name selects and skips
+	// this rule too, and its violations go by that name, as they do in stored findings.
+	PartOf string
 	// Costly marks a rule that replays the scenario or is slow for another reason.
 	// A search applies one such rule to each case, in rotation, and all of them to a failure.
 	Costly bool
@@ -21,6 +26,14 @@ type Rule struct {
 	OptIn bool
 	// Check returns the first violation, or nil. It must not change the run.
 	Check func(*Run) *Violation
+}
+
+// ReportedAs is the name that the rule's violations carry.
+func (r Rule) ReportedAs() string { return cmp.Or(r.PartOf, r.Name) }
+
+// NamedIn reports whether a list of names has this rule, or the one that it is part of.
+func (r Rule) NamedIn(names []string) bool {
+	return slices.Contains(names, r.Name) || slices.Contains(names, r.ReportedAs())
 }
 
 // AgreesWithReference names the rule, in any world, under which a target must answer exactly as the reference does.

@@ -176,6 +176,8 @@ func (d *decoder) value(node *yaml.Node, v reflect.Value, f *field) error {
 		v = v.Elem()
 	}
 	switch {
+	case f.amounts:
+		return d.amounts(node, v, f)
 	case v.Kind() == reflect.Struct:
 		return d.structure(node, v)
 	case v.Kind() == reflect.Slice && node.Kind == yaml.SequenceNode:
@@ -328,6 +330,9 @@ func describe(t reflect.Type, f *field) string {
 		}
 		return text
 	case reflect.Slice:
+		if f.amounts {
+			return "a mapping of resources, such as {memory: 4GB, vcores: 2, gpu: 1}"
+		}
 		return "a list, each item " + describe(t.Elem(), f)
 	case reflect.Bool:
 		return "true or false"

@@ -45,6 +45,9 @@ func toNode(v reflect.Value, f *field) node {
 	case reflect.String:
 		return node{scalar: yamlString(v.String())}
 	case reflect.Slice:
+		if f.amounts {
+			return amountsNode(v)
+		}
 		list := node{brackets: "[]"}
 		for i := range v.Len() {
 			list.members = append(list.members, toNode(v.Index(i), f))

@@ -5,6 +5,7 @@
 //
 //	instant, duration, memory, vcores, id, decimal, percent
 //	           what an int64 holds; without one it is a plain count
+//	amounts    a list of named numbers, written as a mapping
 //	optional   may be left out, meaning zero; so may pointers, slices and bools
 //	default=V  may be left out, meaning V
 //	keep       written even when it has its default
@@ -53,6 +54,7 @@ type field struct {
 	optional bool
 	keep     bool
 	short    bool
+	amounts  bool
 	min, max int64
 	oneOf    []string
 	when     string
@@ -116,6 +118,8 @@ func (f *field) apply(option string, t reflect.Type) (err error) {
 		f.keep = true
 	case "short":
 		f.short = true
+	case "amounts":
+		f.amounts = true
 	case "key":
 		f.key = value
 	case "when":

@@ -64,6 +64,10 @@ func (w walker) inside(v reflect.Value, f *field, path []string) {
 			w.part(v.Elem(), f, path)
 		}
 	case reflect.Slice:
+		if f != nil && f.amounts {
+			w.amounts(v, path)
+			return
+		}
 		for i := range v.Len() {
 			w.part(v.Index(i), f, w.extend(path, strconv.Itoa(i+1)))
 		}

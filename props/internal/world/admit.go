@@ -35,7 +35,7 @@ func Everything(name string, worlds ...string) target.Capabilities {
 // Takes reports whether a target may be sent a kind of step, such as "update".
 func Takes(c target.Capabilities, kind string) bool {
 	if c.Steps == nil {
-		return slices.Contains(basicSteps, kind)
+		return slices.Contains(basicSteps, kind) || kind == "reconfigure" && slices.Contains(c.Features, target.Reconfiguring)
 	}
 	return slices.Contains(c.Steps, kind)
 }

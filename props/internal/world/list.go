@@ -32,7 +32,7 @@ func (l List) Named(name string) (*World, error) {
 	return nil, fmt.Errorf("unknown world %q; expected %s", name, schema.Either(l.Names()))
 }
 
-// UnknownNames describes each world, step and policy in the capabilities that does not exist.
+// UnknownNames describes each world, step, policy and feature in the capabilities that does not exist.
 func (l List) UnknownNames(c target.Capabilities) (problems []string) {
 	for _, list := range []struct {
 		noun         string
@@ -40,6 +40,7 @@ func (l List) UnknownNames(c target.Capabilities) (problems []string) {
 	}{
 		{"world", c.Supports, l.Names()},
 		{"step", c.Steps, allSteps},
+		{"feature", featureNames(c.Features), featureNames(target.AllFeatures())},
 		{"policy", c.Policies, []string{scenario.NoOverCommit, scenario.CapacityOverTime}},
 	} {
 		for _, name := range list.names {
@@ -49,4 +50,11 @@ func (l List) UnknownNames(c target.Capabilities) (problems []string) {
 		}
 	}
 	return problems
+}
+
+func featureNames(features []target.Feature) (names []string) {
+	for _, f := range features {
+		names = append(names, string(f))
+	}
+	return names
 }

@@ -18,7 +18,7 @@ import (
 )
 
 // Serve answers each line of in with a line on out, until in ends or ctx is done.
-// A bad request is answered with an error, and changes nothing.
+// The target gets each setup with root and every default filled in. A bad request is answered with an error, and changes nothing.
 func Serve(ctx context.Context, t target.Target, in io.Reader, out io.Writer) (err error) {
 	session, err := t.Open(ctx)
 	if err != nil {
@@ -116,12 +116,12 @@ func (s *server) play(r request) (reply target.Reply, err error) {
 		}
 	}()
 	if r.World() != "" {
-		err := s.session.Start(r.Setup)
+		err := s.session.Start(r.Setup.Filled())
 		s.playing = err == nil
 		return reply, err
 	}
 	if !s.playing {
 		return reply, errors.New(`no scenario has been started; send a setup first, such as {"plan":{…}}`)
 	}
-	return s.session.Do(r.Step)
+	return s.session.Do(r.Step.Filled())
 }

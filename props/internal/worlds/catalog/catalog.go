@@ -9,6 +9,7 @@ import (
 	"github.com/snag/snag/props/internal/schema"
 	"github.com/snag/snag/props/internal/world"
 	"github.com/snag/snag/props/internal/worlds/planworld"
+	"github.com/snag/snag/props/internal/worlds/quotaworld"
 	"github.com/snag/snag/props/internal/worlds/schedworld"
 	"github.com/snag/snag/props/scenario"
 	"github.com/snag/snag/props/target"
@@ -19,6 +20,7 @@ var Worlds = world.List{
 	planworld.World,
 	schedworld.Capacity,
 	schedworld.Fair,
+	quotaworld.World,
 }
 
 // Names lists the worlds' names.

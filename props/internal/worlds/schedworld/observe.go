@@ -101,7 +101,7 @@ func vacuous(c target.Capabilities, reached map[string]int) error {
 	if reached[containerRan] > 0 || !world.Takes(c, "join") && (world.Takes(c, "round") || world.Takes(c, "order")) {
 		return nil
 	}
-	return fmt.Errorf("no container ever ran on %s, so most rules had nothing to judge; check that it takes join, submit, ask and heartbeat, "+
+	return fmt.Errorf("no container ever ran on %s, so most rules had nothing to judge; check that it takes join, submit, ask, and heartbeat or schedule, "+
 		"that the configuration lets an app start, and that there are enough cases", c.Name)
 }
 

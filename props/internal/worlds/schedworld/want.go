@@ -30,8 +30,8 @@ func want(run *rule.Run, index int) scenario.Want {
 		value, stated *int64
 		usual         bool
 	}{
-		{&got.Running, all.Running, stated.Running, step.Heartbeat != nil},
-		{&got.Reserved, all.Reserved, stated.Reserved, step.Heartbeat != nil},
+		{&got.Running, all.Running, stated.Running, step.Heartbeat != nil || step.Schedule != nil},
+		{&got.Reserved, all.Reserved, stated.Reserved, step.Heartbeat != nil || step.Schedule != nil},
 		{&got.Warned, all.Warned, stated.Warned, step.Monitor != nil},
 		{&got.Killed, all.Killed, stated.Killed, step.Monitor != nil},
 		{&got.Pending, all.Pending, stated.Pending, false},

@@ -39,7 +39,7 @@ var Fair = complete(world.World{
 
 func complete(w world.World) *world.World {
 	w.Want, w.Answers, w.Draw, w.Observe, w.Traits = want, answers, draw, observe, traits
-	w.Summary, w.Vacuous = summary, vacuous
+	w.Summary, w.Vacuous, w.Admits, w.Generate = summary, vacuous, admits, withinFeatures(w.Generate)
 	w.Shrinking = shrink.Space{
 		Passes: []shrink.Pass{configureAtStart, dropApps, dropNodes, dropQueues, hoistQueues, evenQueues, mergeNodes, assignAtOnce, lowerBySteps, renameQueues},
 		Weight: weight,
@@ -86,6 +86,8 @@ func answers(step scenario.Step, reply target.Reply) error {
 		}
 	case reply.Cluster == nil || len(reply.Queues) == 0:
 		return errors.New(`the reply has no queues; expected the likes of {"queues":[{"name":"root"},{"name":"root.a"}]}`)
+	case step.Schedule != nil && len(reply.Warned)+len(reply.Killed) > 0:
+		return errors.New("the reply to a schedule step has victims; in this world, preempt at monitor steps")
 	case step.Round != nil:
 		if !slices.EqualFunc(reply.Queues, step.Round.Queues, func(a target.Queue, b scenario.RoundQueue) bool { return a.Name == b.Name }) {
 			return errors.New("expected the snapshot's queues, in the same order")

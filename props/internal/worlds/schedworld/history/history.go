@@ -66,7 +66,7 @@ type Moment struct {
 func Of(run *rule.Run) *History { return rule.Shared(run, read) }
 
 func read(run *rule.Run) *History {
-	h := &History{Model: model.Of(run.Scenario.Setup), NodeSizes: map[int64]resource.Vector{}, Moments: make([]Moment, 0, len(run.Replies))}
+	h := &History{Model: model.OfTarget(run.Capabilities, run.Scenario), NodeSizes: map[int64]resource.Vector{}, Moments: make([]Moment, 0, len(run.Replies))}
 	m := Moment{Index: -1, After: &target.Cluster{Queues: make([]target.Queue, len(h.Names))}, Settings: h.Initial}
 	present := map[int64]resource.Vector{}
 	for i := range run.Replies {

@@ -35,12 +35,24 @@ const (
 	GuaranteePreemption
 	// SharePreemption: an app that is short of its share has victims chosen on one node.
 	SharePreemption
+
+	// These are the features of the same names in package target.
+	AMs
+	Heartbeats
+	Reservations
+	Backfill
+	DeadZone
+	RoundBudget
+	Warnings
+	YARNOrder
+	YARNPreemption
 )
 
 // The features of YARN's two schedulers.
 const (
-	CapacityScheduler = Guarantees | UserLimits | AMLimits | ReservationsAreUsage | Proposals | GuaranteePreemption
-	FairScheduler     = FairShares | AMShares | AppLimits | SharePreemption
+	yarn              = AMs | Heartbeats | Reservations | Backfill | Warnings | YARNOrder | YARNPreemption
+	CapacityScheduler = yarn | DeadZone | RoundBudget | Guarantees | UserLimits | AMLimits | ReservationsAreUsage | Proposals | GuaranteePreemption
+	FairScheduler     = yarn | FairShares | AMShares | AppLimits | SharePreemption
 )
 
 // Has reports whether all of the wanted features are among these.

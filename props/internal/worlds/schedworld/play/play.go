@@ -130,6 +130,8 @@ func (p *player) apply(step scenario.Step) (err error) {
 		events.Stop(step.Stop.App)
 	case step.Advance != nil:
 		events.Advance(step.Advance.By)
+	case step.Schedule != nil:
+		p.beatUntilQuiet()
 	default:
 		return fmt.Errorf("the %s step: %w", step.Kind(), errors.ErrUnsupported)
 	}
@@ -137,6 +139,17 @@ func (p *player) apply(step scenario.Step) (err error) {
 		return &target.Failure{Kind: target.Errored, Detail: err.Error()}
 	}
 	return nil
+}
+
+// beatUntilQuiet gives the nodes heartbeats in turn, until a whole turn starts nothing.
+func (p *player) beatUntilQuiet() {
+	nodes := slices.Clone(p.scheduler.State().Nodes)
+	for running := -1; running != len(p.scheduler.State().Containers); {
+		running = len(p.scheduler.State().Containers)
+		for _, n := range nodes {
+			p.scheduler.Heartbeat(n.ID)
+		}
+	}
 }
 
 func (p *player) order(o *scenario.Order) [][]int {

@@ -13,7 +13,7 @@ import (
 var onlyWhatWasAsked = rule.Rule{
 	Name: "only-what-was-asked",
 	Doc: "Every container answers a request, at its rounded size, and ends once and for a reason. " +
-		"It starts on the node whose heartbeat it is. It ends when it finishes, is killed, or loses its node or its app, and never comes back. " +
+		"It starts at a heartbeat or schedule step. It ends when it finishes, is killed, or loses its node or its app, and never comes back. " +
 		"What an app still wants is what it asked for less what it got. The memory calculator may do as it likes with vcores.",
 	Check: func(run *rule.Run) *rule.Violation {
 		h := history.Of(run)
@@ -25,6 +25,23 @@ var onlyWhatWasAsked = rule.Rule{
 			return v
 		})
 	},
+}
+
+var startsOnHeartbeatNode = rule.Rule{
+	Name: "starts-on-heartbeat-node", PartOf: onlyWhatWasAsked.Name,
+	Doc: "A heartbeat starts containers only on its own node. This is the part of only-what-was-asked that needs heartbeats.",
+	Check: eachMoment(func(_ *history.History, m *history.Moment) *rule.Violation {
+		return firstOf(m.Started, func(c *target.Container) *rule.Violation {
+			if m.Heartbeat == nil || m.Heartbeat.Node == c.Node {
+				return nil
+			}
+			return withoutHeartbeat(m, c)
+		})
+	}),
+}
+
+func withoutHeartbeat(m *history.Moment, c *target.Container) *rule.Violation {
+	return rule.Broken(m.Index, "container without a heartbeat", "app %d got a container on node %d, whose heartbeat this is not", c.App, c.Node)
 }
 
 // demand is what each live app wants, worked out from the steps alone.
@@ -107,8 +124,8 @@ func (d *demand) starts(m *history.Moment) *rule.Violation {
 		switch {
 		case d.seen[c.ID]:
 			return rule.Broken(m.Index, "container came back", "container %d of app %d is running, and its id was used before", c.ID, c.App).As(rule.Severe)
-		case m.Heartbeat == nil || m.Heartbeat.Node != c.Node:
-			return rule.Broken(m.Index, "container without a heartbeat", "app %d got a container on node %d, whose heartbeat this is not", c.App, c.Node)
+		case m.Heartbeat == nil && m.Schedule == nil:
+			return withoutHeartbeat(m, &c)
 		case ask == nil || ask.Count == 0:
 			return rule.Broken(m.Index, "container nobody asked for", "app %d got a container at priority %d, where it wanted no more", c.App, c.Priority).As(rule.Severe)
 		case !near(d.Calculator, ask.Vector(), c.Vector(), resource.Vector{}):

@@ -26,6 +26,11 @@ func (e entitlement) String() string {
 // entitled returns what an app must get from a node that is not reserved. It errs towards nothing:
 // a request that some scheduler may fairly refuse is no entitlement.
 func (o order) entitled(a *target.App, n *target.Node) (entitlement, bool) {
+	e, ok := o.entitledInYARN(a, n)
+	return e, ok && (!e.reserve || o.Has(model.Reservations))
+}
+
+func (o order) entitledInYARN(a *target.App, n *target.Node) (entitlement, bool) {
 	switch {
 	case !o.canBeServed(a):
 		return entitlement{}, false

@@ -1,6 +1,8 @@
 package rules
 
 import (
+	"cmp"
+
 	"github.com/snag/snag/props/internal/rule"
 	"github.com/snag/snag/props/internal/worlds/schedworld/history"
 	"github.com/snag/snag/props/internal/worlds/schedworld/model"
@@ -21,12 +23,22 @@ func atRest(check func(*rest, *target.App) *rule.Violation) func(*rule.Run) *rul
 			return nil
 		}
 		r := &rest{view{s.history, s.Rest, s.last.Settings, s.last.Total, history.ReservedTotals{}.Changed(nil, s.Rest.Reservations)}, s.last.Index, s.Rounds}
-		return firstOf(r.Apps, func(a *target.App) *rule.Violation {
+		var first *rule.Violation
+		for i := range r.Apps {
+			a := &r.Apps[i]
 			if len(a.Asks) == 0 {
-				return nil
+				continue
 			}
-			return about(r.leafName(a.ID), check(r, a))
-		})
+			v := about(r.leafName(a.ID), check(r, a))
+			switch {
+			case r.Has(model.Backfill) && v != nil:
+				return v
+			case !r.Has(model.Backfill) && (v == nil || len(a.Asks) > 1):
+				return nil // this app's request may hold up all the others
+			}
+			first = cmp.Or(first, v)
+		}
+		return first
 	}
 }
 
@@ -55,7 +67,7 @@ var fittingRequestIsPlaced = rule.Rule{
 }
 
 func (v view) mustBeAdmitted(a *target.App) bool {
-	if v.Has(model.AMLimits) {
+	if v.Has(model.Guarantees) {
 		return v.admittedApps(v.Leaf(a.ID)) == 0 // whatever the limit on AMs, one app may run
 	}
 	return v.queueWithMoreApps(v.Leaf(a.ID), 1) < 0

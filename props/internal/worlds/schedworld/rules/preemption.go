@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/snag/snag/core/resource"
 	"github.com/snag/snag/props/internal/rule"
 	"github.com/snag/snag/props/internal/worlds/schedworld/history"
 	"github.com/snag/snag/props/internal/worlds/schedworld/model"
@@ -32,21 +33,18 @@ var noDemandNoPreemption = rule.Rule{
 
 var protectedLoseNothing = rule.Rule{
 	Name: "protected-lose-nothing",
-	Doc: "A protected queue loses nothing to preemption, and nor does one within the dead zone above its guarantee. " +
+	Doc: "A protected queue loses nothing to preemption, and nor does one within its guarantee. " +
 		"With preemption off, or only observing, that goes for every queue.",
 	Check: either(
 		eachDonor(func(h *history.History, s *selection, leaf *donor) *rule.Violation {
-			// A float32 product may fall one unit short.
-			zone := model.Down(leaf.guaranteed, 100+h.Preemption.DeadZone)
-			if h.Preemption.DeadZone > 0 {
-				zone = zone.Sub(both(1)).Max(leaf.guaranteed)
-			}
 			switch {
 			case leaf.protected || h.Preemption.ObserveOnly || !s.enabled:
 				return rule.Broken(s.step, "protected queue preempted", "%s loses %v, though preemption is off for it", leaf.name, sizeOf(leaf.taken)).As(rule.Severe)
-			case h.Calculator.Compare(s.total, leaf.used, zone) <= 0:
-				return rule.Broken(s.step, "preempted within the dead zone", "%s loses %v of its %v, which is within %g%% of its guarantee of %v",
-					leaf.name, sizeOf(leaf.taken), leaf.used, h.Preemption.DeadZone, leaf.guaranteed)
+			case !isWithin(h, s, leaf.used, leaf.guaranteed):
+			case h.Has(model.DeadZone):
+				return withinDeadZone(h, s, leaf)
+			default:
+				return rule.Broken(s.step, "preempted within its guarantee", "%s loses %v of its %v, which is within its guarantee of %v", leaf.name, sizeOf(leaf.taken), leaf.used, leaf.guaranteed)
 			}
 			return nil
 		}),
@@ -58,10 +56,36 @@ var protectedLoseNothing = rule.Rule{
 		})),
 }
 
+// isWithin ranks amounts as YARN does, or for another scheduler asks that no resource be above.
+func isWithin(h *history.History, s *selection, used, limit resource.Vector) bool {
+	if h.Has(model.YARNPreemption) {
+		return h.Calculator.Compare(s.total, used, limit) <= 0
+	}
+	return h.Calculator.Fits(used, limit)
+}
+
+func withinDeadZone(h *history.History, s *selection, leaf *donor) *rule.Violation {
+	return rule.Broken(s.step, "preempted within the dead zone", "%s loses %v of its %v, which is within %g%% of its guarantee of %v",
+		leaf.name, sizeOf(leaf.taken), leaf.used, h.Preemption.DeadZone, leaf.guaranteed)
+}
+
+var deadZone = rule.Rule{
+	Name: "dead-zone", PartOf: protectedLoseNothing.Name,
+	Doc: "A queue within the dead zone above its guarantee loses nothing. This is the part of protected-lose-nothing that needs a dead zone.",
+	Check: eachDonor(func(h *history.History, s *selection, leaf *donor) *rule.Violation {
+		// A float32 product may fall one unit short.
+		zone := model.Down(leaf.guaranteed, 100+h.Preemption.DeadZone).Sub(both(1)).Max(leaf.guaranteed)
+		if !isWithin(h, s, leaf.used, zone) {
+			return nil
+		}
+		return withinDeadZone(h, s, leaf)
+	}),
+}
+
 var victimsKeepShare = rule.Rule{
 	Name: "victims-keep-share",
-	Doc: "A victim of preemption keeps its guarantee or fair share, and a round stays within its budget. " +
-		"A capacity queue may fall short by less than one container, and is judged only under the memory calculator. " +
+	Doc: "A victim of preemption keeps its guarantee or fair share. " +
+		"A capacity queue may fall short by less than one container, and with yarn-preemption is judged only under the memory calculator. " +
 		"For a fair-scheduler app, all its warned containers count as gone.",
 	Check: either(
 		eachDonor(func(h *history.History, s *selection, leaf *donor) *rule.Violation {
@@ -74,9 +98,8 @@ var victimsKeepShare = rule.Rule{
 				return rule.Broken(s.step, "victim left below its guarantee", "%s keeps %d MB, which is more than a container (%d MB) below its guarantee of %d MB",
 					leaf.name, kept.Memory, largest, leaf.guaranteed.Memory).As(rule.Severe)
 			}
-			taken, budget := s.taken(), model.Up(s.total, h.Preemption.PerRound)
-			if !h.Calculator.Fits(taken, budget) {
-				return rule.Broken(s.step, "round over budget", "the round takes %v, and its budget is %v (%g%% of the cluster); %s loses %v", taken, budget, h.Preemption.PerRound, leaf.name, sizeOf(leaf.taken))
+			if !h.Has(model.YARNPreemption) && !slices.ContainsFunc(leaf.taken, func(c candidate) bool { return !kept.Add(c.Vector()).Fits(leaf.guaranteed) }) && !leaf.used.Fits(leaf.guaranteed) {
+				return rule.Broken(s.step, "victim left below its guarantee", "%s keeps %v, and would be within its guarantee of %v even with one of its victims", leaf.name, kept, leaf.guaranteed).As(rule.Severe)
 			}
 			return nil
 		}),
@@ -90,11 +113,28 @@ var victimsKeepShare = rule.Rule{
 		})),
 }
 
+var roundBudget = rule.Rule{
+	Name: "round-budget", PartOf: victimsKeepShare.Name,
+	Doc: "A round of preemption stays within per_round of the cluster. This is the part of victims-keep-share that needs a budget.",
+	Check: eachDonor(func(h *history.History, s *selection, leaf *donor) *rule.Violation {
+		taken, budget := s.taken(), model.Up(s.total, h.Preemption.PerRound)
+		if !h.Calculator.Fits(taken, budget) {
+			return rule.Broken(s.step, "round over budget", "the round takes %v, and its budget is %v (%g%% of the cluster); %s loses %v", taken, budget, h.Preemption.PerRound, leaf.name, sizeOf(leaf.taken))
+		}
+		return nil
+	}),
+}
+
 var warnBeforeKill = rule.Rule{
-	Name: "warn-before-kill",
-	Doc: "A container is killed only a full wait after its warning. " +
-		"The capacity scheduler takes a leaf's AMs only after all its other containers that fit the round's budget.",
-	Check: either(checkKillsWait, eachDonor(checkAMsGoLast)),
+	Name:  "warn-before-kill",
+	Doc:   "A container is killed only a full wait after its warning.",
+	Check: checkKillsWait,
+}
+
+var amsGoLast = rule.Rule{
+	Name: "ams-go-last", PartOf: warnBeforeKill.Name,
+	Doc:   "A leaf loses an AM only after all its other containers that fit the round's budget. This is the part of warn-before-kill that needs AMs.",
+	Check: eachDonor(checkAMsGoLast),
 }
 
 func checkKillsWait(run *rule.Run) *rule.Violation {

@@ -25,30 +25,34 @@ var all = []struct {
 	{queueMax, 0},
 	{userLimit, model.UserLimits},
 	{onlyWhatWasAsked, 0},
+	{startsOnHeartbeatNode, model.Heartbeats},
 	{oneReservation, 0},
 	{terminates, 0},
-	{noRepeatedProposal, model.Proposals},
+	{noRepeatedProposal, model.Proposals | model.Heartbeats},
 	{childrenWithinParent, 0},
 	{noDemandNoPreemption, 0},
 	{protectedLoseNothing, 0},
+	{deadZone, model.DeadZone},
 	{victimsKeepShare, 0},
-	{warnBeforeKill, 0},
-	{onlyStarvedReserve, model.SharePreemption},
+	{roundBudget, model.RoundBudget},
+	{warnBeforeKill, model.Warnings},
+	{amsGoLast, model.GuaranteePreemption | model.AMs | model.YARNPreemption},
+	{onlyStarvedReserve, model.SharePreemption | model.Reservations | model.YARNOrder},
 	{orderIsTotal, 0},
 	{starvedAreServed, 0},
 	{fittingRequestIsPlaced, 0},
 	{preemptionStops, 0},
 	{sharesFollowWeights, model.FairShares},
 	{idealsFollowGuarantees, model.GuaranteePreemption},
-	{amLimit, 0},
+	{amLimit, model.AMs},
 	{appLimit, model.AppLimits},
-	{reservationsAreUsable, 0},
-	{heartbeatLimits, 0},
-	{servedInOrder, 0},
-	{heartbeatPlacesWhatFits, 0},
-	{preemptsOnlyWhatIsOwed, 0},
-	{preemptsOnTime, 0},
-	{victimsInOrder, 0},
+	{reservationsAreUsable, model.Heartbeats | model.Reservations},
+	{heartbeatLimits, model.Heartbeats},
+	{servedInOrder, model.Heartbeats | model.YARNOrder},
+	{heartbeatPlacesWhatFits, model.Heartbeats | model.YARNOrder},
+	{preemptsOnlyWhatIsOwed, model.YARNPreemption | model.Heartbeats | model.Warnings},
+	{preemptsOnTime, model.YARNPreemption | model.Heartbeats | model.Warnings},
+	{victimsInOrder, model.YARNPreemption | model.YARNOrder | model.Heartbeats},
 	{namesDoNotMatter, 0},
 	{resourcesAreAlike, 0},
 	{unusedResource, 0},
@@ -56,10 +60,11 @@ var all = []struct {
 	{agreesWithReference, 0},
 }
 
-// For returns the rules that apply to a scheduler with these features.
+// For returns the rules that apply to a scheduler with these features. Each passes a run whose target lacks one that it needs.
 func For(features model.Feature) (rules []rule.Rule) {
 	for _, r := range all {
 		if features.Has(r.needs) {
+			r.Check = with(r.needs, r.Check)
 			rules = append(rules, onValidReplies(r.Rule))
 		}
 	}

@@ -273,25 +273,47 @@ type marks struct {
 	total  resource.Vector
 }
 
-// eachFairVictim makes a check of one that looks at a newly warned container.
+func beforeKills(h *history.History, m *history.Moment) view {
+	v := viewBefore(h, m)
+	if len(m.After.Killed) == 0 {
+		return v
+	}
+	v.Cluster = new(*v.Cluster)
+	v.Apps = slices.Clone(v.Apps)
+	for i := range v.Apps {
+		v.Apps[i].Share = resource.Vector{}
+		after := history.FindApp(m.After, v.Apps[i].ID)
+		if after != nil && len(m.After.Apps) == len(v.Apps) { // an app that ends with its AM changes the shares
+			v.Apps[i].Share = after.Share
+		}
+	}
+	return v
+}
+
+// eachFairVictim makes a check of one that looks at a newly warned container, or without warnings at one that is killed.
 func eachFairVictim(check func(v view, step int, c *target.Container, marked *marks) *rule.Violation) func(*rule.Run) *rule.Violation {
 	return with(model.SharePreemption, func(run *rule.Run) *rule.Violation {
 		h, warned := history.Of(run), map[int64]bool{}
 		return firstMoment(h, func(m *history.Moment) *rule.Violation {
-			if len(m.After.Warned) == 0 {
+			victims, after := m.After.Warned, viewAfter(h, m)
+			if len(victims) == 0 && !h.Has(model.Warnings) {
+				// These were killed outright, so they are judged in the state before, with the shares of this step.
+				victims, after = slices.DeleteFunc(slices.Clone(m.After.Killed), func(id int64) bool { return warned[id] }), beforeKills(h, m)
+			}
+			if len(victims) == 0 {
 				return nil
 			}
-			for _, id := range m.After.Warned {
+			for _, id := range victims {
 				warned[id] = true
 			}
 			totals := map[int64]resource.Vector{} // by app
-			for _, c := range m.After.Containers {
+			for _, c := range after.Containers {
 				if warned[c.ID] {
 					totals[c.App] = totals[c.App].Add(c.Vector())
 				}
 			}
-			running, after := history.FindContainers(m.After, m.After.Warned), viewAfter(h, m)
-			return firstOf(m.After.Warned, func(id *int64) *rule.Violation {
+			running := history.FindContainers(after.Cluster, victims)
+			return firstOf(victims, func(id *int64) *rule.Violation {
 				c := running[*id]
 				if c == nil {
 					return nil // warn-before-kill objects

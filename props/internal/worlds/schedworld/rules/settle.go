@@ -138,11 +138,16 @@ func (s *Settling) round(before *target.Cluster) (kills int, ok bool) {
 			return 0, false
 		}
 	}
+	c := s.Run.Capabilities
+	schedules := model.PrefersSchedule(c) || !s.history.Has(model.Heartbeats) && model.TakesSchedule(c)
 	// Nodes take turns, as in a real cluster, until a whole turn starts nothing.
 	for running := -1; running != len(s.state.Containers); {
 		running = len(s.state.Containers)
+		if schedules && !s.do(scenario.Step{Schedule: &struct{}{}}) {
+			return 0, false
+		}
 		for _, n := range before.Nodes {
-			if !s.do(scenario.Step{Heartbeat: &scenario.NodeRef{Node: n.ID}}) {
+			if !schedules && !s.do(scenario.Step{Heartbeat: &scenario.NodeRef{Node: n.ID}}) {
 				return 0, false
 			}
 		}

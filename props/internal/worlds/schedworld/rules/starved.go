@@ -30,6 +30,9 @@ func (r *rest) starvedOfGuarantee(a *target.App) *rule.Violation {
 		return nil
 	}
 	donors := r.donorsFor(leaf)
+	if !r.Has(model.YARNPreemption) {
+		donors = slices.DeleteFunc(donors, func(donor int) bool { return !r.canSpare(donor, leaf, size) })
+	}
 	// The policy counts the cluster's free room, wherever it is, towards the claim.
 	lacking := size.Sub(r.headroom(0))
 	if len(donors) == 0 || !r.Calculator.Fits(r.roundingLoss(len(donors)), lacking) {
@@ -45,6 +48,22 @@ func (r *rest) starvedOfGuarantee(a *target.App) *rule.Violation {
 			"after %d rounds left alone, app %d still waits for %v, though %s uses only %v of its guarantee of %v; %s uses %v against %v, and preempting on node %d would make room",
 			r.rounds, a.ID, size, q.Name, q.Used, q.Guaranteed, donor.Name, donor.Used, donor.Guaranteed, n.ID).As(rule.Severe)
 	})
+}
+
+// canSpare reports whether a donor's containers all have the claimed size, and its queues keep their guarantees without one.
+// Not every scheduler takes a queue below its guarantee by a part of a container, as YARN does.
+func (r *rest) canSpare(donor, claimant int, size resource.Vector) bool {
+	for q := donor; !r.Within(claimant, q); q = r.Parents[q] {
+		if !r.Calculator.Fits(r.Queues[q].Guaranteed.Add(size), r.Queues[q].Used) {
+			return false
+		}
+	}
+	for q := claimant; !r.Within(donor, q); q = r.Parents[q] {
+		if !r.Calculator.Fits(r.Queues[q].Used.Add(size), r.Queues[q].Guaranteed) {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(r.Containers, func(c target.Container) bool { return r.Leaf(c.App) == donor && c.Vector() != size })
 }
 
 // takeable reports whether a container is no AM and fits a round's budget.

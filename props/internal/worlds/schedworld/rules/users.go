@@ -15,7 +15,7 @@ var userLimit = rule.Rule{
 	Doc: "A user who is given more ends at most one container above the user limit. " +
 		"The limit moves within a heartbeat, so the rule takes the highest that it can have been.",
 	Check: eachMoment(func(h *history.History, m *history.Moment) *rule.Violation {
-		if m.Heartbeat == nil {
+		if m.Heartbeat == nil && m.Schedule == nil {
 			return nil
 		}
 		given := slices.Concat(m.Started, m.Reserved)
@@ -144,6 +144,9 @@ func (v view) userLimit(leaf int, all users) resource.Vector {
 
 // withinUserLimit reports whether an app's user stays within the limit after growing by this much.
 func (v view) withinUserLimit(a *target.App, growth resource.Vector) bool {
+	if !v.Has(model.UserLimits) {
+		return true
+	}
 	app := v.Submitted(a.ID)
 	all := v.usersOf(app.Leaf)
 	return v.Calculator.Fits(all.find(app.User).held.Add(growth), v.userLimit(app.Leaf, all))
