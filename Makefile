@@ -3,10 +3,10 @@ LINT_VERSION := 2.12.2
 LINT_GO := go1.26.8
 LINT_HOME := bin/lint-$(LINT_VERSION)
 LINT := $(LINT_HOME)/bin/golangci-lint
-TAGS := e2e,hadoop,tools,power,soak
+TAGS := e2e,hadoop,yunikorn,tools,power,soak
 FUZZ_EXECUTIONS ?= 200000
 
-.PHONY: hunt build test test-hadoop test-tools fuzz lint api bench dist
+.PHONY: hunt build test test-hadoop test-yunikorn test-tools fuzz lint api bench dist
 
 # The main job: find the re-created YARN flakes. HUNT_FLAGS go to flakehunt.
 hunt:
@@ -24,6 +24,10 @@ test:
 # Needs Java 17 and Maven.
 test-hadoop:
 	go test -tags hadoop -count=1 -timeout 20m ./props/internal/targets/hadoop/...
+
+# Fetches two releases of YuniKorn with Go.
+test-yunikorn:
+	go test -tags yunikorn -count=1 ./props/internal/targets/yunikorn
 
 # Installs Chromium, Maven, pytest and the checkers of ci/'s workflows if they are missing.
 test-tools:

@@ -12,6 +12,7 @@ import (
 	"github.com/snag/snag/internal/cli"
 	"github.com/snag/snag/props/internal/targets/hadoop"
 	"github.com/snag/snag/props/internal/targets/protocol"
+	"github.com/snag/snag/props/internal/targets/yunikorn"
 	"github.com/snag/snag/props/internal/world"
 )
 
@@ -52,4 +53,8 @@ func openExec(ctx context.Context, command string, p *playing, progress io.Write
 
 func openHadoop(ctx context.Context, version string, p *playing, progress io.Writer) (world.Subject, error) {
 	return hadoop.Connect(ctx, hadoop.Options{Version: version, Classpath: p.classpath, Timeout: p.timeout, Progress: progress})
+}
+
+func openYuniKorn(ctx context.Context, source string, p *playing, progress io.Writer) (world.Subject, error) {
+	return yunikorn.Connect(ctx, yunikorn.Options{Source: source, Timeout: p.timeout, Progress: progress})
 }

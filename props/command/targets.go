@@ -30,6 +30,7 @@ var targetKinds = []targetKind{
 	{"fault", "fault:NAME", "the reference with one known bug planted; see 'snag list faults'", openFault},
 	{"exec", "exec:COMMAND", "any program that speaks the protocol; see docs/protocol.md", openExec},
 	{"hadoop", "hadoop[:VERSION]", "Apache Hadoop's own classes, fetched with Maven; see docs/hadoop.md", openHadoop},
+	{"yunikorn", "yunikorn[:VERSION|DIR]", "the core of Apache YuniKorn: a release, fetched with Go, or your checkout; see docs/yunikorn.md", openYuniKorn},
 }
 
 func openReference(_ context.Context, arg string, _ *playing, _ io.Writer) (world.Subject, error) {
