@@ -18,9 +18,12 @@ var (
 // verdictError is a cause that also matches one of the errors above.
 type verdictError struct{ verdict, cause error }
 
-func (e *verdictError) Error() string        { return e.cause.Error() }
-func (e *verdictError) Unwrap() error        { return e.cause }
-func (e *verdictError) Is(target error) bool { return errors.Is(e.verdict, target) }
+func (e *verdictError) Error() string { return e.cause.Error() }
+func (e *verdictError) Unwrap() error { return e.cause }
+
+func (e *verdictError) Is(target error) bool {
+	return target == e.verdict || target == ErrInvalid && e.verdict == ErrLimit
+}
 
 func rejected(cause error) error { return &verdictError{ErrRejected, cause} }
 

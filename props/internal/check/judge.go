@@ -33,6 +33,8 @@ type worldChecker struct {
 	rules []rule.Rule
 	// Each turn has the cheap rules and one costly rule or batch.
 	turns [][]rule.Rule
+	// drawnTurns leave out the rule for wants, which a generated scenario does not have.
+	drawnTurns [][]rule.Rule
 }
 
 // An Outcome is a judged scenario.
@@ -82,6 +84,7 @@ func (j *Judge) checker(s scenario.Scenario) *worldChecker {
 		Admits:       func(s scenario.Scenario) error { return w.Suits(j.subject.Capabilities, s) },
 	}}
 	c.turns = turnsOf(c.rules)
+	c.drawnTurns = turnsOf(slices.DeleteFunc(slices.Clone(c.rules), func(r rule.Rule) bool { return r.Name == wanted }))
 	j.checkers[name] = c
 	return c
 }
@@ -127,13 +130,15 @@ func (j *Judge) Screen(s scenario.Scenario, turn int) (Outcome, error) {
 // screenDrawn is Screen for the case that the draws give.
 func (j *Judge) screenDrawn(w *world.World, draws *gen.Rand, options world.Options, turn int) (Outcome, error) {
 	if w.GenerateWithReplies == nil {
-		return j.Screen(w.Generate(draws, options), turn)
+		s := w.Generate(draws, options)
+		c := j.checker(s)
+		return c.try(s, c.drawnTurns[turn%len(c.drawnTurns)])
 	}
 	s, referenceReplies := w.GenerateWithReplies(draws, options)
 	c := j.checker(s)
 	run := c.play(s)
 	run.Expect(referenceReplies)
-	return c.judge(run, c.turns[turn%len(c.turns)])
+	return c.judge(run, c.drawnTurns[turn%len(c.drawnTurns)])
 }
 
 func (c *worldChecker) applies(name string) bool {

@@ -16,12 +16,12 @@ var LargeCluster = 200
 type localSession interface{ Player() target.Player }
 
 // do plays the next step, and returns its reply as it is stored.
-func (r *Run) do(step scenario.Step) (target.Reply, error) {
+func (r *Run) do(step *scenario.Step) (target.Reply, error) {
 	if r.editor != nil {
-		reply, placements, err := r.editor.DoAsEdit(step)
+		reply, placements, err := r.editor.DoAsEdit(*step)
 		return r.Edits.Record(reply, &placements), err
 	}
-	reply, err := r.bench.Session.Do(step)
+	reply, err := r.bench.Session.Do(*step)
 	if r.Edits == nil && reply.Cluster != nil && step.Round == nil && edits.Size(reply.Cluster) >= LargeCluster {
 		r.Edits = edits.NewLog(len(r.Replies))
 		if local, ok := r.bench.Session.(localSession); ok {

@@ -84,10 +84,11 @@ func (r *Run) Confirm() {
 }
 
 func (r *Run) playRest() error {
-	for _, step := range r.Scenario.Steps[len(r.Replies):] {
+	for len(r.Replies) < len(r.Scenario.Steps) {
 		r.FailedStep = len(r.Replies)
+		step := r.Scenario.Steps[r.FailedStep]
 		step.Want = scenario.Want{}
-		reply, err := r.do(step)
+		reply, err := r.do(&step)
 		if err != nil {
 			return err
 		}

@@ -63,10 +63,15 @@ func (w *World) Suits(c target.Capabilities, s scenario.Scenario) error {
 }
 
 // WithinRanges refuses a scenario with a time or an amount beyond the target's bounds.
-func WithinRanges(c target.Capabilities, s scenario.Scenario) (err error) {
+func WithinRanges(c target.Capabilities, s scenario.Scenario) error {
 	if c.MaxTime == 0 && c.MaxMemory == 0 && c.MaxVcores == 0 {
 		return nil
 	}
+	return walkRanges(c, s)
+}
+
+// walkRanges stands apart since it moves its arguments to the heap.
+func walkRanges(c target.Capabilities, s scenario.Scenario) (err error) {
 	schema.Walk(&s, func(part schema.Part) {
 		var most int64
 		switch part.Unit {

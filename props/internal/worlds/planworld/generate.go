@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/snag/snag/core/plan"
 	"github.com/snag/snag/core/policy"
@@ -56,16 +57,18 @@ type generator struct {
 	replies  []target.Reply
 }
 
+// generators keeps their lists from case to case. Steps are large, so growing a new list would take a tenth of a search.
+var generators = sync.Pool{New: func() any { return new(generator) }}
+
 func generate(r *gen.Rand, o world.Options) scenario.Scenario {
 	s, _ := generateWithReplies(r, o)
 	return s
 }
 
 func generateWithReplies(r *gen.Rand, o world.Options) (scenario.Scenario, []target.Reply) {
-	g := &generator{
-		Rand: r, options: o, live: make([]*scenario.Reservation, 0, usualSteps), times: make([]int64, 0, 4*usualSteps),
-		steps: make([]scenario.Step, 0, usualSteps), replies: make([]target.Reply, 0, usualSteps),
-	}
+	g := generators.Get().(*generator)
+	defer generators.Put(g)
+	*g = generator{Rand: r, options: o, live: g.live[:0], times: g.times[:0], steps: g.steps[:0], replies: g.replies[:0]}
 	g.scale, g.setup = drawPlan(r, o)
 	g.drawFeatures()
 	g.drawPlanning()
@@ -95,7 +98,7 @@ func generateWithReplies(r *gen.Rand, o world.Options) (scenario.Scenario, []tar
 			}
 		})
 	}
-	return scenario.Scenario{Setup: scenario.Setup{Plan: g.setup}, Steps: g.steps}, g.replies
+	return scenario.Scenario{Setup: scenario.Setup{Plan: g.setup}, Steps: slices.Clone(g.steps)}, slices.Clone(g.replies)
 }
 
 // play makes a step the scenario's next, and returns the model's reply.

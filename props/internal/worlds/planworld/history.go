@@ -47,7 +47,7 @@ func buildHistory(run *rule.Run) history {
 	for i, reply := range run.Replies {
 		step := &run.Scenario.Steps[i]
 		e, plausible := event{Step: step, accepted: reply.Verdict == scenario.Accepted}, true
-		switch r := reservationOf(*step); {
+		switch r := reservationOf(step); {
 		case r != nil:
 			e.held, e.asked = live[r.ID], holdingOf(run.Scenario.Plan, r)
 			plausible = e.asked.Reservation != nil && (e.held.Reservation == nil) == (step.Add != nil)
@@ -116,10 +116,13 @@ func (l *ledger) remove(h holding) {
 
 func (l *ledger) add(h holding) {
 	if h.Reservation != nil {
-		load := h.load()
-		l.total.Add(load)
-		l.of(h.User).Add(load)
+		l.addLoad(h.User, h.load())
 	}
+}
+
+func (l *ledger) addLoad(user string, load timeline.Timeline) {
+	l.total.Add(load)
+	l.of(user).Add(load)
 }
 
 func (l *ledger) overflows(h holding) bool {

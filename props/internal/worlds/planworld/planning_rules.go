@@ -106,7 +106,7 @@ func (r *reviewer) follow(step *scenario.Step, reply target.Reply) error {
 		}
 		return r.store(placementOf(d, reply), step.Revise != nil)
 	case step.Add != nil || step.Update != nil:
-		return r.store(reservationOf(*step), step.Update != nil)
+		return r.store(reservationOf(step), step.Update != nil)
 	case step.Delete != nil:
 		return r.mirror.Delete(step.Delete.ID)
 	case step.SetCapacity != nil:

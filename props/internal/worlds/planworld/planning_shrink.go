@@ -56,7 +56,7 @@ func makeOnlyVersion(c *scenario.Scenario, i int) {
 	id := c.Steps[i].Revise.ID
 	c.Steps[i] = scenario.Step{Reserve: c.Steps[i].Revise}
 	earlier := slices.DeleteFunc(slices.Clone(c.Steps[:i]), func(other scenario.Step) bool {
-		r, d := reservationOf(other), definitionOf(&other)
+		r, d := reservationOf(&other), definitionOf(&other)
 		return r != nil && r.ID == id || d != nil && d.ID == id
 	})
 	c.Steps = append(earlier, c.Steps[i:]...)

@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"github.com/snag/snag/core/plan"
+	"github.com/snag/snag/core/resource"
+	"github.com/snag/snag/core/timeline"
 	"github.com/snag/snag/props/internal/gen"
 	"github.com/snag/snag/props/scenario"
 )
@@ -150,22 +152,21 @@ func (s share) of(capacity int64) int64 {
 	return gen.Pick(s.Rand, 0, sum(capacity, 1))
 }
 
-// A dryRunPolicy is one that can be told to refuse whatever it would admit,
+// A dryRunPolicy is one that can be told to hand a proposal to a function and then refuse it,
 // which lets the generator ask what fits without changing its model.
 type dryRunPolicy struct {
 	plan.Policy
-	dry, admitted bool
+	try func(plan.Proposal)
 }
 
-var errRehearsal = errors.New("only a rehearsal")
+var errDryRun = errors.New("only a dry run")
 
 func (r *dryRunPolicy) Admit(proposal plan.Proposal) error {
-	err := r.Policy.Admit(proposal)
-	r.admitted = err == nil
-	if r.dry {
-		return errRehearsal
+	if r.try == nil {
+		return r.Policy.Admit(proposal)
 	}
-	return err
+	r.try(proposal)
+	return errDryRun
 }
 
 // tighten sets one interval to the most that the plan would admit, or to one unit more.
@@ -183,29 +184,25 @@ func (g *generator) tighten(r *scenario.Reservation, submit func(plan.Reservatio
 	default:
 		in.Vcores = min(in.Vcores, 1)
 	}
-	fits := func(n int64) bool {
+	intervalsAt := func(n int64) []timeline.Interval {
 		set(n)
-		request.Intervals[index].Amount.Memory, request.Intervals[index].Amount.Vcores = in.Memory, in.Vcores
-		g.judge.dry, g.judge.admitted = true, false
-		_ = submit(request)
-		g.judge.dry = false
-		return g.judge.admitted
+		request.Intervals[index].Amount = resource.Vector{Memory: in.Memory, Vcores: in.Vcores}
+		return request.Intervals
 	}
-	if !fits(0) {
+	most := int64(-1)
+	g.judge.try = func(p plan.Proposal) {
+		most = mostThatFits(limit, func(n int64) bool {
+			var err error
+			p.Request, err = timeline.Fold(request.Period, intervalsAt(n)...)
+			return err == nil && g.judge.Policy.Admit(p) == nil
+		})
+	}
+	intervalsAt(0)
+	_ = submit(request)
+	g.judge.try = nil
+	if most < 0 {
 		*in = was
 		return
-	}
-	most := limit
-	if !fits(limit) {
-		most = 0
-		for over := limit; over-most > 1; {
-			middle := most + (over-most)/2
-			if fits(middle) {
-				most = middle
-			} else {
-				over = middle
-			}
-		}
 	}
 	if (most == 0 || g.OneIn(2)) && most < min(g.most.Memory, g.most.Vcores) {
 		set(most + 1)
@@ -214,6 +211,25 @@ func (g *generator) tighten(r *scenario.Reservation, submit func(plan.Reservatio
 		set(most)
 		g.Reach(exactlyAtLimit)
 	}
+}
+
+// mostThatFits returns the largest number up to a limit that fits, or −1 if not even 0 does.
+func mostThatFits(limit int64, fits func(int64) bool) (most int64) {
+	switch {
+	case !fits(0):
+		return -1
+	case fits(limit):
+		return limit
+	}
+	for over := limit; over-most > 1; {
+		middle := most + (over-most)/2
+		if fits(middle) {
+			most = middle
+		} else {
+			over = middle
+		}
+	}
+	return most
 }
 
 // makeInvalid makes a request invalid in one way.

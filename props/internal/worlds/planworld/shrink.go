@@ -12,7 +12,7 @@ import (
 // reservationsOf lists what the adds and updates ask for.
 func reservationsOf(s *scenario.Scenario) (all []*scenario.Reservation) {
 	for _, step := range s.Steps {
-		r := reservationOf(step)
+		r := reservationOf(&step)
 		if r != nil {
 			all = append(all, r)
 		}
@@ -68,7 +68,7 @@ func simplifySteps(s *shrink.State) {
 			_ = s.Try(func(c *scenario.Scenario) {
 				c.Steps[i] = scenario.Step{Add: c.Steps[i].Update}
 				earlier := slices.DeleteFunc(slices.Clone(c.Steps[:i]), func(other scenario.Step) bool {
-					return reservationOf(other) != nil && reservationOf(other).ID == step.Update.ID
+					return reservationOf(&other) != nil && reservationOf(&other).ID == step.Update.ID
 				})
 				c.Steps = append(earlier, c.Steps[i:]...)
 			}) || s.Try(func(c *scenario.Scenario) {
@@ -89,8 +89,8 @@ func simplifySteps(s *shrink.State) {
 func mergeIntoLater(s *shrink.State, i int) {
 	const reach = 4
 	for j := i + 1; j < min(len(s.Best().Steps), i+reach); j++ {
-		if reservationOf(s.Best().Steps[j]) != nil && s.Try(func(c *scenario.Scenario) {
-			later := reservationOf(c.Steps[j])
+		if reservationOf(&s.Best().Steps[j]) != nil && s.Try(func(c *scenario.Scenario) {
+			later := reservationOf(&c.Steps[j])
 			later.Intervals = append(c.Steps[i].Add.Intervals, later.Intervals...)
 			c.Steps = slices.Delete(c.Steps, i, i+1)
 		}) {

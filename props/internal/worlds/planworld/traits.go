@@ -19,7 +19,7 @@ const (
 
 // subjectOf returns the id and period of the reservation that a step asks for, if it does.
 func subjectOf(step *scenario.Step) (id, period int64, asks bool) {
-	r := reservationOf(*step)
+	r := reservationOf(step)
 	if r != nil {
 		return r.ID, r.Period, true
 	}
@@ -53,7 +53,7 @@ func traits(s scenario.Scenario, v rule.Violation) (names []string) {
 			note(i == v.Step, "on "+step.Kind())
 			note(i != v.Step, "after "+step.Kind())
 		}
-		note(reservationOf(*step) != nil && usesVcores(reservationOf(*step)), "vcores")
+		note(reservationOf(step) != nil && usesVcores(reservationOf(step)), "vcores")
 	}
 	note(max(s.Plan.Capacity.Memory, s.Plan.Capacity.Vcores) >= 1<<20, hugeAmounts)
 	note(v.Severity == rule.Minor && v.Witness == nil, byAHair)

@@ -37,7 +37,7 @@ type largest struct{ instant, duration, amount int64 }
 
 // include reports whether the step is of a kind that can be transformed.
 func (l *largest) include(step *scenario.Step) bool {
-	switch r := reservationOf(*step); {
+	switch r := reservationOf(step); {
 	case r != nil:
 		start, end := r.Span()
 		l.instant, l.duration = max(l.instant, start, end), max(l.duration, r.Period)

@@ -117,10 +117,10 @@ func isMarginal(run *rule.Run, wrong int) bool {
 	if !ok && run.Replies[wrong].Verdict == scenario.Rejected {
 		magnified, ok = scaled(head, 1, 1) // the amounts are large already
 	}
-	if !ok || len(magnified.Steps) <= wrong || reservationOf(head.Steps[wrong]) == nil {
+	if !ok || len(magnified.Steps) <= wrong || reservationOf(&head.Steps[wrong]) == nil {
 		return false
 	}
-	r := reservationOf(magnified.Steps[wrong])
+	r := reservationOf(&magnified.Steps[wrong])
 	for i := range r.Intervals {
 		in := &r.Intervals[i]
 		if run.Replies[wrong].Verdict == scenario.Rejected {
@@ -145,8 +145,9 @@ func findExcesses(run *rule.Run) (found excesses) {
 		if e.asked.Reservation == nil {
 			continue
 		}
+		load := e.asked.load()
 		err := limits.Admit(plan.Proposal{
-			ID: e.asked.ID, User: e.asked.User, Request: e.asked.load(),
+			ID: e.asked.ID, User: e.asked.User, Request: load,
 			Capacity: e.capacity, Total: &accepted.total, Own: accepted.of(e.asked.User),
 		})
 		if refusal, ok := errors.AsType[*policy.Refusal](err); ok {
@@ -165,7 +166,7 @@ func findExcesses(run *rule.Run) (found excesses) {
 				break
 			}
 		}
-		accepted.add(e.asked)
+		accepted.addLoad(e.asked.User, load)
 	}
 	return found
 }
@@ -183,7 +184,7 @@ func spotOf(refusal *policy.Refusal) rule.Spot {
 
 // describe names a step in a message.
 func describe(step scenario.Step) string {
-	r := reservationOf(step)
+	r := reservationOf(&step)
 	if r != nil {
 		return fmt.Sprintf("%s of reservation %d", step.Kind(), r.ID)
 	}

@@ -62,7 +62,7 @@ func answers(step scenario.Step, reply target.Reply) error {
 }
 
 // reservationOf returns what an add or an update asks for, and nil for any other step.
-func reservationOf(step scenario.Step) *scenario.Reservation {
+func reservationOf(step *scenario.Step) *scenario.Reservation {
 	if step.Add != nil {
 		return step.Add
 	}
@@ -73,8 +73,9 @@ func admits(c target.Capabilities, s scenario.Scenario) error {
 	if c.Policies != nil && !slices.Contains(c.Policies, s.Plan.Policy.Name) {
 		return fmt.Errorf("%s does not take the policy %s", c.Name, s.Plan.Policy.Name)
 	}
-	for i, step := range s.Steps {
-		problem := unsuitablePlanning(&c, s.Plan, &step)
+	for i := range s.Steps {
+		step := &s.Steps[i]
+		problem := unsuitablePlanning(&c, s.Plan, step)
 		r := reservationOf(step)
 		if r != nil {
 			problem = unsuitable(&c, s.Plan, r)
