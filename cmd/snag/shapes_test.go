@@ -50,6 +50,17 @@ var clusterShapes = []struct {
 		c.submit("root.b", usualApps, perNode*c.nodes/2, 1)
 		c.preempt(5)
 	}},
+	{"a monitor step for ten heartbeats", func(c *cluster) {
+		c.fill(usualApps)
+		c.submit("root.b", usualApps, perNode*c.nodes/2, 1)
+		for node := range c.nodes {
+			c.step("heartbeat: %d", node+1)
+			if node%10 == 0 {
+				c.step("advance: 3s")
+				c.step("monitor: {}")
+			}
+		}
+	}},
 	{"reserved nodes", func(c *cluster) {
 		c.start(true)
 		c.submit("root.a", usualApps, 2*c.nodes, 3)

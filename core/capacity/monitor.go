@@ -1,6 +1,8 @@
 package capacity
 
 import (
+	"slices"
+
 	"github.com/snag/snag/core/cluster"
 	"github.com/snag/snag/core/internal/ledger"
 	"github.com/snag/snag/core/preempt"
@@ -13,10 +15,10 @@ func (s *Scheduler) Monitor() cluster.Preemption {
 	if s.policy == nil {
 		return cluster.Preemption{}
 	}
-	byID := map[int64]*container{}
-	root := s.snapshot(s.state.Queues[0], byID)
+	root := s.snapshot(s.state.Queues[0])
 	result := s.policy.Round(s.state.Now, s.state.Total, &root)
 	done := cluster.Preemption{Killed: result.Killed, Runaway: result.Runaway}
+	byID := s.containersByID(slices.Concat(result.Warned, result.Killed))
 	for _, id := range result.Warned {
 		c := byID[id]
 		if c.Host.Reservation == c {
@@ -31,13 +33,29 @@ func (s *Scheduler) Monitor() cluster.Preemption {
 	return done
 }
 
-func (s *Scheduler) snapshot(q *queue, byID map[int64]*container) preempt.Queue {
+// containersByID finds running and reserved containers.
+func (s *Scheduler) containersByID(ids []int64) map[int64]*container {
+	byID := make(map[int64]*container, len(ids))
+	slices.Sort(ids)
+	for _, a := range s.state.Apps {
+		for _, list := range [][]*container{a.Reservations, a.Containers} {
+			for _, c := range list {
+				if _, wanted := slices.BinarySearch(ids, c.ID); wanted {
+					byID[c.ID] = c
+				}
+			}
+		}
+	}
+	return byID
+}
+
+func (s *Scheduler) snapshot(q *queue) preempt.Queue {
 	snap := preempt.Queue{
 		Name: q.Name, Guaranteed: q.Own.guaranteed, Max: q.Own.max, Used: q.Held(),
 		Protected: q.Own.Protected, AMLimit: q.Own.AMLimit,
 	}
 	for _, child := range q.Children {
-		snap.Children = append(snap.Children, s.snapshot(child, byID))
+		snap.Children = append(snap.Children, s.snapshot(child))
 	}
 	if len(q.Apps) == 0 {
 		return snap
@@ -52,7 +70,6 @@ func (s *Scheduler) snapshot(q *queue, byID map[int64]*container) preempt.Queue 
 		containers := make([]preempt.Container, 0, len(a.Reservations)+len(a.Containers))
 		for _, list := range [][]*container{a.Reservations, a.Containers} {
 			for _, c := range list {
-				byID[c.ID] = c
 				containers = append(containers, preempt.Container{
 					ID: c.ID, Priority: c.Priority, Size: c.Size, Master: c.Master, Reserved: c.Host.Reservation == c,
 				})

@@ -47,9 +47,11 @@ func want(run *rule.Run, index int) scenario.Want {
 
 // countsOf counts the containers of the app or queue that a want speaks of, or else of the cluster.
 func countsOf(h *history.History, m *history.Moment, scope scenario.Want) scenario.Want {
-	inScope := func(app int64) bool {
-		return (scope.App == 0 || scope.App == app) && (scope.Queue == "" || queuetree.Within(h.Submitted(app).Queue, scope.Queue))
+	queueInScope := make([]bool, len(h.Names))
+	for q, name := range h.Names {
+		queueInScope[q] = scope.Queue == "" || queuetree.Within(name, scope.Queue)
 	}
+	inScope := func(app int64) bool { return (scope.App == 0 || scope.App == app) && queueInScope[h.Leaf(app)] }
 	var running, reserved, pending, warned, killed int64
 	var used resource.Vector
 	if scope.App == 0 && scope.Queue == "" && scope.Memory == nil && scope.Vcores == nil {

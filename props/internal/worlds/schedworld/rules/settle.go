@@ -14,8 +14,8 @@ import (
 	"github.com/snag/snag/props/target"
 )
 
-// maxSettlingSteps bounds the settling phase. Generated scenarios need a few hundred at most.
-const maxSettlingSteps = 5000
+// The larger of these bounds the settling phase. Generated scenarios need a few hundred steps at most.
+const maxSettlingSteps, maxSettlingStepsPerNode = 5000, 20
 
 // A Settling is what happened when a scenario's cluster was left alone: round
 // after round of a monitor step, heartbeats, and enough time for every wait
@@ -115,7 +115,7 @@ func (s *Settling) containersWanted() int {
 }
 
 func (s *Settling) do(step scenario.Step) bool {
-	if len(s.Run.Replies)-s.last.Index > maxSettlingSteps || !s.takesAllSteps && !world.Takes(s.Run.Capabilities, step.Kind()) {
+	if len(s.Run.Replies)-s.last.Index > max(maxSettlingSteps, maxSettlingStepsPerNode*len(s.history.NodeSizes)) || !s.takesAllSteps && !world.Takes(s.Run.Capabilities, step.Kind()) {
 		return false
 	}
 	reply, ok := s.Run.Extend(step)
