@@ -102,7 +102,7 @@ func assertScenariosReplay(t *testing.T, q Queue) {
 		run, last := rule.PlayLocally(s, w.Reference), len(s.Steps)-1
 		require.NoError(t, run.Err)
 		if evidence.Question != "guarantee" {
-			assert.Len(t, run.Replies[last].Containers, int(*s.Steps[last].Want.Running), evidence.Summary())
+			assert.Len(t, run.Reply(last).Containers, int(*s.Steps[last].Want.Running), evidence.Summary())
 		}
 	}
 }
