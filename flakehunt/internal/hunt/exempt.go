@@ -23,12 +23,7 @@ func (p *packageHunt) exemptSources(test string) (sources vary.Sources) {
 	return sources
 }
 
-func (p *packageHunt) isExemptFromLateness(test string) bool {
-	sources := p.exemptSources(test)
-	return sources.Has(vary.Schedule) || sources.Has(vary.Interleave)
-}
-
-// delayable drops the visits of the tests that do without delays. Those tests can then stay in the runs that have only those.
+// delayable drops the visits of the tests that do without delays. Those tests can then stay in every run.
 func (p *packageHunt) delayable(visits []vary.Visit) []vary.Visit {
 	return slices.DeleteFunc(slices.Clone(visits), func(v vary.Visit) bool { return p.exemptSources(v.Test).Has(vary.Schedule) })
 }
@@ -36,8 +31,7 @@ func (p *packageHunt) delayable(visits []vary.Visit) []vary.Visit {
 // exemptFrom lists the tests that a run with these conditions must leave out.
 func (p *packageHunt) exemptFrom(c vary.Conditions) (tests []string) {
 	for _, e := range p.hunt.options.Exemptions {
-		makesLate := c.Interleaving.Lateness() > 0 && e.Without.Has(vary.Schedule)
-		if e.Package == p.info.Name && (makesLate || slices.ContainsFunc(e.Without.Without(vary.Schedule), c.Uses)) {
+		if e.Package == p.info.Name && slices.ContainsFunc(e.Without.Without(vary.Schedule), c.Uses) {
 			tests = append(tests, e.Test)
 		}
 	}

@@ -41,7 +41,7 @@ func (p *packageHunt) searchMargins(ctx context.Context, runsTook time.Duration,
 	var withinDelay []vary.Switch
 	for _, margin := range margins {
 		switch {
-		case p.hasFailed(func(test string) bool { return test == margin.Test }), p.isExemptFromLateness(margin.Test):
+		case p.hasFailed(func(test string) bool { return test == margin.Test }), p.exemptSources(margin.Test).Has(vary.Interleave):
 		case margin.Least() <= p.plan.Delay:
 			withinDelay = append(withinDelay, margin.Replay.Switches...)
 		default:
