@@ -42,15 +42,24 @@ func TestReplayingInPartsFindsWhatReplayingWholeDoes(t *testing.T) {
 		player, err := planworld.World.Reference(setup)
 		return &crashesOnLoads{Player: player}, err
 	}}
+	starts := 0
+	shrinking := world.Fault{Name: "shrinking", World: "plan", Start: func(setup scenario.Setup) (target.Player, error) {
+		starts++
+		if starts > 1 {
+			setup.Plan = new(*setup.Plan)
+			setup.Plan.Capacity.Memory /= 2
+		}
+		return planworld.World.Reference(setup)
+	}}
 	broken := map[string]bool{}
-	for _, f := range append(planfault.All(), crashing) {
+	for _, f := range append(planfault.All(), crashing, shrinking) {
 		subject := world.Subject{Target: fault.Target(f)}
 		judge, err := check.NewJudge(t.Context(), catalog.Worlds, subject, check.Selection{})
 		require.NoError(t, err)
 		for i := range 60 {
 			s := planworld.World.Generate(gen.New(gen.Seeded(f.Name, i)), world.Options{Capabilities: subject.Capabilities})
 			violations := func(partSize int) []rule.Violation {
-				rule.PartSize = partSize
+				rule.PartSize, starts = partSize, 0
 				outcome, err := judge.Examine(s)
 				require.NoError(t, err)
 				return outcome.Violations
@@ -62,7 +71,7 @@ func TestReplayingInPartsFindsWhatReplayingWholeDoes(t *testing.T) {
 			}
 		}
 	}
-	for _, name := range []string{"responds", "refusal-changes-nothing", "holds-what-it-accepts", "unchanged-update-accepted", "shift-changes-nothing", "scaling-changes-nothing"} {
+	for _, name := range []string{"responds", "deterministic", "agrees-with-reference", "refusal-changes-nothing", "holds-what-it-accepts", "unchanged-update-accepted", "shift-changes-nothing", "scaling-changes-nothing"} {
 		assert.True(t, broken[name], "no case broke %s, so it was not compared", name)
 	}
 }

@@ -86,18 +86,30 @@ func (s Selection) searches(w *world.World) error {
 	return fmt.Errorf("no rule is left for a search of the %s world; 'snag list rules' gives each rule's world", w.Name)
 }
 
-func checkDeterministic(run *rule.Run) *rule.Violation {
-	again := run.Replay(run.Scenario)
-	if again == nil {
-		return nil
-	}
-	var first, second target.Reply // outside the loop, since DeepEqual moves them to the heap
-	for i := range run.Replies {
-		first, second = run.Replies[i], again.Replies[i]
+func checkDeterministic(run *rule.Run) (v *rule.Violation) {
+	var first, second target.Reply // outside same, since DeepEqual moves them to the heap
+	same := func(i int, again target.Reply) bool {
+		first, second = run.Replies[i], again
 		first.Reason, first.Why, second.Reason, second.Why = "", nil, "", nil
-		if !sameReply(&first, &second) || !run.Edits.At(i).Equal(again.Edits.At(i)) {
-			return rule.Broken(i, twoAnswers, "%s was answered %s, and %s when the scenario was played again",
-				run.Scenario.Steps[i].Kind(), Describe(run.Reply(i)), Describe(again.Reply(i)))
+		return sameReply(&first, &second)
+	}
+	differs := func(i int, again target.Reply) *rule.Violation {
+		return rule.Broken(i, twoAnswers, "%s was answered %s, and %s when the scenario was played again",
+			run.Scenario.Steps[i].Kind(), Describe(run.Reply(i)), Describe(again))
+	}
+	if len(run.Replies) > rule.PartSize && run.Replies[0].Cluster == nil {
+		run.ReplayInParts(rule.ScriptOf(run.Scenario), func(i int, _ []scenario.Step, replies []target.Reply) bool {
+			if !same(i, replies[0]) {
+				v = differs(i, replies[0])
+			}
+			return v == nil
+		})
+		return v
+	}
+	again := run.Replay(run.Scenario)
+	for i := 0; again != nil && i < len(run.Replies); i++ {
+		if !same(i, again.Replies[i]) || !run.Edits.At(i).Equal(again.Edits.At(i)) {
+			return differs(i, again.Reply(i))
 		}
 	}
 	return nil

@@ -1,6 +1,7 @@
 package rule
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/snag/snag/props/scenario"
@@ -28,6 +29,11 @@ func (s Script) Scenario(groups int) scenario.Scenario {
 	return whole
 }
 
+// ScriptOf returns a script with each step of a scenario as a group.
+func ScriptOf(s scenario.Scenario) Script {
+	return Script{s.Setup, len(s.Steps), func(steps []scenario.Step, i int) []scenario.Step { return append(steps, s.Steps[i]) }}
+}
+
 // A part is the stretch of a script that is being played. A bench reuses its memory.
 type part struct {
 	steps   []scenario.Step
@@ -35,7 +41,7 @@ type part struct {
 	ends    []int // of the groups, among the steps
 }
 
-// ReplayInParts is Replay for a script. It hands each group's steps and replies to judge, which must not
+// ReplayInParts is Replay for a script without a cluster. It hands each group's steps and replies to judge, which must not
 // keep the two lists, until that returns false. It reports false where Replay would return nil.
 func (r *Run) ReplayInParts(script Script, judge func(group int, steps []scenario.Step, replies []target.Reply) bool) bool {
 	bench, p := r.bench, r.bench.spare
@@ -78,14 +84,24 @@ func (r *Run) ReplayInParts(script Script, judge func(group int, steps []scenari
 	return true
 }
 
-// SaveMemory drops what a run of many steps holds and can get back: the state of a target in this process, and the
-// reference's replies. A large cluster is kept, since it is small beside its run and Continue needs it.
+// ReferenceReplies yields the replies of Reference, which stop early if it fails. Those to a long scenario are not kept.
+func (r *Run) ReferenceReplies() iter.Seq2[int, target.Reply] {
+	if r.reference != nil || len(r.Replies) <= PartSize {
+		return slices.All(r.Reference().Replies)
+	}
+	return func(yield func(int, target.Reply) bool) {
+		reference := PlayLocally(scenario.Scenario{Setup: r.Scenario.Setup}, r.bench.Reference)
+		reference.ReplayInParts(ScriptOf(r.Scenario), func(i int, _ []scenario.Step, replies []target.Reply) bool { return yield(i, replies[0]) })
+	}
+}
+
+// SaveMemory drops the state of a target in this process after a run of many steps, since a rule may build as large a one.
+// A large cluster is kept: it is small beside its run, and Continue needs it.
 func (r *Run) SaveMemory() {
 	const manySteps = 50_000
 	if len(r.Replies) < manySteps || r.Edits != nil {
 		return
 	}
-	r.reference = nil
 	if _, local := r.bench.Session.(localSession); local {
 		r.bench.Play(scenario.Scenario{Setup: r.Scenario.Setup})
 	}

@@ -47,21 +47,25 @@ var acceptedOver = [...]string{
 
 // firstDisagreement returns the index of the first step that the reference answers otherwise, or −1.
 func firstDisagreement(run *rule.Run) int {
-	reference := run.Reference()
-	for i, got := range run.Replies {
-		if i == len(reference.Replies) {
-			return i
+	answered := 0
+	for i, right := range run.ReferenceReplies() {
+		if i == len(run.Replies) {
+			break
 		}
-		step, right := &run.Scenario.Steps[i], reference.Replies[i]
+		step, got := &run.Scenario.Steps[i], run.Replies[i]
 		if isPlanning(step) {
 			if wrong, diverged := comparePlanning(i, step, got, right); diverged {
-				break
+				return -1
 			} else if wrong != nil {
 				return i
 			}
 		} else if step.Load != nil && *got.Resource != *right.Resource || step.Load == nil && got.Verdict != right.Verdict {
 			return i
 		}
+		answered++
+	}
+	if answered < len(run.Replies) {
+		return len(run.Reference().Replies)
 	}
 	return -1
 }
