@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"cmp"
+
 	"github.com/snag/snag/core/resource"
 	"github.com/snag/snag/core/timeline"
 )
@@ -41,10 +43,7 @@ func (p *Plan) Available(q Query) (timeline.Timeline, error) {
 		}
 	}
 	own, quota := &p.account(q.User).load, p.config.Policy.UserLimit(p.config.Capacity)
-	room := q.flat(q.Enough)
-	if q.Enough.IsZero() {
-		room = q.flat(p.config.Capacity)
-	}
+	room := q.flat(cmp.Or(q.Enough, p.config.Capacity))
 	request := room
 	if q.Period > 0 {
 		request, _ = timeline.Fold(q.Period, room.Intervals()...) // at most one lap, so it cannot overflow

@@ -60,8 +60,9 @@ func mergeRange(a, b Timeline, from, to int64, op operator) (Timeline, error) {
 	if err != nil {
 		return Timeline{}, err
 	}
-	points, err := merge(left, right, op)
-	return oneOff(points), err
+	merged, room := newLayer((len(left)+len(right)+1)/2, 0)
+	points, err := merge(room, left, right, op)
+	return merged.fill(points, 0), err
 }
 
 // within is clip, without the copy where there is nothing to cut. The caller must not change the points.
@@ -73,8 +74,8 @@ func (t Timeline) within(from, to int64) ([]point, error) {
 	return t.layer().clip(from, to)
 }
 
-func merge(a, b []point, op operator) ([]point, error) {
-	out := make([]point, 0, len(a)+len(b))
+// merge appends its result to out, which is empty.
+func merge(out, a, b []point, op operator) ([]point, error) {
 	var x, y, before resource.Vector
 	for len(a) > 0 || len(b) > 0 {
 		var at int64
@@ -111,5 +112,5 @@ func mergeAll(functions [][]point, op operator) ([]point, error) {
 	if err != nil {
 		return nil, err
 	}
-	return merge(left, right, op)
+	return merge(make([]point, 0, len(left)+len(right)), left, right, op)
 }

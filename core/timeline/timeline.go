@@ -144,8 +144,11 @@ func coalesce(points []point) ([]point, error) {
 }
 
 func (l *layer) fill(points []point, period int64) Timeline {
-	l.root, l.period = build(points), period
-	l.whole = l.root.summarise()
+	l.root.points, l.period = points, period
+	if len(points) > leafSize {
+		l.root = build(points)
+	}
+	l.whole.summarise(&l.root)
 	return Timeline{l}
 }
 

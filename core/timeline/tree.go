@@ -47,11 +47,8 @@ type summary struct {
 
 var lowest = resource.Vector{Memory: math.MinInt64, Vcores: math.MinInt64}
 
-// build makes a tree of sorted points, taking over the slice.
+// build makes a tree of more sorted points than a leaf holds, taking over the slice.
 func build(points []point) node {
-	if len(points) <= leafSize {
-		return node{points: points}
-	}
 	var branches []branch
 	for leaf := range slices.Chunk(points, leafSize) {
 		branches = append(branches, newBranch(node{points: leaf}))
@@ -66,16 +63,18 @@ func build(points []point) node {
 	return node{branches: branches}
 }
 
-func newBranch(n node) branch { return branch{n, n.summarise()} }
+func newBranch(n node) branch {
+	b := branch{node: n}
+	b.summarise(&b.node)
+	return b
+}
 
-func (n *node) summarise() summary {
-	var s summary
+func (s *summary) summarise(n *node) {
 	s.measure(n)
 	s.moment = momentOf(n.points)
 	for i := range n.branches {
 		s.moment = s.moment.add(n.branches[i].moment)
 	}
-	return s
 }
 
 // measure refreshes all but the moment, which is cheaper to keep up by addition.
@@ -125,7 +124,7 @@ func (n *node) change(points []point) {
 			n.branches = slices.Delete(n.branches, i, i+1)
 		case b.overfull():
 			right := newBranch(b.split())
-			b.summary = b.summarise()
+			b.summarise(&b.node)
 			n.branches = slices.Insert(n.branches, i+1, right)
 		default:
 			b.measure(&b.node)

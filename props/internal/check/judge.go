@@ -24,6 +24,8 @@ type Judge struct {
 	session   target.Session
 	selection Selection
 	checkers  map[string]*worldChecker
+	// drawn is the last generated case, if it passed. The next one reuses its memory.
+	drawn world.Case
 }
 
 // A worldChecker applies the selected rules of one world.
@@ -61,7 +63,7 @@ func NewJudge(ctx context.Context, worlds world.List, subject world.Subject, sel
 	if err != nil {
 		return nil, err
 	}
-	return &Judge{worlds, subject, session, selection, map[string]*worldChecker{}}, nil
+	return &Judge{worlds: worlds, subject: subject, session: session, selection: selection, checkers: map[string]*worldChecker{}}, nil
 }
 
 // Close ends the session.
@@ -127,18 +129,22 @@ func (j *Judge) Screen(s scenario.Scenario, turn int) (Outcome, error) {
 	return c.try(s, c.turns[turn%len(c.turns)])
 }
 
-// screenDrawn is Screen for the case that the draws give.
+// screenDrawn is Screen for the case that the draws give. Unless that fails, its run is good only until the next call.
 func (j *Judge) screenDrawn(w *world.World, draws *gen.Rand, options world.Options, turn int) (Outcome, error) {
 	if w.GenerateWithReplies == nil {
 		s := w.Generate(draws, options)
 		c := j.checker(s)
 		return c.try(s, c.drawnTurns[turn%len(c.drawnTurns)])
 	}
-	s, referenceReplies := w.GenerateWithReplies(draws, options)
-	c := j.checker(s)
-	run := c.play(s)
-	run.Expect(referenceReplies)
-	return c.judge(run, c.drawnTurns[turn%len(c.drawnTurns)])
+	j.drawn = w.GenerateWithReplies(draws, options, j.drawn)
+	c := j.checker(j.drawn.Scenario)
+	run := c.play(j.drawn.Scenario)
+	run.Expect(j.drawn.Replies)
+	outcome, err := c.judge(run, c.drawnTurns[turn%len(c.drawnTurns)])
+	if outcome.Failed() {
+		j.drawn = world.Case{}
+	}
+	return outcome, err
 }
 
 func (c *worldChecker) applies(name string) bool {

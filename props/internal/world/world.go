@@ -36,7 +36,8 @@ type World struct {
 	// The rest is optional.
 
 	// GenerateWithReplies is Generate together with the reference's replies, for a generator that has them anyway.
-	GenerateWithReplies func(*gen.Rand, Options) (scenario.Scenario, []target.Reply)
+	// It overwrites the lists of a case that is no longer needed, since steps are large.
+	GenerateWithReplies func(r *gen.Rand, o Options, spare Case) Case
 	// Observe reports the situations that only a played scenario shows.
 	Observe func(run *rule.Run, reach func(situation string))
 	// Vacuous says why a search that reached only these situations shows nothing, or returns nil.
@@ -53,6 +54,12 @@ type World struct {
 	// Covers reports whether the other symptom is likely a variant of the simple one, and so no finding
 	// of its own. By default it is if rule and kind are equal, and it has all the simple one's traits.
 	Covers func(simple, other Symptom) bool
+}
+
+// A Case is a generated scenario and the reference's replies.
+type Case struct {
+	Scenario scenario.Scenario
+	Replies  []target.Reply
 }
 
 // A Symptom is what is left of a shrunk failure without its numbers.

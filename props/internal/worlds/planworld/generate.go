@@ -4,7 +4,6 @@ import (
 	"errors"
 	"math"
 	"slices"
-	"sync"
 
 	"github.com/snag/snag/core/plan"
 	"github.com/snag/snag/core/policy"
@@ -57,18 +56,15 @@ type generator struct {
 	replies  []target.Reply
 }
 
-// generators keeps their lists from case to case. Steps are large, so growing a new list would take a tenth of a search.
-var generators = sync.Pool{New: func() any { return new(generator) }}
-
 func generate(r *gen.Rand, o world.Options) scenario.Scenario {
-	s, _ := generateWithReplies(r, o)
-	return s
+	return generateWithReplies(r, o, world.Case{}).Scenario
 }
 
-func generateWithReplies(r *gen.Rand, o world.Options) (scenario.Scenario, []target.Reply) {
-	g := generators.Get().(*generator)
-	defer generators.Put(g)
-	*g = generator{Rand: r, options: o, live: g.live[:0], times: g.times[:0], steps: g.steps[:0], replies: g.replies[:0]}
+func generateWithReplies(r *gen.Rand, o world.Options, spare world.Case) world.Case {
+	g := &generator{
+		Rand: r, options: o, live: make([]*scenario.Reservation, 0, usualSteps), times: make([]int64, 0, 4*usualSteps),
+		steps: slices.Grow(spare.Scenario.Steps[:0], usualSteps), replies: slices.Grow(spare.Replies[:0], usualSteps),
+	}
 	g.scale, g.setup = drawPlan(r, o)
 	g.drawFeatures()
 	g.drawPlanning()
@@ -98,7 +94,7 @@ func generateWithReplies(r *gen.Rand, o world.Options) (scenario.Scenario, []tar
 			}
 		})
 	}
-	return scenario.Scenario{Setup: scenario.Setup{Plan: g.setup}, Steps: slices.Clone(g.steps)}, slices.Clone(g.replies)
+	return world.Case{Scenario: scenario.Scenario{Setup: scenario.Setup{Plan: g.setup}, Steps: g.steps}, Replies: g.replies}
 }
 
 // play makes a step the scenario's next, and returns the model's reply.

@@ -34,8 +34,10 @@ func TestGeneratorsStayInsideCapabilities(t *testing.T) {
 
 // A search takes these replies for the reference's, so trying out requests must leave no trace in them.
 func TestRehearsedRepliesAreTheReferences(t *testing.T) {
+	var drawn world.Case
 	for i := range 500 {
-		s, rehearsed := generateWithReplies(gen.New(gen.Seeded("rehearsed", i)), world.Options{Capabilities: world.Everything("all", "plan")})
+		drawn = generateWithReplies(gen.New(gen.Seeded("rehearsed", i)), world.Options{Capabilities: world.Everything("all", "plan")}, drawn)
+		s, rehearsed := drawn.Scenario, drawn.Replies
 		fresh := rule.PlayLocally(s, startReference)
 		require.NoError(t, fresh.Err)
 		require.Equal(t, fresh.Replies, rehearsed, "\n%s", s)
