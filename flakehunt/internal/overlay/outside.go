@@ -7,8 +7,8 @@ var signalSent = "@ " + ifInterleaving("fhOnSignalSent()") + ";"
 // outside watches the process's descriptors, children and signals.
 var outside = patchSet{
 	patches: []patch{
-		in("internal/poll/fd_mutex.go", "func (fd *FD) readLock() error {", "@ "+ifInterleaving("fhBeforeDescriptorCall(fd.Sysfd)")+";"),
-		in("internal/poll/fd_mutex.go", "func (fd *FD) writeLock() error {", "@ "+ifInterleaving("fhBeforeDescriptorWrite(fd.Sysfd)")+";"),
+		in("internal/poll/fd_mutex.go", "func (fd *FD) readLock() error {", "@ "+ifInterleaving("fhBeforeDescriptorCall(fd.fhDescriptor())")+";"),
+		in("internal/poll/fd_mutex.go", "func (fd *FD) writeLock() error {", "@ "+ifInterleaving("fhBeforeDescriptorWrite(fd.fhDescriptor())")+";"),
 		in("internal/poll/fd_mutex.go", "func (fd *FD) writeUnlock() {", "@ "+ifInterleaving("defer fhAfterDescriptorWrite(fd.Sysfd)")+";"),
 		in("internal/poll/fd_unix.go", "func (fd *FD) Close() error {", "@ "+ifInterleaving("fhYieldBeforeFileCall()")+";"),
 		in("internal/poll/fd_unix.go", "func (fd *FD) destroy() error {", "@ "+ifInterleaving("fhOnDescriptorClose(fd.Sysfd)")+";"),

@@ -183,3 +183,20 @@ func TestTimerSendsThePresentTime(t *testing.T) {
 		t.Fatalf("the timer sent %v, between %v and %v", sent, before, after)
 	}
 }
+
+// A file may be closed while others use it, so the hooks in those calls must not race with Close.
+func TestUsesClosedFiles(t *testing.T) {
+	reader, writer, err := os.Pipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	var users sync.WaitGroup
+	for _, use := range []func(){
+		func() { reader.Close() }, func() { reader.Read(make([]byte, 1)) },
+		func() { writer.Close() }, func() { writer.Write([]byte{1}) },
+	} {
+		users.Add(1)
+		go func() { defer users.Done(); use() }()
+	}
+	users.Wait()
+}
