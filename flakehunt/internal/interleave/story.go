@@ -207,6 +207,9 @@ func Divergence(a, b *overlay.Interleaving) string {
 		x, y := stepsA[i], stepsB[i]
 		if x.Goroutine != y.Goroutine || placeOf(x) != placeOf(y) {
 			where = fmt.Sprintf("step %d ends %s in one run and %s in another", i+1, shortPlace(x), shortPlace(y))
+			if shortPlace(x) == shortPlace(y) {
+				where = fmt.Sprintf("step %d, %s, is not the same in two runs", i+1, shortPlace(x))
+			}
 			break
 		}
 	}

@@ -69,9 +69,10 @@ type transcript struct {
 	lastEvent time.Time
 	idle      time.Duration // the longest time with no test running
 
-	crash  *clip
-	races  []raceReport
-	inRace bool
+	crash *clip
+	races []raceReport
+	// A race report stands between two rules, and afterRule is set by the first.
+	inRace, afterRule bool
 	// raceBuild says that the binary has the detector, and raceConfirmed that the testing package reported a race too.
 	raceBuild, raceConfirmed bool
 	leaks                    vary.Leaks // which of them are failures
@@ -298,14 +299,14 @@ var crashStarts = [][]byte{[]byte("panic: "), []byte("fatal error: "), []byte("S
 // watchFor notices where a race report or a crash begins.
 func (t *transcript) watchFor(line []byte) (crashStart int) {
 	switch {
-	case t.raceBuild && bytes.HasPrefix(line, []byte("WARNING: DATA RACE")) && len(t.races) < maxRaces:
-		t.inRace = true
+	case t.raceBuild && t.afterRule && bytes.HasPrefix(line, []byte("WARNING: DATA RACE")) && len(t.races) < maxRaces:
+		t.inRace, t.afterRule = true, false
 		t.races = append(t.races, raceReport{})
 		if t.current != nil {
 			t.races[len(t.races)-1].during = t.current.name
 		}
-	case bytes.HasPrefix(line, []byte("==================")):
-		t.inRace = false
+	case bytes.HasSuffix(line, []byte("==================\n")): // the test's own output may lack a newline
+		t.inRace, t.afterRule = false, !t.inRace
 	case bytes.HasPrefix(line, []byte("[signal ")): // part of the panic that it follows
 	case bytes.IndexByte(line, ':') >= 0:
 		for _, start := range crashStarts {
