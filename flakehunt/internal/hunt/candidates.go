@@ -24,7 +24,8 @@ type candidate struct {
 	name string
 	// drawn is the chance from its random numbers and maps, and scheduled that from its goroutines.
 	drawn, scheduled chance
-	listens          bool
+	// onlyLocks says that it neither starts a goroutine nor waits for one of several things. Only parallel tests can then interleave with it.
+	onlyLocks, listens bool
 
 	// seedsLeft is how many more it may get. cost is that of one, and used that of all so far.
 	seedsLeft  int
@@ -44,7 +45,7 @@ func (c *candidate) weight() chance {
 func findCandidates(order []string, trace *overlay.Trace) []*candidate {
 	byName := map[string]*candidate{}
 	for _, name := range order {
-		byName[name] = &candidate{name: name, listens: trace.Listens(name)}
+		byName[name] = &candidate{name: name, onlyLocks: true, listens: trace.Listens(name)}
 	}
 	note := func(test string, kind vary.Kind) {
 		c := byName[vary.TopLevel(test)]
@@ -54,7 +55,9 @@ func findCandidates(order []string, trace *overlay.Trace) []*candidate {
 			c.drawn = muchChance
 		case kind == vary.MapRange:
 			c.drawn = max(c.drawn, littleChance)
-		case kind == vary.Go, kind == vary.SelectPick, kind == vary.Before, kind == vary.After, kind == vary.Timer:
+		case kind == vary.Go, kind == vary.SelectPick, kind == vary.Timer:
+			c.scheduled, c.onlyLocks = muchChance, false
+		case kind == vary.Before, kind == vary.After:
 			c.scheduled = muchChance
 		}
 	}

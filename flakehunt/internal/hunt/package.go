@@ -310,7 +310,9 @@ func (p *packageHunt) count(ctx context.Context, r tally.Run, job runner.Job, re
 // learnFrom keeps what the searches need to know of a counted run. The lock must be held.
 func (p *packageHunt) learnFrom(r tally.Run, result *runner.Result) {
 	p.nextIndex, p.busy = max(p.nextIndex, r.Index+1), p.busy+result.Busy
-	p.notePaths(result, false)
+	if r.Conditions.Repeat <= 1 { // a second run's goroutines have other ids
+		p.notePaths(result, false)
+	}
 	for _, repetition := range result.Trace.Repetitions {
 		for _, test := range repetition.Tests {
 			if test.Busy > 0 {

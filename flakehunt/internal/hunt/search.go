@@ -24,7 +24,7 @@ const (
 	listenerSeedsPerRun = 3
 	// The search may use a part of the processor time that the runs did, or timePerRun for each if that is more.
 	searchTimeParts = 5
-	timePerRun      = 12 * time.Millisecond
+	timePerRun      = 10 * time.Millisecond
 	// firstSeeds is the size of the first round, which shows what each test costs. Each later one may be roundGrowth times the last.
 	firstSeeds, roundGrowth = 16, 4
 	// tellingSeeds without a second interleaving show that a test has only one.
@@ -62,17 +62,27 @@ func (p *packageHunt) searchSeeds(ctx context.Context, spent func() bool) {
 		if c.listens {
 			c.seedsLeft = min(mostSeeds, listenerSeedsPerRun*runs)
 		}
+		// A first call often differs from later ones, which gives a second interleaving.
+		if c.onlyLocks && p.coverageOf(c.name).interleavings <= 2 {
+			c.scheduled = noChance
+		}
 		if len(p.exemptSources(c.name)) == 0 && !p.hasFailed(func(test string) bool { return vary.TopLevel(test) == c.name }) {
 			s.candidates = append(s.candidates, c)
 		}
 	}
-	for limit := firstSeeds; s.left > 0 && ctx.Err() == nil && !spent(); limit = min(limit*roundGrowth, overlay.MostRepetitions*options.Cores) {
+	for limit, allowed := firstSeeds, s.left; s.isWorthGoingOn(allowed) && ctx.Err() == nil && !spent(); limit = min(limit*roundGrowth, overlay.MostRepetitions*options.Cores) {
 		tests, seeds := nextRound(s.candidates, s.left, limit)
 		if seeds == 0 {
 			return
 		}
 		s.round(ctx, tests, seeds)
 	}
+}
+
+// isWorthGoingOn ends the search after a quarter of its time if only tests with little chance are left.
+func (s *search) isWorthGoingOn(allowed time.Duration) bool {
+	hasMuchChance := func(c *candidate) bool { return c.weight() == muchChance }
+	return s.left > allowed*3/4 || s.left > 0 && slices.ContainsFunc(s.candidates, hasMuchChance)
 }
 
 // round gives the tests that many seeds, spread over the cores.
