@@ -29,6 +29,7 @@ Examples:
   snag check -target fault:yarn-7548-overflow
   snag check -target 'exec:python3 my_plan.py' -budget 1m -out findings
   snag check -target hadoop -world plan -known regressions/hadoop -json report.json
+  snag check -target yunikorn -known regressions/yunikorn -out findings
   snag check -config capacity-scheduler.xml`
 
 type checking struct {

@@ -73,6 +73,9 @@ func listRules(worlds world.List) (entries []entry) {
 			if at < 0 {
 				at, entries = len(entries), append(entries, entry{name: r.Name, doc: r.Doc})
 			}
+			if !r.OptIn && !strings.Contains(entries[at].doc, r.Doc) {
+				entries[at].doc += " In the " + w.Name + " world: " + r.Doc
+			}
 			if r.OptIn {
 				entries[at].optIn = append(entries[at].optIn, w.Name)
 			} else {

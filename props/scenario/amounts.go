@@ -107,6 +107,10 @@ func (a Amounts) MarshalJSON() ([]byte, error) {
 
 // UnmarshalJSON reads an object, and lists its resources by name.
 func (a *Amounts) UnmarshalJSON(text []byte) error {
+	if string(text) == "{}" { // most figures in a reply are
+		*a = Amounts{}
+		return nil
+	}
 	var byName map[string]int64
 	if err := json.Unmarshal(text, &byName); err != nil || byName == nil {
 		return err

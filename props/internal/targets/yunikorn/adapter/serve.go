@@ -7,9 +7,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"regexp"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -112,6 +114,7 @@ func (s server) play(c *cluster, setup message) message {
 		err = checkQueues(setup.Quota.Queues)
 	}
 	var reply any = object{"ok": true}
+	var sent []tally
 	for {
 		switch {
 		case errors.Is(err, errEndless):
@@ -128,12 +131,25 @@ func (s server) play(c *cluster, setup message) message {
 			err = c.do(m)
 		}
 		if err == nil {
-			reply = struct {
-				Decisions []decision `json:"decisions,omitempty"`
-				Tallies   []tally    `json:"tallies"`
-			}{c.takeDecisions(), c.tallies()}
+			r := report{c.takeDecisions(), c.tallies()}
+			// When nothing has happened, the same tallies would only be judged again.
+			if (m.Advance != nil || m.Schedule != nil) && r.Decisions == nil && slices.EqualFunc(r.Tallies, sent, sameTally) {
+				r.Tallies = nil
+			} else {
+				sent = r.Tallies
+			}
+			reply = r
 		}
 	}
+}
+
+type report struct {
+	Decisions []decision `json:"decisions,omitempty"`
+	Tallies   []tally    `json:"tallies,omitempty"`
+}
+
+func sameTally(a, b tally) bool {
+	return a.App == b.App && maps.Equal(a.Used, b.Used) && maps.Equal(a.Waiting, b.Waiting) && maps.Equal(a.Exiting, b.Exiting) && maps.Equal(a.Free, b.Free)
 }
 
 func (c *cluster) do(m message) error {
