@@ -11,7 +11,7 @@ import (
 
 func TestBatch(t *testing.T) { props.Check(t, batch.Target, props.Cases(1000)) }
 
-func TestPins(t *testing.T) { props.Replay(t, batch.Target, "../../../regressions/yunikorn") }
+func TestPins(t *testing.T) { props.Replay(t, batch.Target, "../../../regressions") }
 
 func FuzzBatch(f *testing.F) { props.Fuzz(f, batch.Target) }
 

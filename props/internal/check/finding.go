@@ -104,6 +104,8 @@ func (f Finding) ID() string { return fmt.Sprintf("%.4x", sha256.Sum256([]byte(f
 // Title says in a few words what goes wrong.
 func (f Finding) Title() string {
 	switch {
+	case strings.HasPrefix(f.Cause, f.Kind+", "):
+		return f.Cause
 	case f.Cause != "":
 		return f.Kind + " (" + f.Cause + ")"
 	case len(f.Traits) > 0:

@@ -89,7 +89,7 @@ func (b builder) build(ctx context.Context) (string, error) {
 	for _, name := range driverFiles {
 		files[testName(name)] = fileHead + adapterFile(name)
 	}
-	digest := sha256.Sum256(fmt.Append(nil, b.source, files, fixedOrder, runtime.GOOS, runtime.GOARCH))
+	digest := sha256.Sum256(fmt.Append(nil, b.source, files, fixedOrder, compileFlags(""), runtime.GOOS, runtime.GOARCH))
 	dir := filepath.Join(b.cache, fmt.Sprintf("%s-%x", cmp.Or(b.version, "checkout"), digest[:6]))
 	binary, complete := filepath.Join(dir, "adapter.exe"), filepath.Join(dir, "complete")
 	if err := os.MkdirAll(dir, 0o777); err != nil {
@@ -116,6 +116,11 @@ func (b builder) build(ctx context.Context) (string, error) {
 
 func testName(name string) string { return strings.TrimSuffix(name, ".go") + "_test.go" }
 
+// compileFlags leaves out what only a debugger needs. Without the paths of this machine, stacks are short and builds share Go's cache.
+func compileFlags(binary string) []string {
+	return []string{"test", "-c", "-o", binary, "-vet=off", "-buildvcs=false", "-trimpath", "-ldflags=-s -w", "-gcflags=all=-dwarf=false"}
+}
+
 func (b builder) compile(ctx context.Context, dir, binary string) error {
 	tool, err := findToolchain(ctx, dir, b.cache)
 	if err != nil {
@@ -130,7 +135,7 @@ func (b builder) compile(ctx context.Context, dir, binary string) error {
 	} else {
 		fmt.Fprintf(b.progress, "building the adapter for YuniKorn %v\n", b.source)
 	}
-	args := []string{"test", "-c", "-o", binary, "-vet=off", "-buildvcs=false", "-ldflags=-s -w", "-gcflags=all=-dwarf=false"}
+	args := compileFlags(binary)
 	overlay, err := writeOverlay(tool.root, dir)
 	switch {
 	case errors.Is(err, errNoAnchor):

@@ -37,6 +37,14 @@ func Connect(ctx context.Context, o Options) (world.Subject, error) {
 	if err != nil {
 		return world.Subject{}, err
 	}
+	subject, err := connect(ctx, source, o)
+	if err != nil || source.dir == "" {
+		return subject, err
+	}
+	return compareWithRelease(ctx, subject, o)
+}
+
+func connect(ctx context.Context, source source, o Options) (world.Subject, error) {
 	cache, err := os.UserCacheDir()
 	if err != nil {
 		return world.Subject{}, fmt.Errorf("finding where to keep YuniKorn: %w", err)

@@ -82,7 +82,7 @@ func (s settings) config() string {
 func (s settings) queueConfig(q queue, parentMaxApps uint64) object {
 	// YuniKorn wants a limit on apps repeated below the queue that sets it.
 	maxApps := min(cmp.Or(q.MaxApps, parentMaxApps), cmp.Or(parentMaxApps, q.MaxApps))
-	properties := object{"preemption.delay": max(s.Delay, time.Nanosecond).String(), "preemption.policy": "default"}
+	properties := object{"preemption.delay": max(s.Delay, time.Nanosecond).String()}
 	config := object{"name": q.Name[strings.LastIndexByte(q.Name, '.')+1:], "submitacl": "*", "maxapplications": maxApps, "properties": properties}
 	var children []object
 	for _, child := range s.Queues[1:] {

@@ -64,11 +64,13 @@ type audit struct {
 
 // An appRecord is what the rules remember of an app.
 type appRecord struct {
-	// admitted says that it has had room, and has had an ask ever since. Idle says that it has been without any.
+	// admitted says that it has had room or a reservation, and has had an ask ever since. Idle says that it has been without any.
 	admitted, idle bool
 	// offered says that it has been through a schedule step.
-	offered                      bool
-	started, rejected, preempted bool
+	offered           bool
+	started, rejected bool
+	// members is the size of its gang as requested, or 0.
+	members int64
 }
 
 func newAudit(run *rule.Run) *audit {
@@ -98,6 +100,9 @@ func (a *audit) follow(index int, step scenario.Step, report *books.Report, chec
 	a.Follow(step)
 	if step.Request != nil && a.apps[step.Request.App] == nil {
 		a.apps[step.Request.App] = &appRecord{}
+		if step.Request.Gang {
+			a.apps[step.Request.App].members = step.Request.Count
+		}
 	}
 	a.noteIdleApps()
 	for i, d := range report.Decisions {
@@ -143,10 +148,9 @@ func (a *audit) remember(d books.Decision, ask *books.Ask) {
 		a.claimants[d.For] = true
 	}
 	app := a.apps[ask.App]
-	app.admitted = app.admitted || d.Action == books.Start || d.Action == books.Hold
+	app.admitted = app.admitted || d.Action == books.Start || d.Action == books.Hold || d.Action == books.Reserve && a.fullOfApps(ask) == nil
 	app.started = app.started || d.Action == books.Start
 	app.rejected = app.rejected || d.Action == books.Reject
-	app.preempted = app.preempted || d.Action == books.Preempt
 }
 
 func (a *audit) noteIdleApps() {
@@ -196,7 +200,7 @@ func (a *audit) judgeClaim(c *check, decisions []books.Decision) *rule.Violation
 		}
 		victims = append(victims, victim)
 	}
-	if len(victims) == 0 {
+	if !slices.ContainsFunc(victims, func(victim *books.Ask) bool { return !a.inBrokenGang(victim) }) {
 		return nil
 	}
 	claimant := a.Ask(decisions[0].For)

@@ -30,7 +30,7 @@ var onlyWhatWasAsked = check{
 		for q := range ask.Queue.Path() {
 			hopeless = hopeless || !within(size, q.Max) || !within(size, q.UserMax)
 		}
-		if hopeless || ask.Gang && (app.offered || app.rejected) {
+		if hopeless || ask.Gang && (app.offered || a.inBrokenGang(ask)) {
 			return nil
 		}
 		return a.violation(ask.Queue, "ask rejected for no reason", "%s is rejected, though an empty cluster would have room for it within its limits", describe(ask)).As(rule.Severe)
@@ -76,23 +76,27 @@ var userLimit = check{
 
 var appLimit = check{
 	name: "app-limit",
-	doc:  "An app gets its first room only while fewer than max_apps others hold any. An app that has had no ask for a time begins anew.",
+	doc:  "An app gets its first room only while fewer than max_apps others hold any, or did when it reserved a node. An app that has had no ask for a time begins anew.",
 	placing: func(a *audit, ask *books.Ask, _ *books.Node) *rule.Violation {
-		app := a.apps[ask.App]
-		for q := range ask.Queue.Path() {
-			if q.MaxApps == 0 || app.admitted {
-				continue
-			}
-			others, kind := a.otherApps(q, ask.App, books.Running, books.Held), "too many apps admitted"
-			if app.idle {
-				kind = "app that was idle passes max_apps"
-			}
-			if others >= q.MaxApps {
-				return a.violation(q, kind, "%s is placed, so that %d apps hold room in %s; its max_apps is %d", describe(ask), others+1, q.Name, q.MaxApps)
-			}
+		app, q, kind := a.apps[ask.App], a.fullOfApps(ask), "too many apps admitted"
+		if app.admitted || q == nil {
+			return nil
 		}
-		return nil
+		if app.idle {
+			kind = "app that was idle passes max_apps"
+		}
+		return a.violation(q, kind, "%s is placed, so that %d apps hold room in %s; its max_apps is %d", describe(ask), a.otherApps(q, ask.App, books.Running, books.Held)+1, q.Name, q.MaxApps)
 	},
+}
+
+// fullOfApps returns the nearest queue of an ask in which max_apps other apps hold room, or nil.
+func (a *audit) fullOfApps(ask *books.Ask) *books.Queue {
+	for q := range ask.Queue.Path() {
+		if q.MaxApps > 0 && a.otherApps(q, ask.App, books.Running, books.Held) >= q.MaxApps {
+			return q
+		}
+	}
+	return nil
 }
 
 var gangStartsWhole = check{

@@ -12,7 +12,7 @@ import (
 
 var noDemandNoPreemption = check{
 	name: "no-demand-no-preemption",
-	doc:  "A victim is taken for an ask that waits. Excused is one whose queue is above its maximum, or whose node is overcommitted.",
+	doc:  "A victim is taken for an ask that waits. Excused is one whose queue is above its maximum, whose node is overcommitted, or whose gang has lost a member.",
 	claiming: func(a *audit, victims []*books.Ask, _ *books.Ask) *rule.Violation {
 		if len(a.Asks(books.Waiting)) > 0 || slices.ContainsFunc(victims, isExcess) {
 			return nil
@@ -26,9 +26,9 @@ func forPinned(victim, claimant *books.Ask) bool {
 	return claimant != nil && claimant.PinnedTo == victim.Node.ID
 }
 
-// followsGang reports whether a victim's gang has already lost a member, so that the rest may go with it.
-func (a *audit) followsGang(victim *books.Ask) bool {
-	return victim.Gang && a.apps[victim.App].preempted
+// inBrokenGang reports whether an ask's gang has lost a member. A scheduler may then go on with the rest, or give them up.
+func (a *audit) inBrokenGang(ask *books.Ask) bool {
+	return ask.Gang && int64(len(a.members(ask.App, books.Waiting, books.Held, books.Running))) < a.apps[ask.App].members
 }
 
 func taking(victim, claimant *books.Ask) string {
@@ -55,7 +55,7 @@ var protectedLoseNothing = check{
 		switch {
 		case claimant != nil && a.has(target.Priorities) && victim.Priority > claimant.Priority:
 			return a.violation(victim.Queue, "victim more urgent than its claimant", "%s, though their priorities are %d and %d", taking(victim, claimant), victim.Priority, claimant.Priority).As(rule.Severe)
-		case forPinned(victim, claimant) || a.followsGang(victim):
+		case forPinned(victim, claimant) || a.inBrokenGang(victim):
 		case !a.Preemption.Enabled || victim.Queue.Protected:
 			return a.violation(victim.Queue, "protected queue preempted", "%s, though preemption is off for %s", taking(victim, claimant), victim.Queue.Name).As(rule.Severe)
 		case claimant != nil && !fenceOf(claimant).Contains(victim.Queue):
@@ -78,7 +78,7 @@ var victimsKeepShare = check{
 	doc: "A queue that is within its guarantee loses nothing to an ask outside it. With whole-guarantees, no victim takes it below its guarantee " +
 		"in all the victim's resources. Victims that have not exited count as gone. Excused are pinned claimants, and the rest of a gang that has lost a member.",
 	preempting: func(a *audit, victim, claimant *books.Ask) *rule.Violation {
-		if forPinned(victim, claimant) || a.followsGang(victim) || isExcess(victim) {
+		if forPinned(victim, claimant) || a.inBrokenGang(victim) || isExcess(victim) {
 			return nil
 		}
 		for q := range victim.Queue.Path() {
@@ -99,9 +99,12 @@ var victimsKeepShare = check{
 }
 
 // isOwed reports whether a queue at or above an ask's is short of its guarantee in a resource that the ask needs.
-// If the guarantee lists none of those, any resource will do.
-func isOwed(ask *books.Ask) bool {
+// If the guarantee lists none of those, any resource will do. A leaf without one shares in that of a queue that the victim is in too.
+func isOwed(ask, victim *books.Ask) bool {
 	for q := range ask.Queue.Path() {
+		if len(ask.Queue.Guaranteed) == 0 && len(q.Guaranteed) > 0 && q.Contains(victim.Queue) {
+			return true
+		}
 		if slices.ContainsFunc(q.Guaranteed, func(g scenario.Amount) bool {
 			return kept(q).Of(g.Name) < g.Quantity && (ask.Size.Of(g.Name) > 0 || !guaranteesAny(q, ask.Size))
 		}) {
@@ -120,13 +123,13 @@ var preemptsOnlyWhatIsOwed = check{
 
 func (a *audit) whyNotOwed(victim, claimant *books.Ask) *rule.Violation {
 	switch {
-	case claimant == nil || forPinned(victim, claimant) || a.followsGang(victim) || isExcess(victim):
+	case claimant == nil || forPinned(victim, claimant) || a.inBrokenGang(victim) || isExcess(victim):
 	case a.Now-claimant.Since < a.Preemption.Delay:
 		return a.violation(claimant.Queue, "preemption before the delay", "%s, which has waited %d ms; the delay is %d ms", taking(victim, claimant), a.Now-claimant.Since, a.Preemption.Delay)
 	case !a.has(target.Guarantees) || victim.Priority < claimant.Priority:
 	case victim.Queue == claimant.Queue:
 		return a.violation(claimant.Queue, "victim in the claimant's own leaf", "%s, which is no more urgent", taking(victim, claimant))
-	case !isOwed(claimant):
+	case !isOwed(claimant, victim):
 		return a.violation(claimant.Queue, "preemption for a queue that is not owed", "%s, though %s holds %v, and neither it nor a queue above it is short of a guarantee",
 			taking(victim, claimant), claimant.Queue.Name, kept(claimant.Queue))
 	}

@@ -20,7 +20,7 @@ func copyOf(v *rule.Violation) *rule.Violation {
 var fittingRequestIsPlaced = rule.Rule{
 	Name: "fitting-request-is-placed",
 	Doc: "Once the cluster has settled, no ask or gang waits that fits the nodes and all its limits. " +
-		"Excused is a node that is reserved for an ask that could use it, and without backfill, anything while another ask waits that does not fit.",
+		"Excused are a gang that has lost a member, a node that is reserved for an ask that could use it, and without backfill, anything while another ask waits that does not fit.",
 	Check: func(run *rule.Run) *rule.Violation { return copyOf(rule.Shared(run, settle).unplaced) },
 }
 
@@ -54,9 +54,9 @@ func (s *settling) whyShouldStart(ask *books.Ask) *rule.Violation {
 	needed, what, kind := int64(1), describe(ask), "fitting request never placed"
 	if ask.Gang {
 		needed = int64(len(s.members(ask.App, books.Waiting)))
-		what, kind = fmt.Sprintf("the gang of app %d, with %d asks of %v in %s,", ask.App, needed, ask.Size, ask.Queue.Name), "fitting gang never started"
+		what, kind = fmt.Sprintf("the gang of app %d (%d × %v, in %s)", ask.App, needed, ask.Size, ask.Queue.Name), "fitting gang never started"
 	}
-	if !s.clearlyWithinLimits(ask, ask.Size.Times(needed), nil) || !s.clearlyAdmitted(ask) {
+	if s.inBrokenGang(ask) || !s.clearlyWithinLimits(ask, ask.Size.Times(needed), nil) || !s.clearlyAdmitted(ask) {
 		return nil
 	}
 	for _, n := range s.Nodes {

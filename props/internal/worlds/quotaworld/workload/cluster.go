@@ -27,6 +27,7 @@ type cluster struct {
 	skewed, sparse, users, priorities, gangs, pinned, spaced bool
 
 	unit          scenario.Amounts // the smallest usual ask
+	largest       int64            // units in one ask
 	slots         int64            // units that the first nodes hold
 	names, leaves []string
 	guaranteed    []string // leaves
@@ -85,6 +86,7 @@ func (c *cluster) chooseFeatures() {
 	c.skewed, c.sparse, c.users, c.spaced = c.OneIn(3), c.uses(target.NamedResources, 3), c.OneIn(3), c.OneIn(2)
 	c.priorities = (has(target.Priorities) || has(target.PriorityOrder) || has(target.PriorityPreemption)) && c.OneIn(2)
 	c.gangs, c.pinned = c.uses(target.Gangs, 4), c.uses(target.PinnedAsks, 5)
+	c.largest = gen.Pick(c.Rand, int64(4), 1, 2)
 	memory := int64(1024)
 	if c.options.MaxMemory == 0 && c.OneIn(25) {
 		memory *= enlargedBy
@@ -98,7 +100,7 @@ func (c *cluster) chooseFeatures() {
 }
 
 func (c *cluster) act() {
-	if !c.OneIn(4) {
+	if !c.OneIn(5) {
 		c.fill()
 	}
 	// Each action has its weight, and the feature that it needs. The first few are in every case.
@@ -110,7 +112,7 @@ func (c *cluster) act() {
 	}{
 		{c.newApp, 6, true}, {c.schedule, 4, true}, {c.claim, 5, true}, {c.waitAndSchedule, 2, true},
 		{c.askAgain, 3, true}, {c.fill, 2, true}, {c.withdraw, 4, true}, {c.stop, 2, true}, {c.advance, 2, true},
-		{c.join, 1, true}, {c.leave, 2, true},
+		{c.finish, 3, true}, {c.join, 1, true}, {c.leave, 2, true},
 		{c.exit, 3, c.preemption.LateExit},
 		{c.changeNode, 3, c.options.Has(target.NodeChanges)},
 		{c.resize, 3, c.options.Has(target.Resizing)},
@@ -123,7 +125,13 @@ func (c *cluster) act() {
 		}
 	}
 	c.anyAction = func() { actions[c.Weighted(weights...)].do() }
-	c.Repeat(7, c.anyAction)
+	eager := c.OneIn(3) // as a real scheduler runs after every event
+	c.Repeat(7, func() {
+		c.anyAction()
+		if eager && len(c.steps) > 0 && c.steps[len(c.steps)-1].Schedule == nil {
+			c.schedule()
+		}
+	})
 	c.waitAndSchedule()
 }
 
@@ -152,7 +160,7 @@ func (c *cluster) nodeSize(units int64) scenario.Amounts {
 }
 
 func (c *cluster) askSize() scenario.Amounts {
-	size := c.amounts(gen.Pick(c.Rand, int64(1), 1, 1, 2, 2, 3, 4))
+	size := c.amounts(min(gen.Pick(c.Rand, int64(1), 1, 1, 2, 2, 3, 4), c.largest))
 	if len(size) > 2 && c.OneIn(3) {
 		size = size[:2]
 	}
@@ -274,6 +282,18 @@ func (c *cluster) withdraw() {
 	}
 }
 
+// finish ends all the asks of a small request, which often leaves its app idle.
+func (c *cluster) finish() {
+	small := slices.DeleteFunc(slices.Clone(c.requests), func(r scenario.Request) bool { return r.Count > 3 })
+	if len(small) == 0 {
+		return
+	}
+	r := gen.Pick(c.Rand, small...)
+	for id := r.Ask; id < r.Ask+r.Count; id++ {
+		c.add(scenario.Step{Withdraw: &scenario.AskRef{Ask: id}})
+	}
+}
+
 func (c *cluster) resize() {
 	if len(c.requests) == 0 {
 		return
@@ -309,7 +329,7 @@ func (c *cluster) wait(ms int64) {
 }
 
 func (c *cluster) advance() {
-	c.wait(gen.Pick(c.Rand, int64(1000), 5000, 20_000, 60_000, 60_000, 20*60_000))
+	c.wait(gen.Pick(c.Rand, int64(1000), 5000, 20_000, 60_000, 20*60_000))
 }
 
 // waitAndSchedule usually waits for just the delay of preemption, or for well beyond it.

@@ -32,7 +32,7 @@ func (c *cluster) tree() (names []string) {
 		names = append(names, name)
 		return name
 	}
-	for range gen.Pick(c.Rand, 2, 1, 2, 2, 3, 3, 4) {
+	for range gen.Pick(c.Rand, 2, 1, 2, 2, 2, 3, 3, 3, 4, 4) {
 		parent := gen.Pick(c.Rand, parents...)
 		if nested && len(parents) < 3 && c.OneIn(2) {
 			parent = add(parent)
@@ -67,17 +67,16 @@ func (c *cluster) queues() []scenario.QuotaQueue {
 			promised = larger(promised, q.Guaranteed)
 		}
 		if maxima && c.OneIn(2) {
-			q.Max = c.leaveOut(larger(larger(promised, limits), c.amounts(c.Between(1, c.slots))), true)
+			q.Max = c.leaveOut(larger(larger(promised, limits), c.withZero(c.amounts(c.Between(1, c.slots)))), true)
+			if q.Max.Equal(nil) {
+				q.Max = nil
+			}
 		}
 		if userLimits && c.OneIn(2) && !slices.ContainsFunc(queues, func(below scenario.QuotaQueue) bool {
 			return below.UserMax != nil && queuetree.Within(below.Name, name)
 		}) {
 			q.UserMax = c.leaveOut(c.amounts(c.Between(1, c.slots)), true)
-			for r := range q.UserMax {
-				if most, listed := q.Max.Lookup(q.UserMax[r].Name); listed {
-					q.UserMax[r].Quantity = min(q.UserMax[r].Quantity, most)
-				}
-			}
+			q.UserMax = slices.DeleteFunc(q.UserMax, func(most scenario.Amount) bool { return !(scenario.Amounts{most}).FitsLimit(nil, q.Max) })
 		}
 		if appLimits && c.OneIn(2) {
 			q.MaxApps = c.Between(1, 2)
@@ -100,6 +99,14 @@ func larger(a, b scenario.Amounts) scenario.Amounts {
 		both[i].Quantity = max(a.Of(amount.Name), b.Of(amount.Name))
 	}
 	return both
+}
+
+// withZero now and then sets the last resource to zero, as in a queue that may have no GPUs.
+func (c *cluster) withZero(amounts scenario.Amounts) scenario.Amounts {
+	if c.OneIn(8) {
+		amounts[len(amounts)-1].Quantity = 0
+	}
+	return amounts
 }
 
 // leaveOut drops a resource now and then, if it may.

@@ -1,0 +1,18 @@
+# Rule fitting-request-is-placed: fitting request never placed.
+# App 2 has a reservation, which counts against max_apps in its leaf and every parent. RemoveApplication takes
+# it off only in the leaf, so root.b has lost that place for good.
+version: 1
+quota:
+  queues: [{name: root.a}, {name: root.b, max_apps: 1}, {name: root.b.c}]
+breaks:
+  rule: fitting-request-is-placed
+  kind: "fitting request never placed"
+steps:
+  - set_node: {node: 1, size: {memory: 2GB}}
+  - set_node: {node: 2, size: {memory: 1GB}}
+  - request: {ask: 1, app: 1, queue: root.a, size: {memory: 1GB}, node: 1, priority: 1}
+  - request: {ask: 2, app: 2, queue: root.b.c, size: {memory: 2GB}}
+  - advance: 3s
+  - schedule: {}
+  - stop: 2
+  - request: {ask: 3, app: 3, queue: root.b.c, size: {memory: 1GB}}
