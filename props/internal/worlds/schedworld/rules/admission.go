@@ -56,8 +56,42 @@ func (v view) admittedAMs(leaf int) (sum resource.Vector, apps int) {
 	return sum, apps
 }
 
+// A leafMemo keeps a figure for each leaf that was asked about. Working it out for each app would take the square of their number.
+type leafMemo[T any] map[int]T
+
+func (known *leafMemo[T]) of(leaf int, workOut func() T) T {
+	figure, ok := (*known)[leaf]
+	if !ok {
+		if *known == nil {
+			*known = leafMemo[T]{}
+		}
+		figure = workOut()
+		(*known)[leaf] = figure
+	}
+	return figure
+}
+
+// An amTotal is what a leaf's admitted AMs come to. It is worked out only at the steps at which YARN looks at the leaf's waiting apps.
+type amTotal struct {
+	lookedAt bool
+	sum      resource.Vector
+	apps     int
+}
+
+func (v view) amTotalOf(m *history.Moment, leaf int) (t amTotal) {
+	resized := m.Reconfigure != nil || m.Join != nil || len(m.After.Nodes) < len(m.Before.Nodes)
+	t.lookedAt = resized || m.Submit != nil && v.Leaf(m.Submit.App) == leaf || slices.ContainsFunc(m.Before.Apps, func(old target.App) bool {
+		return old.Active && v.Leaf(old.ID) == leaf && history.FindApp(m.After, old.ID) == nil
+	})
+	if t.lookedAt {
+		t.sum, t.apps = v.admittedAMs(leaf)
+	}
+	return t
+}
+
 func checkAMLimit(h *history.History, m *history.Moment) *rule.Violation {
 	v := viewAfter(h, m)
+	var totals leafMemo[amTotal]
 	return firstOf(v.Apps, func(a *target.App) *rule.Violation {
 		if admitted(m, a) {
 			return about(v.leafName(a.ID), cmp.Or(v.checkAdmittedWithinAMLimit(m, a), v.checkAdmittedInOrder(m, a)))
@@ -65,7 +99,9 @@ func checkAMLimit(h *history.History, m *history.Moment) *rule.Violation {
 		if a.Active {
 			return nil
 		}
-		return about(v.leafName(a.ID), cmp.Or(checkAdmissionHolds(v, m, a), v.checkHeldByAMLimit(m, a)))
+		leaf := v.Leaf(a.ID)
+		ams := totals.of(leaf, func() amTotal { return v.amTotalOf(m, leaf) })
+		return about(v.Names[leaf], cmp.Or(checkAdmissionHolds(v, m, a), v.checkHeldByAMLimit(m, a, ams)))
 	})
 }
 
@@ -82,14 +118,9 @@ func (v view) checkAdmittedWithinAMLimit(m *history.Moment, a *target.App) *rule
 		v.describe(a.ID), apps, sum, limit, percent, most)
 }
 
-// checkHeldByAMLimit looks only at the steps at which YARN looks at a leaf's waiting apps.
-func (v view) checkHeldByAMLimit(m *history.Moment, a *target.App) *rule.Violation {
-	leaf := v.Leaf(a.ID)
-	resized := m.Reconfigure != nil || m.Join != nil || len(m.After.Nodes) < len(m.Before.Nodes)
-	changed := m.Submit != nil && v.Leaf(m.Submit.App) == leaf || slices.ContainsFunc(m.Before.Apps, func(old target.App) bool {
-		return old.Active && v.Leaf(old.ID) == leaf && history.FindApp(m.After, old.ID) == nil
-	})
-	if !resized && !changed || v.total.Memory == 0 {
+func (v view) checkHeldByAMLimit(m *history.Moment, a *target.App, ams amTotal) *rule.Violation {
+	leaf, sum, apps := v.Leaf(a.ID), ams.sum, ams.apps
+	if !ams.lookedAt || v.total.Memory == 0 {
 		return nil
 	}
 	settings := &v.settings[leaf]
@@ -97,7 +128,6 @@ func (v view) checkHeldByAMLimit(m *history.Moment, a *target.App) *rule.Violati
 	if settings.UserLimitFactor != model.None {
 		forOneUser *= settings.UserLimitFactor
 	}
-	sum, apps := v.admittedAMs(leaf)
 	base := v.Queues[leaf].Guaranteed
 	if v.Calculator == model.Dominant {
 		// YARN takes the leaf's present limit instead if that ranks higher, though it may be lower in one resource.
@@ -174,6 +204,7 @@ func (v view) queueWithMoreApps(leaf int, room int64) int {
 
 func checkAppLimit(h *history.History, m *history.Moment) *rule.Violation {
 	v := viewAfter(h, m)
+	var hasRoom leafMemo[bool]
 	return firstOf(v.Apps, func(a *target.App) *rule.Violation {
 		leaf := v.Leaf(a.ID)
 		switch {
@@ -184,7 +215,7 @@ func checkAppLimit(h *history.History, m *history.Moment) *rule.Violation {
 			}
 			return about(v.Names[over], rule.Broken(m.Index, "too many apps admitted", "admitting %s brings %s to %d running apps; its max_apps is %d",
 				v.describe(a.ID), v.Names[over], v.admittedApps(over), v.settings[over].MaxApps))
-		case !a.Active && v.queueWithMoreApps(leaf, 1) < 0:
+		case !a.Active && hasRoom.of(leaf, func() bool { return v.queueWithMoreApps(leaf, 1) < 0 }):
 			return about(v.Names[leaf], rule.Broken(m.Index, "app held back below max_apps", "%s is not admitted, though no queue at or above its own is at its max_apps", v.describe(a.ID)))
 		}
 		return about(v.Names[leaf], checkAdmissionHolds(v, m, a))
