@@ -13,7 +13,7 @@ import (
 	"go.yaml.in/yaml/v4/plugin/aliasdata"
 )
 
-// The YAML parser builds a whole document before any of it can be read, and that takes forty times the
+// The YAML parser builds a whole document before any of it can be read, and that takes sixty times the
 // memory of its text. So a file's longest list is cut into pieces, which the parser is given as further
 // documents. Where to cut is only guessed: a piece that parses by itself shows that the guess was right.
 
