@@ -41,11 +41,17 @@ func TestServeAnswersForAScheduler(t *testing.T) {
 {"quota":{}}
 {"set_node":{"node":1,"size":{"gpu":1}}}
 {"request":{"ask":1,"app":1,"queue":"root.default","size":{"gpu":1}}}
+{"request":{"ask":1,"app":1,"queue":"root.default","size":{"gpu":1}}}
+{"request":{"ask":2,"app":1,"queue":"root","size":{"gpu":1}}}
+{"heartbeat":1}
 {"schedule":{}}`), &out))
 	assert.Equal(t, `{"name":"*props_test.counting","supports":["quota"],"features":[]}
 {"ok":true}
 {"tallies":[{"app":1}]}
 {"tallies":[{"app":1,"used":{"gpu":1}}]}
+{"error":"error: ask 1 was requested before"}
+{"error":"error: \"root\" is not a leaf queue"}
+{"unsupported":"the heartbeat step: unsupported operation"}
 {"decisions":[{"action":"start","ask":1,"node":1}],"tallies":[{"app":1,"used":{"gpu":1}}]}
 `, out.String())
 	assert.Equal(t, scenario.Quota{Preemption: &scenario.QuotaPreemption{}, Queues: []scenario.QuotaQueue{{Name: "root"}, {Name: "root.default"}}}, given)

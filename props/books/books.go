@@ -23,6 +23,7 @@ type Books struct {
 	Nodes []*Node
 
 	asks      []*Ask
+	byID      map[int64]*Ask
 	decisions []Decision
 }
 
@@ -99,7 +100,7 @@ type Ask struct {
 // New returns the books of a cluster with no nodes.
 func New(setup scenario.Quota) *Books {
 	filled := scenario.Setup{Quota: &setup}.Filled().Quota
-	b := &Books{Preemption: *filled.Preemption}
+	b := &Books{Preemption: *filled.Preemption, byID: map[int64]*Ask{}}
 	for _, settings := range filled.Queues {
 		b.Queues = append(b.Queues, &Queue{QuotaQueue: settings, Parent: b.Queue(queuetree.ParentOf(settings.Name))})
 	}
@@ -117,7 +118,7 @@ func (b *Books) Asks(states ...State) (asks []*Ask) {
 }
 
 // Ask returns the ask with this id, or nil if there is none or it has ended.
-func (b *Books) Ask(id int64) *Ask { return find(b.asks, func(a *Ask) bool { return a.ID == id }) }
+func (b *Books) Ask(id int64) *Ask { return b.byID[id] }
 
 // Node returns the node with this id, or nil.
 func (b *Books) Node(id int64) *Node { return find(b.Nodes, func(n *Node) bool { return n.ID == id }) }
@@ -178,7 +179,8 @@ func (b *Books) request(r *scenario.Request) {
 	}
 	for i := range r.Count {
 		ask.ID = r.Ask + i
-		b.asks = append(b.asks, new(ask))
+		b.byID[ask.ID] = new(ask)
+		b.asks = append(b.asks, b.byID[ask.ID])
 	}
 }
 
@@ -199,6 +201,7 @@ func (b *Books) endAll(ends func(*Ask) bool) {
 	b.asks = slices.DeleteFunc(b.asks, func(a *Ask) bool {
 		if ends(a) {
 			a.move(Ended, nil)
+			delete(b.byID, a.ID)
 		}
 		return a.State == Ended
 	})

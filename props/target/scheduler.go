@@ -3,6 +3,7 @@ package target
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/snag/snag/props/books"
 	"github.com/snag/snag/props/internal/schema"
@@ -49,6 +50,9 @@ type schedulerPlayer struct {
 }
 
 func (p schedulerPlayer) Do(step scenario.Step) (Reply, error) {
+	if err := p.check(step); err != nil {
+		return Reply{}, err
+	}
 	p.books.Follow(step)
 	if step.Schedule != nil {
 		p.scheduler.Schedule(p.books)
@@ -60,4 +64,27 @@ func (p schedulerPlayer) Do(step scenario.Step) (Reply, error) {
 		report.Tallies = schema.Clone(tallier.Tallies())
 	}
 	return Reply{Report: report}, nil
+}
+
+// check refuses a step that the books cannot follow. A scenario has none, but a request to props.Serve may be one.
+func (p schedulerPlayer) check(step scenario.Step) error {
+	switch {
+	case step.Request != nil:
+		queue := p.books.Queue(step.Request.Queue)
+		if queue == nil || slices.ContainsFunc(p.books.Queues, func(q *books.Queue) bool { return q.Parent == queue }) {
+			return &Failure{Kind: Errored, Detail: fmt.Sprintf("%q is not a leaf queue", step.Request.Queue)}
+		}
+		for i := range step.Request.Count {
+			if p.books.Ask(step.Request.Ask+i) != nil {
+				return &Failure{Kind: Errored, Detail: fmt.Sprintf("ask %d was requested before", step.Request.Ask+i)}
+			}
+		}
+	case step.Reconfigure != nil:
+		if !slices.EqualFunc(step.Filled().Reconfigure.Quota, p.books.Queues, func(a scenario.QuotaQueue, b *books.Queue) bool { return a.Name == b.Name }) {
+			return &Failure{Kind: Errored, Detail: `reconfigure: expected "quota" with the queues of the setup, in the same order`}
+		}
+	case step.SetNode == nil && step.Leave == nil && step.Withdraw == nil && step.Resize == nil && step.Stop == nil && step.Advance == nil && step.Schedule == nil && step.Exit == nil:
+		return fmt.Errorf("the %s step: %w", step.Kind(), errors.ErrUnsupported)
+	}
+	return nil
 }

@@ -81,12 +81,13 @@ func TestEachKindOfViolationIsNoticed(t *testing.T) {
 		{kind: "preempted for an ask that fits", b: 8, steps: node2 + "}", decisions: decisions{preempt(1, 5)}},
 		{kind: "victims leave no node with room", b: 8, decisions: decisions{preempt(1, 6)}},
 		{kind: "more victims than the claim needs", b: 8, decisions: decisions{preempt(1, 5), preempt(2, 5)}},
-		{kind: "preempted again while victims exit", b: 8, decisions: decisions{preempt(1, 5), {Action: books.Reserve, Ask: 5, Node: 1}, preempt(2, 5)}},
+		{kind: "preempted again while victims exit", b: 8, decisions: decisions{preempt(1, 5), {Action: books.Reject, Ask: 6}, preempt(2, 5)}},
 		{kind: "fitting request never placed", steps: node2 + "}"},
 		{kind: "node kept for an ask that is too large for it", steps: node2 + "}", decisions: decisions{{Action: books.Reserve, Ask: 6, Node: 2}}},
 		{kind: "starved queue never served", b: 8},
 		{kind: "what a queue has waiting is off after schedule", tally: books.Tally{Queue: "root", Waiting: scenario.Amounts{}}},
 		{kind: "what a node has free is off after schedule", tally: books.Tally{Node: 1, Free: scenario.Amounts{{Name: "gpu", Quantity: 1}}}},
+		{kind: "", b: 4, steps: "- withdraw: 5", decisions: decisions{preempt(1, 6), {Action: books.Reserve, Ask: 6, Node: 1}, preempt(2, 6), {Action: books.Unreserve, Ask: 6}}},
 		{kind: "", tally: books.Tally{Queue: "root", User: "u", Used: scenario.Amounts{{Name: "memory", Quantity: 8}}}},
 	} {
 		s, err := scenario.Parse("contest", strings.NewReader(fmt.Sprintf(contest, c.a, c.b, c.steps)))
@@ -98,7 +99,9 @@ func TestEachKindOfViolationIsNoticed(t *testing.T) {
 		require.NoError(t, err)
 		kinds := []string{}
 		for _, v := range outcome.Violations {
-			kinds = append(kinds, v.Kind)
+			if c.kind != "" || v.Rule != "fitting-request-is-placed" { // the script does nothing at rest
+				kinds = append(kinds, v.Kind)
+			}
 		}
 		if c.kind == "" {
 			assert.Empty(t, kinds)

@@ -25,8 +25,10 @@ import (
 const (
 	rmID      = "rm"
 	partition = "[rm]default"
-	// maxIdleCycles bounds the cycles of one schedule step, beyond four for each ask.
-	maxIdleCycles = 200
+	// spareCycles bounds the cycles of one schedule step, beyond four for each ask.
+	spareCycles = 200
+	// A cycle tries to preempt for this many asks of a queue, and leaves the others to the next.
+	preemptionsPerCycle = 10
 )
 
 // A cluster plays the Kubernetes shim for one scheduler. It must be used inside a synctest bubble.

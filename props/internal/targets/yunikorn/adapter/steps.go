@@ -171,16 +171,21 @@ func (c *cluster) advance(by time.Duration) {
 	}
 }
 
-var errEndless = fmt.Errorf("the scheduler was still busy after more than %d cycles", maxIdleCycles)
+var errEndless = fmt.Errorf("the scheduler was still busy after more than %d cycles", spareCycles)
 
-// schedule runs cycles until one does nothing.
+// schedule runs cycles until they do nothing.
 func (c *cluster) schedule() error {
 	time.Sleep(time.Nanosecond) // The shortest delay that YuniKorn takes stands for none.
-	for range maxIdleCycles + 4*len(c.pods) {
+	idle := 0
+	for range spareCycles + 4*len(c.pods) {
 		c.replacePlaceholders()
 		go c.scheduler.MultiStepSchedule(1) // Its sleep after the cycle must not move the clock.
 		acted := c.settle()
-		if !c.noteReservations() && !acted {
+		idle++
+		if c.noteReservations() || acted {
+			idle = 0
+		}
+		if idle*preemptionsPerCycle > len(c.podsWhere(func(p *pod) bool { return p.node == 0 })) {
 			return nil
 		}
 	}

@@ -58,6 +58,8 @@ type audit struct {
 	corrected books.Tally
 
 	apps map[int64]*appRecord
+	// sweeps counts the calls of noteIdleApps.
+	sweeps int
 	// claimants are the asks that victims have been taken for.
 	claimants map[int64]bool
 }
@@ -69,6 +71,8 @@ type appRecord struct {
 	// offered says that it has been through a schedule step.
 	offered           bool
 	started, rejected bool
+	// seenAt is the last sweep at which it had an ask.
+	seenAt int
 	// members is the size of its gang as requested, or 0.
 	members int64
 }
@@ -154,10 +158,13 @@ func (a *audit) remember(d books.Decision, ask *books.Ask) {
 }
 
 func (a *audit) noteIdleApps() {
-	asks := a.Asks()
-	for id, app := range a.apps {
+	a.sweeps++
+	for _, ask := range a.Asks() {
+		a.apps[ask.App].seenAt = a.sweeps
+	}
+	for _, app := range a.apps {
 		app.offered = app.offered || a.step.Schedule != nil
-		if !slices.ContainsFunc(asks, func(ask *books.Ask) bool { return ask.App == id }) {
+		if app.seenAt != a.sweeps {
 			app.admitted, app.idle = false, true
 		}
 	}
@@ -176,7 +183,7 @@ func (a *audit) judge(c *check, ask *books.Ask, decisions []books.Decision, i in
 			return c.rejecting(a, ask)
 		}
 	case books.Preempt:
-		if c.claiming != nil && (i == 0 || !sameClaim(decisions[i-1], d)) {
+		if c.claiming != nil && startsClaim(decisions, i) {
 			return a.judgeClaim(c, decisions[i:])
 		}
 		if c.preempting != nil && holdsRoom(ask) {
@@ -188,12 +195,29 @@ func (a *audit) judge(c *check, ask *books.Ask, decisions []books.Decision, i in
 
 func sameClaim(a, b books.Decision) bool { return a.Action == b.Action && a.For == b.For }
 
+func takesNoRoom(d books.Decision) bool {
+	return d.Action == books.Reserve || d.Action == books.Unreserve
+}
+
+// startsClaim reports whether decision i takes the first of a row of victims for one claimant. Reservations may come between them.
+func startsClaim(decisions []books.Decision, i int) bool {
+	for _, earlier := range slices.Backward(decisions[:i]) {
+		if !takesNoRoom(earlier) {
+			return !sameClaim(earlier, decisions[i])
+		}
+	}
+	return true
+}
+
 // holdsRoom reports whether an ask is placed, and no victim.
 func holdsRoom(ask *books.Ask) bool { return ask.State == books.Running || ask.State == books.Held }
 
 func (a *audit) judgeClaim(c *check, decisions []books.Decision) *rule.Violation {
 	var victims []*books.Ask
 	for _, d := range decisions {
+		if takesNoRoom(d) {
+			continue
+		}
 		victim := a.Ask(d.Ask)
 		if !sameClaim(d, decisions[0]) || victim == nil || !holdsRoom(victim) {
 			break

@@ -188,7 +188,7 @@ func (a *audit) checkEnough(claimant *books.Ask, gone []*books.Ask, what string)
 	if !slices.ContainsFunc(a.Nodes, func(n *books.Node) bool {
 		return (claimant.PinnedTo == n.ID || claimant.PinnedTo == 0 && !n.Cordoned) && claimant.Size.Fits(freeWithout(n, gone))
 	}) {
-		return a.violation(claimant.Queue, "victims leave no node with room", "%s, which will fit no node even when all victims are gone", what)
+		return a.violation(claimant.Queue, "victims leave no node with room", "%s, which will fit no node even when all victims are gone; only a target with round-budget may take the rest later", what)
 	}
 	for q := range claimant.Queue.Path() {
 		left := q.Used.Sub(sizeOf(gone, func(ask *books.Ask) bool { return q.Contains(ask.Queue) }))

@@ -110,7 +110,7 @@ func (s *settling) round(pause int64) (changed, ok bool) {
 			return false, false
 		}
 		for _, d := range Decisions(reply.Report) {
-			changed = changed || d.Action != books.Reserve && d.Action != books.Unreserve
+			changed = changed || !takesNoRoom(d)
 			steps = append(steps, s.askAgain(d)...)
 		}
 		s.follow(len(s.run.Replies)-1, steps[i], reply.Report, nil)
