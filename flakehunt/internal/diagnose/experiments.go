@@ -41,6 +41,8 @@ type experiments struct {
 	records map[string]*record // by job
 	last    *runner.Result
 	stacks  [][]failure.Frame
+	// simplified is what is left of an interleaved sample whose order turned out to play no part.
+	simplified []Trial
 	// seedsUsed keeps fresh seeds fresh across searches.
 	seedsUsed int
 	// sweptAllSites is set once every site has been delayed in turn.

@@ -42,6 +42,9 @@ func (e *experiments) diagnose() Diagnosis {
 	if found && !interleaved.tentative {
 		return e.withStory(interleaved)
 	}
+	if found && needsMore(interleaved.Replay) {
+		e.simplified = []Trial{interleaved.Replay.interleaved(vary.Interleaving{})}
+	}
 	if d, shown := e.diagnoseInVirtualTime(); shown {
 		return d
 	}

@@ -40,7 +40,7 @@ func (e *experiments) stages() []iter.Seq[Trial] {
 	if !e.abilities.SelectsTests {
 		return stages
 	}
-	stages = append(stages, e.sampled(e.company), e.amongLateNeighbours(1))
+	stages = append(stages, slices.Values(e.simplified), e.sampled(e.company), e.amongLateNeighbours(1))
 	// A race report explains itself, and the searches would need the overlay built a second time.
 	if e.sample.Symptom == report.Race {
 		return stages
