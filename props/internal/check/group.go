@@ -39,7 +39,7 @@ func (s sample) add(f Finding, limit int) {
 // queue lists the first failure of every group, then the second of each, and so
 // on, so that every group is reached if time runs out. It also counts the groups.
 func (s sample) queue() (queue []Finding, firsts int) {
-	keys := slices.Sorted(maps.Keys(s))
+	keys := s.keysInTurn()
 	for rank := range prunedPerKey {
 		for _, key := range keys {
 			if rank < len(s[key]) {
@@ -48,6 +48,20 @@ func (s sample) queue() (queue []Finding, firsts int) {
 		}
 	}
 	return queue, len(keys)
+}
+
+// keysInTurn lists the group with the fewest traits of each kind, then the next of each, since the later ones are often variants.
+func (s sample) keysInTurn() []string {
+	keys := slices.SortedFunc(maps.Keys(s), func(a, b string) int {
+		return cmp.Or(cmp.Compare(len(s[a][0].Traits), len(s[b][0].Traits)), cmp.Compare(a, b))
+	})
+	turns, earlier := map[string]int{}, map[string]int{}
+	for _, key := range keys {
+		turns[key] = earlier[s[key][0].Label()]
+		earlier[s[key][0].Label()]++
+	}
+	slices.SortStableFunc(keys, func(a, b string) int { return cmp.Compare(turns[a], turns[b]) })
+	return keys
 }
 
 // minimizeAll turns the sampled failures into distinct findings.

@@ -170,10 +170,16 @@ func freeWithout(n *books.Node, gone []*books.Ask) scenario.Amounts {
 }
 
 // clearRoomFor returns a node on which every scheduler could start an ask once some others are gone, or nil.
-// Room that victims of other claims hold is taken to be promised to those.
+// Other claimants are taken to be promised the nodes of their victims, and their own size under each maximum.
 func (a *audit) clearRoomFor(ask *books.Ask, gone []*books.Ask) *books.Node {
 	if !a.clearlyWithinLimits(ask, ask.Size, gone) {
 		return nil
+	}
+	for q := range ask.Queue.Path() {
+		claimed := sizeOf(a.Asks(books.Waiting), func(other *books.Ask) bool { return other != ask && a.claimants[other.ID] && q.Contains(other.Queue) })
+		if !within(q.Used.Add(claimed).Add(ask.Size).Sub(sizeOf(gone, func(other *books.Ask) bool { return q.Contains(other.Queue) })), q.Max) {
+			return nil
+		}
 	}
 	for _, n := range a.Nodes {
 		promised := slices.ContainsFunc(a.Asks(books.Exiting), func(victim *books.Ask) bool { return victim.Node == n && victim.Claimant != ask.ID })

@@ -109,7 +109,7 @@ func (s *settling) findStarved() *rule.Violation {
 		heldUp := !s.has(target.Backfill) && slices.ContainsFunc(waiting, func(other *books.Ask) bool {
 			return other.App != ask.App || other.Priority != ask.Priority || other.PinnedTo != 0 || !other.Size.Equal(ask.Size)
 		})
-		if heldUp || ask.Gang || ask.PinnedTo != 0 || !s.clearlyAdmitted(ask) || s.clearRoomFor(ask, nil) != nil {
+		if heldUp || ask.Gang || ask.PinnedTo != 0 || !s.clearlyAdmitted(ask) || slices.ContainsFunc(s.Nodes, func(n *books.Node) bool { return s.couldStartOn(ask, n) }) {
 			continue
 		}
 		for _, first := range s.Asks(books.Running) {
