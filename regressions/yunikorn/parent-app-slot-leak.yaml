@@ -3,16 +3,16 @@
 # it off only in the leaf, so root.b has lost that place for good.
 version: 1
 quota:
-  queues: [{name: root.a}, {name: root.b, max_apps: 1}, {name: root.b.c}]
+  preemption: {late_exit: true}
+  queues: [{name: root.a}, {name: root.b, max_apps: 1}, {name: root.b.c, guaranteed: {memory: 1GB}}]
 breaks:
   rule: fitting-request-is-placed
   kind: "fitting request never placed"
 steps:
-  - set_node: {node: 1, size: {memory: 2GB}}
-  - set_node: {node: 2, size: {memory: 1GB}}
-  - request: {ask: 1, app: 1, queue: root.a, size: {memory: 1GB}, node: 1, priority: 1}
-  - request: {ask: 2, app: 2, queue: root.b.c, size: {memory: 2GB}}
-  - advance: 3s
+  - set_node: {node: 1, size: {memory: 1GB}}
+  - request: {ask: 1, app: 1, queue: root.a, size: {memory: 1GB}}
+  - schedule: {}
+  - request: {ask: 2, app: 2, queue: root.b.c, size: {memory: 1GB}}
   - schedule: {}
   - stop: 2
   - request: {ask: 3, app: 3, queue: root.b.c, size: {memory: 1GB}}

@@ -18,7 +18,7 @@ func TestSeedsGiveTheSameScenarios(t *testing.T) {
 	want := map[string]string{
 		"plan":     "2a94e42a987d36d2",
 		"capacity": "57a296ba51822548",
-		"quota":    "058f1c4b5336d53a",
+		"quota":    "6f57780feb1b98cf",
 		"fair":     "1619478e02f58010",
 	}
 	options := world.Options{Capabilities: catalog.Reference().Capabilities}

@@ -125,6 +125,9 @@ func (c *cluster) act() {
 		}
 	}
 	c.anyAction = func() { actions[c.Weighted(weights...)].do() }
+	if c.preemption.Enabled && c.OneIn(2) {
+		c.claim()
+	}
 	eager := c.OneIn(3) // as a real scheduler runs after every event
 	c.Repeat(7, func() {
 		c.anyAction()
@@ -245,13 +248,22 @@ func (c *cluster) claim() {
 	r := c.draft()
 	if len(c.guaranteed) > 0 && !c.OneIn(4) {
 		r.Queue = gen.Pick(c.Rand, c.guaranteed...)
+		r.Priority = max(r.Priority, c.requestedPriority())
 	}
 	c.request(r)
 	c.waitAndSchedule()
-	if c.preemption.LateExit && c.OneIn(2) {
-		c.anyAction()
+	if c.preemption.LateExit && !c.OneIn(4) {
+		gen.Pick(c.Rand, c.anyAction, c.anyAction, c.stop, c.leave, c.withdraw)()
 		c.exit()
 	}
+}
+
+// requestedPriority is that of an earlier request, or 0.
+func (c *cluster) requestedPriority() int64 {
+	if len(c.requests) == 0 {
+		return 0
+	}
+	return c.anyRequest().Priority
 }
 
 // askAgain adds asks to an app, which may have ended.
