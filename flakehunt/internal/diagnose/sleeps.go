@@ -12,7 +12,7 @@ import (
 // the default order, where sleeps take no time and a run repeats exactly.
 
 const (
-	// longSleep is the virtual time from which a replay keeps it.
+	// longSleep is the virtual time from which a replay keeps it. A shorter one keeps it only if it is not reliable without.
 	longSleep = 200 * time.Millisecond
 	// leastRealTime is what the experiments in real time get afterward, if a run takes longer than that.
 	leastRealTime = 15 * time.Second
@@ -46,8 +46,10 @@ func (e *experiments) diagnoseInVirtualTime() (Diagnosis, bool) {
 	}
 	virtual.try(d.Replay)
 	if virtual.last.Trace.Interleaving.Elapsed < longSleep {
-		d = e.measure(d)
-		return d, d.reliable()
+		inRealTime := e.measure(d)
+		if inRealTime.reliable() {
+			return inRealTime, true
+		}
 	}
 	if e.allSamples(isInterleaved) && !e.failsWithin(d.Replay, 2) {
 		return Diagnosis{}, false // virtual time may have made the failure

@@ -35,7 +35,7 @@ func (p *packageHunt) firstRun(ctx context.Context) error {
 	p.plan.Seen = result.Trace.Seen(func(test string) bool { return result.Outcomes[test] == runner.Skipped })
 	p.doNoHarm(probe.changedFiles(), result)
 	p.candidates = findCandidates(p.order, &result.Trace)
-	if result.Wall > 300*time.Millisecond && result.Busy < result.Wall/4 {
+	if result.Wall > 100*time.Millisecond && result.Busy < result.Wall/4 {
 		p.sleepingRun = result.Wall
 	}
 	p.allowRepetitions(result)
