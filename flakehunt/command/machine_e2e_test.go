@@ -11,12 +11,12 @@ import (
 func TestWhatDiffersBetweenMachinesIsNamed(t *testing.T) {
 	t.Setenv("CI", "")
 	t.Setenv("NO_COLOR", "")
-	r, out := huntIn(t, causesModule, "./machine", "-vet=off", "-count", "60", "-vary", "rand,map,clock,io,gc,dir,env")
+	r, out := huntIn(t, causesModule, "./machine", "-vet=off", "-count", "60", ampleBudget, "-vary", "rand,map,clock,io,gc,dir,env")
 	requireDiagnosed(t, plantedIn(t, causesModule, "./machine"), r, out)
 }
 
 func TestThePollutingStatementAndItsStateAreNamed(t *testing.T) {
-	r, out := huntIn(t, causesModule, "./shared", "-vet=off", "-count", "20", "-vary", "order,repeat")
+	r, out := huntIn(t, causesModule, "./shared", "-vet=off", "-count", "20", ampleBudget, "-vary", "order,repeat")
 	requireDiagnosed(t, plantedIn(t, causesModule, "./shared"), r, out)
 	for _, sentence := range []string{
 		"changes the variable handlers of example.com/causes/shared", "changes the variable defaultServeMux of net/http",

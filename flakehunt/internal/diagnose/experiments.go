@@ -187,10 +187,9 @@ func (e *experiments) count(job runner.Job, n int, want answer) int {
 	return count
 }
 
-// failsTimes reports whether the failure comes in each of n runs. On a busy machine a delay can miss,
-// so a trial with delays may have a few more runs.
+// failsTimes reports whether the failure comes in each of n runs. A trial that a busy machine can spoil may have a few more runs.
 func (e *experiments) failsTimes(t Trial, n int) bool {
-	if len(t.Delays) == 0 || n == 1 || e.cost() >= slowRun {
+	if !t.dependsOnLoad() || n == 1 || e.cost() >= slowRun {
 		return e.every(t.job(), n, recurs)
 	}
 	missed := 0

@@ -56,8 +56,8 @@ func (e *experiments) stages() []iter.Seq[Trial] {
 // failsReliably also rules out that flakehunt's other processes are the cause.
 // The first run comes by itself, because its cost decides how many more are needed.
 func (e *experiments) failsReliably(t Trial) bool {
-	return e.failsTimes(t, 1) && e.failsTimes(t, e.repeats()-2) &&
-		(e.every(t.exclusiveJob(), 1, recurs) || len(t.Delays) > 0 && e.run(t.exclusiveJob()) == recurs)
+	return (e.failsTimes(t, 1) || t.hasCoarseClock() && e.failsTimes(t, 1)) && e.failsTimes(t, e.repeats()-2) &&
+		(e.every(t.exclusiveJob(), 1, recurs) || t.dependsOnLoad() && e.run(t.exclusiveJob()) == recurs)
 }
 
 // selections are the ways to run the test without other top-level tests: a subtest may need its siblings.

@@ -3,6 +3,7 @@ package diagnose
 import (
 	"iter"
 	"slices"
+	"time"
 
 	"github.com/snag/snag/flakehunt/internal/runner"
 	"github.com/snag/snag/flakehunt/internal/vary"
@@ -48,6 +49,11 @@ func (t Trial) reseeded(from vary.Conditions) Trial {
 	t.GinkgoSeed = from.GinkgoSeed
 	return t
 }
+
+func (t Trial) hasCoarseClock() bool { return t.Resolution > time.Microsecond }
+
+// dependsOnLoad reports a trial whose delay can miss, or whose clock can tick while the process waits for a core.
+func (t Trial) dependsOnLoad() bool { return len(t.Delays) > 0 || t.hasCoarseClock() }
 
 func (t Trial) sameConditions(other Trial) bool { return t.String() == other.String() }
 
