@@ -17,9 +17,9 @@ import (
 // to find flakes that are too rare for -count. Only a failure that a fresh process repeats is counted.
 
 const (
-	// seedsPerRun is the most further seeds that a test gets for each run of -count. With 50, the usual
-	// hundred runs find 99% of the flakes that strike one run in 1,000.
-	seedsPerRun = 50
+	// seedsPerRun is the most further seeds that a test gets for each run of -count. With 80, the usual
+	// hundred runs find 98% of the flakes that strike one run in 1,000, even if only half of the seeds can show them.
+	seedsPerRun = 80
 	// listenerSeedsPerRun is lower, because each connection holds a port for a minute after it is closed.
 	listenerSeedsPerRun = 3
 	// The search may use a part of the processor time that the runs did, or timePerRun for each if that is more.

@@ -69,6 +69,7 @@ func fhOnGoroutineStart(child, parent *g) {
 	}
 	if fhInterleaving {
 		c.childPC, c.timers = 0, 0
+		p.turns.startedOthers = p.turns.startedOthers || c.id != 0
 		fhStartTurns(child, p.childPC)
 	}
 	p.childID, p.childPC = 0, 0

@@ -30,6 +30,9 @@ const (
 	fhLongestWait = 2000
 	// Keys from here up belong to goroutines that dropped to the lowest priority, in that order.
 	fhDroppedKeys = 1 << 62
+	// fhFirstEvenStartSeed is vary.FirstEvenStartSeed.
+	fhFirstEvenStartSeed = 1_000_000_000
+	fhStarterKey         = 0
 )
 
 var fhOrder struct {
@@ -93,6 +96,9 @@ func fhMakeReady(gp *g, list *fhList) {
 // fhSeededKey is the goroutine's priority for its next turn. The lowest key runs first.
 func fhSeededKey(gp *g) uint64 {
 	turns, draw := &gp.fh.turns, fhTurnDraw(gp, 0)
+	if fhGoesOnStarting(turns) {
+		return fhStarterKey
+	}
 	strategy := fhRunChoice(0, fhStrategies)
 	drops := turns.stop.kind == fhGivesWay
 	switch strategy {
@@ -117,6 +123,14 @@ func fhSeededKey(gp *g) uint64 {
 		return draw % fhDroppedKeys
 	}
 	return fhMix(fhOrder.seed, gp.fh.id) % fhDroppedKeys
+}
+
+// fhGoesOnStarting reports a goroutine that has started others, and that the seed lets go on until it waits.
+func fhGoesOnStarting(turns *fhTurns) bool {
+	if turns.stop.kind == fhBlocks || turns.stop.kind == fhGivesWay {
+		turns.startedOthers = false
+	}
+	return turns.startedOthers && fhOrder.seed >= fhFirstEvenStartSeed
 }
 
 func fhDrop(gp *g) {
@@ -231,7 +245,7 @@ func fhChooseNext() {
 	fhUnlink(chosen, fhAgeLinks)
 	if !fhOrder.forced {
 		fhOrder.byKey.remove(chosen)
-		if chosen.fh.turns.key < fhDroppedKeys {
+		if chosen.fh.turns.key != fhStarterKey && chosen.fh.turns.key < fhDroppedKeys {
 			fhOrder.lastUniformKey = chosen.fh.turns.key
 		}
 	}

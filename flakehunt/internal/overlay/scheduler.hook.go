@@ -43,15 +43,16 @@ type fhTurns struct {
 	startPC uintptr
 	fhQueued
 
-	parks        bool  // the park under way ends the turn
-	justWoke     bool  // nothing has happened since it was last blocked
-	inSystemCall bool  // it lost its turn there
-	awaitsSignal bool  // it is os/signal's loop, which is always in a system call
-	writesOutput bool  // its system call writes to standard output or error
-	timerLength  int64 // of the timer that it is about to set
-	endedAtStep  int64
-	passedLines  uint64  // a Bloom filter of the sites whose operation it has completed
-	wantedLock   uintptr // known only while steps are described
+	parks         bool  // the park under way ends the turn
+	justWoke      bool  // nothing has happened since it was last blocked
+	startedOthers bool  // since it was last blocked
+	inSystemCall  bool  // it lost its turn there
+	awaitsSignal  bool  // it is os/signal's loop, which is always in a system call
+	writesOutput  bool  // its system call writes to standard output or error
+	timerLength   int64 // of the timer that it is about to set
+	endedAtStep   int64
+	passedLines   uint64  // a Bloom filter of the sites whose operation it has completed
+	wantedLock    uintptr // known only while steps are described
 }
 
 var fhScheduler struct {

@@ -104,6 +104,7 @@ func TestScheduler(t *testing.T) {
 		"the outside is waited for":            theOutsideIsWaitedFor,
 		"recorded switches repeat a run":       recordedSwitchesRepeatARun,
 		"a seed means the same among others":   aSeedMeansTheSameAmongOthers,
+		"high seeds start workers evenly":      highSeedsStartWorkersEvenly,
 		"a deadlock names holders and waiters": aDeadlockNamesHoldersAndWaiters,
 		"lateness stays within its bound":      latenessStaysWithinItsBound,
 		"leaks are charged to their test":      leaksAreChargedToTheirTest,
@@ -159,6 +160,21 @@ func aSeedMeansTheSameAmongOthers(t *testing.T, b binary) {
 		winners[alone] = true
 	}
 	require.Len(t, winners, 4, "each of the four goroutines runs first with some seed")
+}
+
+func highSeedsStartWorkersEvenly(t *testing.T, b binary) {
+	const test, noneEarly = "TestOrderOfWorkers", "finished before the loop ended: 0"
+	order, orders, someEarly := regexp.MustCompile(`order: .*`), map[string]bool{}, false
+	for n := range uint64(40) {
+		in := vary.Interleaving{Seed: vary.FirstEvenStartSeed + n, Describe: 1}
+		even := b.run(t, test, in)
+		require.Contains(t, even.output, noneEarly, "seed %d", in.Seed)
+		require.Equal(t, even.Hash, b.run(t, test, in.Following(even.Switches()...)).Hash, "the switches of seed %d repeat it", in.Seed)
+		orders[order.FindString(even.output)] = true
+		someEarly = someEarly || !strings.Contains(b.run(t, test, vary.Interleaving{Seed: vary.FirstEvenStartSeed - 1 - n}).output, noneEarly)
+	}
+	require.Len(t, orders, 6, "three workers have 3! orders")
+	require.True(t, someEarly, "a lower seed lets a worker run during the loop")
 }
 
 func aDeadlockNamesHoldersAndWaiters(t *testing.T, b binary) {

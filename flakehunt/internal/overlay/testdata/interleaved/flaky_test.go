@@ -116,3 +116,23 @@ func TestFirstOfMany(t *testing.T) {
 	done.Wait()
 	t.Log("first:", first.Load())
 }
+
+func TestOrderOfWorkers(t *testing.T) {
+	var mu sync.Mutex
+	var done sync.WaitGroup
+	var order []int
+	for i := range 3 {
+		done.Add(1)
+		go func() {
+			defer done.Done()
+			mu.Lock()
+			defer mu.Unlock()
+			order = append(order, i)
+		}()
+	}
+	mu.Lock()
+	t.Log("finished before the loop ended:", len(order))
+	mu.Unlock()
+	done.Wait()
+	t.Log("order:", order)
+}
