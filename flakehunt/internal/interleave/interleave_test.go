@@ -159,6 +159,18 @@ func TestMarginsAreTheTightestOfEachTimedTest(t *testing.T) {
 	require.False(t, complete)
 }
 
+func TestAWakeUpIsMadeLateAmongManyLikelierSteps(t *testing.T) {
+	waits := step(tester, 1, overlay.Blocks, "/m/a_test.go", 10)
+	steps := []overlay.Step{step(tester, 0, overlay.Starts, "", 0)}
+	for n := range marginTurns + marginWakeUps {
+		steps = append(steps, step(worker, n, overlay.ReadsClock, "/m/a.go", n+1), step(other, n, overlay.Blocks, "/m/b.go", n+1))
+	}
+	baseline := Outcome{Passed: map[string]bool{"TestA": true}, Steps: &overlay.Interleaving{Steps: append(steps, waits)}}
+	candidates := marginCandidates(baseline)["TestA"]
+	require.Len(t, candidates, marginTurns+marginWakeUps)
+	require.Equal(t, waits, candidates[marginTurns], "the test's own wait comes right after the clock reads")
+}
+
 func TestATimerThatRunsOutIsTheDeadlineRatherThanAnEarlierClockRead(t *testing.T) {
 	read, late := step(worker, 1, overlay.ReadsClock, "/m/a.go", 30), step(worker, 2, overlay.ReadsClock, "/m/a.go", 35)
 	sleep, end := step(tester, 1, overlay.SetsTimer, "/m/a_test.go", 10), step(tester, 2, overlay.Exits, "", 0)

@@ -13,10 +13,12 @@ import (
 // WidestMargin is the most lateness that the search for margins tries.
 const WidestMargin = 500 * time.Millisecond
 
-// Limits on the search: the steps of each test that it looks at, and the turns among them that it makes late.
+// Limits on the search: the steps of each test that it looks at, the likeliest turns among them that it
+// makes late, and the other turns that follow a wait.
 const (
-	marginSteps  = 400
-	marginRounds = 40
+	marginSteps   = 400
+	marginTurns   = 40
+	marginWakeUps = 20
 )
 
 // Outcome is what one run says about its tests.
@@ -53,7 +55,7 @@ func Margins(run Run) (margins []Margin, complete bool) {
 		return nil, false
 	}
 	candidates, tightest := marginCandidates(baseline), map[string]Margin{}
-	for round := 0; round < marginRounds && ok; round++ {
+	for round := 0; ok; round++ {
 		late, tests := map[string]vary.Switch{}, []string{}
 		for _, test := range slices.Sorted(maps.Keys(candidates)) {
 			if round < len(candidates[test]) && len(late) < vary.MostSwitches {
@@ -100,10 +102,29 @@ func marginCandidates(baseline Outcome) map[string][]overlay.Step {
 		}
 	}
 	maps.DeleteFunc(byTest, func(test string, _ []overlay.Step) bool { return !timed[vary.TopLevel(test)] })
+	testers := testGoroutines(baseline.Steps)
 	for test, steps := range byTest {
-		byTest[test] = lateFirst(steps)
+		steps = lateFirst(steps)
+		likeliest := min(len(steps), marginTurns)
+		byTest[test] = slices.Concat(steps[:likeliest], wakeUps(steps[likeliest:], testers))
 	}
 	return byTest
+}
+
+// wakeUps picks the waits, first those of a test's own goroutine. Lateness there holds back all that the
+// goroutine does next, while the others go on, so it stands for the many steps that are not tried.
+func wakeUps(steps []overlay.Step, testers map[vary.Goroutine]bool) []overlay.Step {
+	var own, others []overlay.Step
+	for _, step := range steps {
+		switch {
+		case step.Kind != overlay.Blocks:
+		case testers[step.Goroutine]:
+			own = append(own, step)
+		default:
+			others = append(others, step)
+		}
+	}
+	return append(own, others...)[:min(len(own)+len(others), marginWakeUps)]
 }
 
 // lateFirst orders the steps by how much lateness after them is likely to say.
