@@ -25,7 +25,7 @@ func cpuExplainer() Explainer {
 			}
 			return e.explainCPU(t, passing)
 		},
-		byRate: func(d Diagnosis) Diagnosis { return d },
+		byRate: func(_ *experiments, d Diagnosis) Diagnosis { return d },
 		describe: func(d Diagnosis, _ string) sentences {
 			failing := cmp.Or(strings.Join(d.Evidence.Values.Failing, ", "), strconv.Itoa(d.Replay.CPU))
 			passing := cmp.Or(strings.Join(d.Evidence.Values.Passing, ", "), strconv.Itoa(d.Control.CPU))

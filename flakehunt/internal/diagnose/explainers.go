@@ -21,7 +21,7 @@ type Explainer struct {
 	unsetOrder   int
 
 	// byRate, if not nil, completes the diagnosis of a failure that the source makes more frequent, but not certain.
-	byRate func(d Diagnosis) Diagnosis
+	byRate func(e *experiments, d Diagnosis) Diagnosis
 
 	// describe turns the evidence into sentences. The finding points to the line at.
 	describe func(d Diagnosis, at string) sentences

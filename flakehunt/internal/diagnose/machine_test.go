@@ -7,6 +7,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/snag/snag/flakehunt/internal/report"
 	"github.com/snag/snag/flakehunt/internal/runner/fake"
 	"github.com/snag/snag/flakehunt/internal/vary"
 )
@@ -78,5 +79,18 @@ func TestAShortReadIsNamedRatherThanAnInterleavingThatGivesIt(t *testing.T) {
 	}})
 	f, _ := findingOf(t, caseOf(t, suite, vary.Sources{vary.Zone, vary.IO, vary.Interleave}, 100))
 	assert.Equal(t, vary.IO.Cause, f.Cause)
+	assert.Equal(t, "a.go:2", f.At)
+}
+
+func TestAPartThatOnlyMakesAFailureLikelyIsNamedWithItsLine(t *testing.T) {
+	suite := fake.New(noon, fake.Test{Name: "TestIt", Body: func(t *fake.T) {
+		if t.LateExec {
+			t.Visit(vary.ProgramWrite, 2)
+			t.Check(t.OneIn(2), 99, "busy")
+		}
+	}})
+	f, _ := findingOf(t, caseOf(t, suite, vary.Sources{vary.IO}, 100))
+	assert.Equal(t, vary.IO.Cause, f.Cause)
+	assert.Equal(t, report.ForkedWhileWriting, f.Evidence.Pattern)
 	assert.Equal(t, "a.go:2", f.At)
 }

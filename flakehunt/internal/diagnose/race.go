@@ -12,7 +12,7 @@ func raceExplainer() Explainer {
 		Source:  vary.Race,
 		needs:   func(e *experiments, t Trial) bool { return t.Race || e.raceWasCaught() },
 		explain: (*experiments).explainRace,
-		byRate: func(d Diagnosis) Diagnosis {
+		byRate: func(_ *experiments, d Diagnosis) Diagnosis {
 			d.Cause = vary.RaceBuild
 			return d
 		},

@@ -25,7 +25,7 @@ func (e *experiments) explainByRate(d Diagnosis) (Diagnosis, bool) {
 		}
 		if fisher(rates.Failed, rates.Runs, rates.ControlFailed, rates.ControlRuns) < significant {
 			d.Cause, d.Evidence = source.Cause, report.Evidence{Rates: rates}
-			return explainer.byRate(d), true
+			return explainer.byRate(e, d), true
 		}
 	}
 	return d, false

@@ -16,7 +16,7 @@ func scheduleExplainer() Explainer {
 		explain:      (*experiments).explainLate,
 		unsetOrder:   4,
 		explainUnset: (*experiments).explainFailsUnlessLate,
-		byRate: func(d Diagnosis) Diagnosis {
+		byRate: func(_ *experiments, d Diagnosis) Diagnosis {
 			d.Site = lineOf(d.Replay.Delays[0].Site)
 			return d
 		},

@@ -57,9 +57,13 @@ func partsExplainer(source *vary.Source, parts ...part) Explainer {
 				d.Evidence.Pattern = p.pattern
 				return e.withReadingLine(d, single, overlay.Split{Kind: p.kind}), true
 			}
-			return e.confirm(t, source)
+			d, shown := e.confirm(t, source)
+			if !shown {
+				return d, false
+			}
+			return e.withOnlyActivePart(d, parts), true
 		},
-		byRate: func(d Diagnosis) Diagnosis { return d },
+		byRate: func(e *experiments, d Diagnosis) Diagnosis { return e.withOnlyActivePart(d, parts) },
 		describe: func(d Diagnosis, at string) sentences {
 			s := sentences{detail: "fails with " + d.Replay.Only(source).String(), control: "without that"}
 			i := slices.IndexFunc(parts, func(p part) bool { return p.pattern == d.Evidence.Pattern })
@@ -72,4 +76,19 @@ func partsExplainer(source *vary.Source, parts ...part) Explainer {
 			return s
 		},
 	}
+}
+
+// withOnlyActivePart is for a failure that no single part makes certain. A part that the test never meets cannot be the reason.
+func (e *experiments) withOnlyActivePart(d Diagnosis, parts []part) Diagnosis {
+	trace := e.trace(d.Replay)
+	active := slices.DeleteFunc(slices.Clone(parts), func(p part) bool { return len(trace.Sites(p.kind)) == 0 })
+	if len(active) != 1 {
+		return d
+	}
+	d.Evidence.Pattern = active[0].pattern
+	sites := trace.Sites(active[0].kind)
+	if len(sites) > 1 {
+		return d
+	}
+	return d.pointingTo(sites, trace)
 }

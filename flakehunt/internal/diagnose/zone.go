@@ -25,7 +25,7 @@ func zoneExplainer() Explainer {
 			}
 			return e.explainZone(t, passing)
 		},
-		byRate: func(d Diagnosis) Diagnosis { return d },
+		byRate: func(_ *experiments, d Diagnosis) Diagnosis { return d },
 		describe: func(d Diagnosis, _ string) sentences {
 			return sentences{
 				detail:  fmt.Sprintf("fails in %s; passes in %s", someZones(d.Evidence.Zones.Failing), someZones(d.Evidence.Zones.Passing)),

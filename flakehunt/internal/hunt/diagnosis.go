@@ -1,6 +1,7 @@
 package hunt
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -133,6 +134,8 @@ func (p *packageHunt) clusters() []cluster {
 		}
 	}
 	for _, alike := range report.Partition(pending, p.similarityKeys) {
+		// The most frequent failure is the easiest to bring back.
+		slices.SortStableFunc(alike, func(a, b *tally.Suspect) int { return cmp.Compare(b.Count(), a.Count()) })
 		clusters = append(clusters, cluster{p, alike})
 	}
 	return append(clusters, cutShort...)

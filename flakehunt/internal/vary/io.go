@@ -6,7 +6,7 @@ import "math/rand/v2"
 var IO = &Source{
 	Name: "io", Doc: "short reads on sockets and pipes, released ports being taken, and children that exec late",
 	Cause: "io", NeedsOverlay: true, Exposure: 0.04,
-	Remedy: Remedy{InTest: "Read with io.ReadFull, and keep a listener open instead of finding a port and releasing it."},
+	Remedy: Remedy{InTest: "Replay with one io item at a time, to learn whether a short read, a released port or a program that is still open is the reason."},
 	keys: []key{switchesKey("io",
 		wordSwitch{"short-reads", func(c *Conditions) *bool { return &c.ShortReads }},
 		wordSwitch{"taken-ports", func(c *Conditions) *bool { return &c.TakenPorts }},
