@@ -216,6 +216,7 @@ func compareWithinGroup(a, b Finding) int {
 	return cmp.Or(
 		compareTrueFirst(a.Diagnosed(), b.Diagnosed()),
 		compareTrueFirst(a.Replay.Reproduced > 0, b.Replay.Reproduced > 0),
+		compareTrueFirst(a.Replay.Reproduced == a.Replay.Tried, b.Replay.Reproduced == b.Replay.Tried),
 		compareTrueFirst(!a.Evidence.Repeated, !b.Evidence.Repeated),
 		cmp.Compare(b.Evidence.Experiments, a.Evidence.Experiments),
 		cmp.Compare(a.Package, b.Package), cmp.Compare(a.Test, b.Test),
