@@ -35,6 +35,29 @@ func TestTheReferenceIsCleanAndEverySituationIsReached(t *testing.T) {
 	}
 }
 
+func TestRoomUnderAMaximumMayBeKeptForAClaimant(t *testing.T) {
+	// Ask 3 preempts ask 1. With the room that is kept for it, the urgent ask 4 is above the maximum, and ask 2 is not.
+	s, err := scenario.Parse("kept", strings.NewReader(`
+quota:
+  preemption: {late_exit: true}
+  queues: [{name: root.a, max: {vcores: 1}}]
+steps:
+  - set_node: {node: 1, size: {vcores: 2}}
+  - set_node: {node: 2, size: {vcores: 2}}
+  - request: {ask: 1, count: 2, app: 1, queue: root.a, size: {vcores: 1}, priority: -1}
+  - schedule: {}
+  - request: {ask: 3, app: 2, queue: root.a, size: {vcores: 2}, node: 1}
+  - request: {ask: 4, app: 3, queue: root.a, size: {vcores: 2}}
+  - reconfigure: {quota: [{name: root.a, max: {vcores: 4}}]}
+  - schedule: {}
+    want: {running: 2, pending: 2, killed: 1}
+`))
+	require.NoError(t, err)
+	outcome, err := judgeOf(t, target.New(world.Everything("reference", "quota"), quotaworld.World.Reference)).Examine(s)
+	require.NoError(t, err)
+	assert.Empty(t, outcome.Violations)
+}
+
 func TestScenariosAreGoodFilesWithinAnyFeatures(t *testing.T) {
 	for i := range 500 {
 		r := gen.New(gen.Seeded("features", i))

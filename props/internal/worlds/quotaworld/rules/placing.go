@@ -120,7 +120,7 @@ var gangStartsWhole = check{
 var servedInOrder = check{
 	name: "served-in-order",
 	doc: "With priority-order, no ask takes room that a more urgent ask of its leaf could have had. Apps may take turns by their most urgent ask. " +
-		"Excused are gangs, and asks that have a reservation or victims.",
+		"Excused are gangs, asks that have a reservation or victims, and room under a maximum that is kept for a reservation.",
 	placing: func(a *audit, ask *books.Ask, n *books.Node) *rule.Violation {
 		if !a.has(target.PriorityOrder) || ask.Node != nil || ask.Reserved != nil || a.claimants[ask.ID] {
 			return nil
@@ -131,7 +131,7 @@ var servedInOrder = check{
 		}
 		for _, other := range a.Asks(books.Waiting) {
 			first := other.Priority > ofApp || other.App == ask.App && other.Priority > ask.Priority
-			if first && other.Queue == ask.Queue && other.Reserved == nil && !a.claimants[other.ID] && a.couldStartOn(other, n) {
+			if first && other.Queue == ask.Queue && other.Reserved == nil && !a.claimants[other.ID] && a.couldStartOn(other, n) && a.fitsBesideClaims(other) {
 				return a.violation(ask.Queue, "less urgent ask served first", "%s, of priority %d, is placed on node %d, where %s, of priority %d, could have started",
 					describe(ask), ask.Priority, n.ID, describe(other), other.Priority)
 			}

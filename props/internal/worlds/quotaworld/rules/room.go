@@ -92,6 +92,17 @@ func (a *audit) couldStartOn(ask *books.Ask, n *books.Node) bool {
 		a.clearlyWithinLimits(ask, ask.Size, nil) && a.clearlyAdmitted(ask)
 }
 
+// fitsBesideClaims reports whether an ask is within its maxima even if room under them is kept for the asks that have reserved a node.
+func (a *audit) fitsBesideClaims(ask *books.Ask) bool {
+	for q := range ask.Queue.Path() {
+		kept := sizeOf(a.Asks(books.Waiting), func(other *books.Ask) bool { return other.Reserved != nil && q.Contains(other.Queue) })
+		if !ask.Size.FitsLimit(q.Used.Add(kept), q.Max) {
+			return false
+		}
+	}
+	return true
+}
+
 // victimsOf lists the victims that were taken for an ask and are not gone yet.
 func (a *audit) victimsOf(claimant *books.Ask) []*books.Ask {
 	return slices.DeleteFunc(a.Asks(books.Exiting), func(victim *books.Ask) bool { return victim.Claimant != claimant.ID })
