@@ -83,11 +83,7 @@ func (e *experiments) explainDraw(how draw, t, passing Trial) Diagnosis {
 		}
 		other = how.seed(e.freshSeeds())
 	}
-	// The only site needs no telling apart.
-	if len(trace.Sites(how.kind)) == 1 {
-		return d.pointingTo(trace.Sites(how.kind), trace)
-	}
-	return d
+	return d.pointingToOnlySite(how.kind, trace)
 }
 
 // explainMapOrder tries the layout last. The seed sets both that and where iteration starts, and

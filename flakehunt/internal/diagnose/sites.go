@@ -46,10 +46,19 @@ func (e *experiments) withBlamedSites(d Diagnosis, t Trial, trace *overlay.Trace
 func (e *experiments) withReadingLine(d Diagnosis, t Trial, split overlay.Split) Diagnosis {
 	trace := e.trace(t)
 	d, blamed := e.withBlamedSites(d, t, trace, split)
-	if !blamed && len(trace.Sites(split.Kind)) == 1 {
-		return d.pointingTo(trace.Sites(split.Kind), trace)
+	if blamed {
+		return d
 	}
-	return d
+	return d.pointingToOnlySite(split.Kind, trace)
+}
+
+// pointingToOnlySite points to the site of a kind if the trace has just one, which needs no telling apart.
+func (d Diagnosis) pointingToOnlySite(kind vary.Kind, trace *overlay.Trace) Diagnosis {
+	sites := trace.Sites(kind)
+	if len(sites) != 1 {
+		return d
+	}
+	return d.pointingTo(sites, trace)
 }
 
 // pointingTo makes the first site the diagnosis's line, and the rest related ones.

@@ -86,9 +86,5 @@ func (e *experiments) withOnlyActivePart(d Diagnosis, parts []part) Diagnosis {
 		return d
 	}
 	d.Evidence.Pattern = active[0].pattern
-	sites := trace.Sites(active[0].kind)
-	if len(sites) > 1 {
-		return d
-	}
-	return d.pointingTo(sites, trace)
+	return d.pointingToOnlySite(active[0].kind, trace)
 }

@@ -131,7 +131,7 @@ var servedInOrder = check{
 		}
 		for _, other := range a.Asks(books.Waiting) {
 			first := other.Priority > ofApp || other.App == ask.App && other.Priority > ask.Priority
-			if first && other.Queue == ask.Queue && other.Reserved == nil && !a.claimants[other.ID] && a.couldStartOn(other, n) && a.fitsBesideClaims(other) {
+			if first && other.Queue == ask.Queue && other.Reserved == nil && !a.claimants[other.ID] && a.couldStartOn(other, n) && a.fitsBesideReservations(other) {
 				return a.violation(ask.Queue, "less urgent ask served first", "%s, of priority %d, is placed on node %d, where %s, of priority %d, could have started",
 					describe(ask), ask.Priority, n.ID, describe(other), other.Priority)
 			}

@@ -92,8 +92,8 @@ func (a *audit) couldStartOn(ask *books.Ask, n *books.Node) bool {
 		a.clearlyWithinLimits(ask, ask.Size, nil) && a.clearlyAdmitted(ask)
 }
 
-// fitsBesideClaims reports whether an ask is within its maxima even if room under them is kept for the asks that have reserved a node.
-func (a *audit) fitsBesideClaims(ask *books.Ask) bool {
+// fitsBesideReservations reports whether an ask is within its maxima even if room under them is kept for the asks that have reserved a node.
+func (a *audit) fitsBesideReservations(ask *books.Ask) bool {
 	for q := range ask.Queue.Path() {
 		kept := sizeOf(a.Asks(books.Waiting), func(other *books.Ask) bool { return other.Reserved != nil && q.Contains(other.Queue) })
 		if !ask.Size.FitsLimit(q.Used.Add(kept), q.Max) {
